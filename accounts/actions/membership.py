@@ -1,0 +1,108 @@
+"""Joining the site, and the marks that admins put on an account."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from accounts.actions.relations import lock_accounts
+from accounts.models import USERNAME_TAKEN, Account, Invite, User
+from core import mail
+from core.errors import Forbidden, Refused
+from core.events import emit
+from core.models import Site
+
+ACCESS_ENDED = "account.access_ended"
+CLAIM_LINKS_LAST = timedelta(days=14)
+INVITE_SPENT = "This invite link has expired or has been used."
+
+
+def may_sign_up(*, site: Site, invite: Invite | None) -> bool:
+    if site.sign_up == Site.SignUp.CLOSED:
+        return invite is not None and invite.claims_id is not None
+    return invite is not None or site.sign_up != Site.SignUp.INVITE
+
+
+def needs_approval(*, site: Site, invite: Invite | None) -> bool:
+    return site.sign_up == Site.SignUp.APPROVAL and invite is None
+
+
+def sign_up(*, user: User, username: str, invite: Invite | None = None) -> Account:
+    """Save a new user, whose email and password are set, and give them their account."""
+    site = Site.current()
+    if not may_sign_up(site=site, invite=invite):
+        raise Forbidden("This site is not open for sign-ups.")
+    try:
+        with transaction.atomic():
+            claimed = _spend(invite) if invite else None
+            account = claimed or Account(username=username)
+            account.approved = user.is_active = not needs_approval(site=site, invite=invite)
+            user.username = account.username.lower()
+            user.save()
+            account.user = user
+            account.save()
+    except IntegrityError as error:
+        raise Refused(USERNAME_TAKEN, field="username") from error
+    return account
+
+
+def _spend(invite: Invite) -> Account | None:
+    """Use the invite once. Returns the account that it claims, if any, locked."""
+    locked = Invite.objects.select_for_update().filter(pk=invite.pk).first()
+    if locked and locked.claims_id:
+        locked.claims = lock_accounts(locked.claims_id)[locked.claims_id]
+    if locked is None or not locked.is_usable:
+        raise Refused(INVITE_SPENT)
+    if locked.uses_left is not None:
+        locked.uses_left -= 1
+        locked.save(update_fields=["uses_left"])
+    return locked.claims
+
+
+def make_claim_link(*, account: Account) -> Invite:
+    if account.user_id or account.domain or not account.approved:
+        raise Refused("Only an imported account that nobody has claimed can be claimed.")
+    return Invite.objects.create(
+        claims=account, note=f"Claims {account}", expires_at=timezone.now() + CLAIM_LINKS_LAST
+    )
+
+
+@transaction.atomic
+def approve(*, account: Account) -> None:
+    user = _applicant(account)
+    Account.objects.filter(pk=account.pk).update(approved=True)
+    User.objects.filter(pk=user.pk).update(is_active=True)
+    mail.send_later(
+        to=user.email,
+        subject=f"Welcome to {Site.current().name}",
+        body=f"Your account {account} was approved. Sign in at {settings.SITE_URL}/home\n",
+    )
+
+
+@transaction.atomic
+def turn_down(*, account: Account) -> None:
+    """Erase the applicant's credentials. The account stays, unseen, to hold its username."""
+    _applicant(account).delete()
+
+
+def _applicant(account: Account) -> User:
+    stored = lock_accounts(account.pk)[account.pk]
+    if stored.approved or stored.user is None:
+        raise Refused("This account is not waiting for approval.")
+    return stored.user
+
+
+@transaction.atomic
+def set_suspended(*, account: Account, suspended: bool) -> None:
+    Account.objects.filter(pk=account.pk).update(suspended_at=Now() if suspended else None)
+    emit(ACCESS_ENDED, actor_id=account.pk)
+
+
+def set_limited(*, account: Account, limited: bool) -> None:
+    Account.objects.filter(pk=account.pk).update(limited_at=Now() if limited else None)
+
+
+def note_sign_out(*, account: Account) -> None:
+    emit(ACCESS_ENDED, actor_id=account.pk)

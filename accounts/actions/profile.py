@@ -1,0 +1,52 @@
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from django.db import transaction
+
+from accounts.actions.relations import accept_request, lock_accounts
+from accounts.models import LONGEST_BIO, LONGEST_NAME, Account, FollowRequest
+from core import images, typed_text
+from core.errors import Refused
+from core.ids import NextId
+
+PICTURE_SIZES = {"avatar": (400, 400), "header": (1500, 500)}
+PLAIN_FIELDS = {"locked", "bot", "default_visibility", "default_language"}
+# Enough for any real grapheme, and a stop to one letter under a thousand accents.
+MOST_CODE_POINTS_PER_GRAPHEME = 10
+
+
+def update_profile(*, account: Account, changes: Mapping[str, Any]) -> None:
+    """Set any of name, bio, avatar, header and `PLAIN_FIELDS`. A picture of None is removed."""
+    values = {field: value for field, value in changes.items() if field in PLAIN_FIELDS}
+    if "name" in changes:
+        values["name"] = " ".join(_checked(changes["name"], "name", LONGEST_NAME).split())
+    if "bio" in changes:
+        values["bio"] = _checked(changes["bio"], "bio", LONGEST_BIO)
+    pictures = {
+        field: images.reencode(changes[field], size, field=field) if changes[field] else None
+        for field, size in PICTURE_SIZES.items()
+        if field in changes
+    }
+    with transaction.atomic():
+        stored = lock_accounts(account.pk)[account.pk]
+        for field, picture in pictures.items():
+            values[field] = images.replace(getattr(stored, field), picture)
+        Account.objects.filter(pk=account.pk).update(**values, profile_version=NextId())
+    account.refresh_from_db()
+    if stored.locked and not account.locked:
+        _accept_waiting_requests(account)
+
+
+def _accept_waiting_requests(account: Account) -> None:
+    for request in FollowRequest.objects.filter(followee=account).select_related("follower"):
+        with suppress(Refused):  # taken back meanwhile, or its maker follows too many
+            accept_request(account=account, target=request.follower)
+
+
+def _checked(typed: str, field: str, longest: int) -> str:
+    text = typed_text.clean(typed, field=field)
+    too_heavy = len(text) > longest * MOST_CODE_POINTS_PER_GRAPHEME
+    if too_heavy or typed_text.count_graphemes(text) > longest:
+        raise Refused(f"A {field} can be at most {longest} characters.", field=field)
+    return text

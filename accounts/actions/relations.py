@@ -1,0 +1,130 @@
+"""Follows, requests, blocks and mutes. Asking twice for the same thing changes nothing."""
+
+from django.db import transaction
+from django.db.models import F
+
+from accounts.models import Account, Block, Follow, FollowRequest, Mute
+from accounts.queries import blocks_between
+from core import ratelimits
+from core.errors import Forbidden, NotFound, Refused
+from core.ids import NextId
+
+MOST_FOLLOWING = 10_000
+
+
+@transaction.atomic
+def follow(*, account: Account, target: Account, show_retweets: bool | None = None) -> None:
+    """Follow, or ask to if the target is locked. On an existing follow, set `show_retweets`."""
+    if account == target:
+        raise Forbidden("You cannot follow yourself.")
+    account, target = _lock(account, target)
+    if blocks_between(account, target).exists():
+        raise Forbidden("You cannot follow an account across a block.")
+    pair = {"follower": account, "followee": target}
+    if Follow.objects.filter(**pair).exists() or FollowRequest.objects.filter(**pair).exists():
+        if show_retweets is not None:
+            set_show_retweets(account=account, target=target, show=show_retweets)
+        return
+
+    _check_room_to_follow(account)
+    ratelimits.FOLLOWS.spend(account.pk)
+    show_retweets = show_retweets is not False
+    if target.locked:
+        FollowRequest.objects.create(**pair, show_retweets=show_retweets)
+    else:
+        _add_follow(account, target, show_retweets=show_retweets)
+
+
+def set_show_retweets(*, account: Account, target: Account, show: bool) -> None:
+    for kind in (Follow, FollowRequest):
+        kind.objects.filter(follower=account, followee=target).update(show_retweets=show)
+
+
+@transaction.atomic
+def unfollow(*, account: Account, target: Account) -> None:
+    """End a follow, or take back a request."""
+    _lock(account, target)
+    _end_follow(account, target)
+
+
+def remove_follower(*, account: Account, target: Account) -> None:
+    unfollow(account=target, target=account)
+
+
+@transaction.atomic
+def accept_request(*, account: Account, target: Account) -> None:
+    account, target = _lock(account, target)
+    request = _take_request(account, target)
+    _check_room_to_follow(target)
+    _add_follow(target, account, show_retweets=request.show_retweets)
+
+
+@transaction.atomic
+def reject_request(*, account: Account, target: Account) -> None:
+    _lock(account, target)
+    _take_request(account, target)
+
+
+@transaction.atomic
+def block(*, account: Account, target: Account) -> None:
+    if account == target:
+        raise Refused("You cannot block yourself.")
+    _lock(account, target)
+    Block.objects.get_or_create(account=account, target=target)
+    _end_follow(account, target)
+    _end_follow(target, account)
+
+
+def unblock(*, account: Account, target: Account) -> None:
+    Block.objects.filter(account=account, target=target).delete()
+
+
+def mute(*, account: Account, target: Account) -> None:
+    if account == target:
+        raise Refused("You cannot mute yourself.")
+    Mute.objects.get_or_create(account=account, target=target)
+
+
+def unmute(*, account: Account, target: Account) -> None:
+    Mute.objects.filter(account=account, target=target).delete()
+
+
+def lock_accounts(*ids: int) -> dict[int, Account]:
+    """Fresh rows, locked in id order so that two actions cannot wait for each other."""
+    rows = Account.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
+    return {account.pk: account for account in rows}
+
+
+def _lock(one: Account, other: Account) -> tuple[Account, Account]:
+    """Puts changes between two accounts in order: no follow can slip past a block."""
+    locked = lock_accounts(one.pk, other.pk)
+    return locked[one.pk], locked[other.pk]
+
+
+def _check_room_to_follow(account: Account) -> None:
+    if account.following_count >= MOST_FOLLOWING:
+        raise Refused(f"{account} already follows {MOST_FOLLOWING:,} accounts, which is the limit.")
+
+
+def _take_request(account: Account, asker: Account) -> FollowRequest:
+    request = FollowRequest.objects.filter(follower=asker, followee=account).first()
+    if request is None:
+        raise NotFound
+    request.delete()
+    return request
+
+
+def _add_follow(follower: Account, followee: Account, *, show_retweets: bool) -> None:
+    Follow.objects.create(follower=follower, followee=followee, show_retweets=show_retweets)
+    Account.objects.filter(pk=followee.pk).update(followers_count=F("followers_count") + 1)
+    Account.objects.filter(pk=follower.pk).update(
+        following_count=F("following_count") + 1, timeline_version=NextId()
+    )
+
+
+def _end_follow(follower: Account, followee: Account) -> None:
+    FollowRequest.objects.filter(follower=follower, followee=followee).delete()
+    ended, _ = Follow.objects.filter(follower=follower, followee=followee).delete()
+    if ended:
+        Account.objects.filter(pk=followee.pk).update(followers_count=F("followers_count") - 1)
+        Account.objects.filter(pk=follower.pk).update(following_count=F("following_count") - 1)

@@ -1,0 +1,163 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+from accounts.actions import membership, relations
+from accounts.actions.profile import update_profile
+from accounts.models import Account, Block, Follow, FollowRequest, Invite, Mute, Token, User
+from core.errors import Refused
+from core.large_admin import LargeAdmin, M
+
+
+class SearchedByUsername(LargeAdmin[M]):
+    """Finds rows by a whole username in any of `search_fields`, which an index can answer."""
+
+    search_help_text = "A whole username."
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[M], search_term: str
+    ) -> tuple[QuerySet[M], bool]:
+        if not search_term.strip():
+            return queryset, False
+        return queryset.filter(self.matching(search_term.strip())), False
+
+    def matching(self, term: str) -> Q:
+        ids = list(Account.objects.named(term.removeprefix("@")).values_list("pk", flat=True))
+        return Q(*((f"{field}__in", ids) for field in self.search_fields), _connector=Q.OR)
+
+
+class StandingFilter(admin.SimpleListFilter):
+    title = parameter_name = "standing"
+    conditions = {
+        "pending": Q(approved=False, user__isnull=False),
+        "limited": Q(limited_at__isnull=False),
+        "suspended": Q(suspended_at__isnull=False),
+        "unclaimed": Q(user=None, approved=True),
+    }
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(name, name.capitalize()) for name in self.conditions]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(self.conditions.get(self.value() or "", Q()))
+
+
+@admin.register(Account)
+class AccountAdmin(SearchedByUsername[Account]):
+    list_display = ["username", "name", "standing", "followers_count", "tweets_count", "created_at"]
+    list_filter = [StandingFilter]
+    list_select_related = ["user"]
+    search_fields = ["pk"]
+    exclude = ["profile_version", "timeline_version", "last_tweet_id"]
+    actions = ["approve", "turn_down", "suspend", "limit", "restore", "clear_profile", "claim_link"]
+
+    @admin.display
+    def standing(self, account: Account) -> str:
+        if not account.approved:
+            return f"Pending: {account.user.reason}" if account.user else "Turned down"
+        if account.suspended_at or account.limited_at:
+            return "Suspended" if account.suspended_at else "Limited"
+        return "Member" if account.user else "Unclaimed"
+
+    @admin.action(description="Approve the sign-up", permissions=["act"])
+    def approve(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
+        self.act_on_each(request, accounts, lambda a: membership.approve(account=a), "Approved")
+
+    @admin.action(description="Turn down the sign-up", permissions=["act"])
+    def turn_down(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
+        self.act_on_each(
+            request, accounts, lambda a: membership.turn_down(account=a), "Turned down"
+        )
+
+    @admin.action(description="Suspend", permissions=["act"])
+    def suspend(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
+        def suspend(account: Account) -> None:
+            if account.user == request.user:
+                raise Refused("You cannot suspend yourself.")
+            membership.set_suspended(account=account, suspended=True)
+
+        self.act_on_each(request, accounts, suspend, "Suspended")
+
+    @admin.action(description="Limit: keep out of public timelines", permissions=["act"])
+    def limit(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
+        self.act_on_each(
+            request, accounts, lambda a: membership.set_limited(account=a, limited=True), "Limited"
+        )
+
+    @admin.action(description="Lift any suspension or limit", permissions=["act"])
+    def restore(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
+        def restore(account: Account) -> None:
+            membership.set_suspended(account=account, suspended=False)
+            membership.set_limited(account=account, limited=False)
+
+        self.act_on_each(request, accounts, restore, "Restored")
+
+    @admin.action(description="Clear the name, bio and pictures", permissions=["act"])
+    def clear_profile(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
+        empty = {"name": "", "bio": "", "avatar": None, "header": None}
+        self.act_on_each(
+            request, accounts, lambda a: update_profile(account=a, changes=empty), "Cleared"
+        )
+
+    @admin.action(description="Make a link to claim the account", permissions=["act"])
+    def claim_link(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
+        def show_link(account: Account) -> None:
+            invite = membership.make_claim_link(account=account)
+            self.message_user(request, f"{account}: {invite.url}")
+
+        self.act_on_each(request, accounts, show_link, "Made a claim link")
+
+
+@admin.register(User)
+class UserAdmin(SearchedByUsername[User]):
+    list_display = ["username", "email", "is_active", "is_staff", "last_login"]
+    search_fields = ["username"]
+    search_help_text = "A whole username or email address."
+    readonly_fields = ["username", "email", "reason", "last_login"]
+    fields = [*readonly_fields, "is_active", "is_staff", "is_superuser", "groups"]
+
+    def matching(self, term: str) -> Q:
+        return Q(username=term.removeprefix("@").lower()) | Q(email=term.lower())
+
+    def has_change_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        # Whoever can edit a user can make an admin.
+        return isinstance(request.user, User) and request.user.is_superuser
+
+
+@admin.register(Follow, FollowRequest)
+class FollowAdmin(SearchedByUsername[Follow]):
+    list_display = ["id", "follower", "followee", "show_retweets", "created_at"]
+    search_fields = list_select_related = ["follower", "followee"]
+    actions = ["end"]
+
+    @admin.action(description="End", permissions=["act"])
+    def end(self, request: HttpRequest, follows: QuerySet[Follow]) -> None:
+        def end(follow: Follow) -> None:
+            relations.unfollow(account=follow.follower, target=follow.followee)
+
+        self.act_on_each(request, follows, end, "Ended")
+
+
+@admin.register(Block, Mute)
+class BlockAdmin(SearchedByUsername[Block]):
+    list_display = ["id", "account", "target", "created_at"]
+    search_fields = list_select_related = ["account", "target"]
+
+
+@admin.register(Token)
+class TokenAdmin(SearchedByUsername[Token]):
+    list_display = ["id", "account", "scope", "created_at"]
+    search_fields = list_select_related = ["account"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Token | None = None) -> bool:
+        return self.has_act_permission(request)
+
+
+@admin.register(Invite)
+class InviteAdmin(admin.ModelAdmin[Invite]):
+    list_display = ["__str__", "url", "uses_left", "expires_at", "claims"]
+    list_select_related = ["claims"]
+    raw_id_fields = ["claims"]
+    show_full_result_count = False

@@ -1,0 +1,223 @@
+import secrets
+from typing import ClassVar
+
+from django.conf import settings
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import PermissionsMixin
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.db.models import F, Q
+from django.db.models.functions import Lower, Now
+from django.utils import timezone
+
+from accounts import usernames
+from core.ids import NextId
+
+LONGEST_NAME = 50
+LONGEST_BIO = 500
+USERNAME_TAKEN = "That username is taken."
+
+
+class Visibility(models.TextChoices):
+    PUBLIC = "public", "Public"
+    UNLISTED = "unlisted", "Unlisted"
+    PRIVATE = "private", "Followers only"
+    DIRECT = "direct", "Mentioned only"
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username=(username or "").lower())
+
+    @transaction.atomic
+    def create_superuser(self, username: str, email: str, password: str | None = None) -> "User":
+        """What `createsuperuser` calls."""
+        if Account.objects.named(username).exists():
+            raise ValidationError(USERNAME_TAKEN)
+        user = User(username=username.lower(), email=email.lower())
+        user.is_staff = user.is_superuser = True
+        user.set_password(password)
+        user.save()
+        Account.objects.create(user=user, username=username)
+        return user
+
+
+class User(AbstractBaseUser, PermissionsMixin):
+    """Credentials. What other people see is the user's `Account`."""
+
+    # The account's username in lower case, as the sign-in form looks it up.
+    username = models.CharField(
+        max_length=usernames.LONGEST_USERNAME, unique=True, validators=usernames.validators
+    )
+    email = models.EmailField(db_index=True)
+    is_active = models.BooleanField("can sign in", default=True)
+    is_staff = models.BooleanField("can use the admin", default=False)
+    reason = models.TextField("reason for joining", max_length=500, blank=True)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    USERNAME_FIELD = "username"
+    REQUIRED_FIELDS = ["email"]
+
+
+class AccountQuerySet(models.QuerySet["Account"]):
+    def named(self, *names: str) -> "AccountQuerySet":
+        """The local accounts with these usernames, whatever their case."""
+        wanted = [name.lower() for name in names if usernames.USERNAME.match(name)]
+        return self.alias(folded=Lower("username")).filter(folded__in=wanted, domain="")
+
+    def in_good_standing(self) -> "AccountQuerySet":
+        return self.filter(approved=True, suspended_at=None)
+
+
+class Account(models.Model):
+    """An identity. Its row is never deleted, so its username is never reused."""
+
+    user = models.OneToOneField(User, models.SET_NULL, null=True, blank=True)
+    username = models.CharField(max_length=usernames.LONGEST_USERNAME)
+    domain = models.CharField(max_length=253, blank=True, db_default="")  # empty when local
+    name = models.TextField(blank=True, db_default="")
+    bio = models.TextField(blank=True, db_default="")
+    avatar = models.FileField(blank=True, db_default="")
+    header = models.FileField(blank=True, db_default="")
+    locked = models.BooleanField(db_default=False)
+    bot = models.BooleanField(db_default=False)
+    default_visibility = models.CharField(
+        max_length=8, choices=Visibility, db_default=Visibility.PUBLIC.value
+    )
+    default_language = models.CharField(max_length=3, blank=True, db_default="")
+    created_at = models.DateTimeField(db_default=Now())
+
+    approved = models.BooleanField(db_default=True)
+    limited_at = models.DateTimeField(null=True, blank=True)
+    suspended_at = models.DateTimeField(null=True, blank=True)
+
+    followers_count = models.IntegerField(db_default=0)
+    following_count = models.IntegerField(db_default=0)
+    tweets_count = models.IntegerField(db_default=0)
+    last_tweet_id = models.BigIntegerField(db_default=0)
+
+    # Versions are fresh ids, not counters, so one never recurs, even after a restore.
+    profile_version = models.BigIntegerField(db_default=NextId())
+    # Changes when its timelines gain tweets in the past: a new follow, or an import.
+    timeline_version = models.BigIntegerField(db_default=NextId())
+
+    objects = AccountQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("username"), "domain", name="unique_username")]
+        indexes = [
+            models.Index(fields=["id"], condition=Q(approved=False), name="account_pending"),
+            models.Index(fields=["id"], condition=~Q(suspended_at=None), name="account_suspended"),
+            models.Index(fields=["id"], condition=~Q(limited_at=None), name="account_limited"),
+        ]
+
+    def __str__(self) -> str:
+        return f"@{self.handle}"
+
+    def get_absolute_url(self) -> str:
+        return f"/@{self.handle}"
+
+    @property
+    def handle(self) -> str:
+        return f"{self.username}@{self.domain}" if self.domain else self.username
+
+    @property
+    def shown_name(self) -> str:
+        return self.name or self.username
+
+
+class Follow(models.Model):
+    """An accepted follow. Requests live apart, so that one can never grant anything."""
+
+    follower = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
+    followee = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
+    show_retweets = models.BooleanField(db_default=True)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["follower", "followee"], name="unique_follow"),
+            models.CheckConstraint(condition=~Q(follower=F("followee")), name="no_self_follow"),
+        ]
+        indexes = [models.Index(fields=["followee", "id"], include=["follower"], name="followers")]
+
+
+class FollowRequest(models.Model):
+    follower = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
+    followee = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    show_retweets = models.BooleanField(db_default=True)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["follower", "followee"], name="unique_follow_request")
+        ]
+
+
+class Block(models.Model):
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
+    target = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "target"], name="unique_block")]
+
+
+class Mute(models.Model):
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
+    target = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "target"], name="unique_mute")]
+
+
+def new_invite_code() -> str:
+    return secrets.token_urlsafe(16)
+
+
+class Invite(models.Model):
+    code = models.CharField(max_length=32, unique=True, default=new_invite_code, editable=False)
+    note = models.CharField(
+        max_length=100, blank=True, help_text="Who it is for. Only admins see it."
+    )
+    uses_left = models.PositiveIntegerField(
+        null=True, blank=True, default=1, help_text="Leave it empty for no limit."
+    )
+    expires_at = models.DateTimeField(null=True, blank=True)
+    claims = models.ForeignKey(
+        Account,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        limit_choices_to={"user": None, "domain": ""},
+        help_text="An imported account, which the person who uses the link takes over.",
+    )
+    created_at = models.DateTimeField(db_default=Now(), editable=False)
+
+    def __str__(self) -> str:
+        return self.note or f"Invite {self.pk}"
+
+    @property
+    def url(self) -> str:
+        return f"{settings.SITE_URL}/invite/{self.code}"
+
+    @property
+    def is_usable(self) -> bool:
+        has_expired = self.expires_at is not None and self.expires_at <= timezone.now()
+        is_claimed = self.claims is not None and self.claims.user_id is not None
+        return self.uses_left != 0 and not has_expired and not is_claimed
+
+
+class Token(models.Model):
+    """An OAuth 2 bearer token. Only its hash is kept."""
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    scope = models.TextField()  # separated by spaces, as OAuth gives it
+    created_at = models.DateTimeField(db_default=Now())
+
+    def __str__(self) -> str:
+        return f"Token {self.pk}"

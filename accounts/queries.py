@@ -1,0 +1,127 @@
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from accounts.models import Account, Block, Follow, FollowRequest, Invite, Mute
+from core import db
+from core.errors import NotFound
+from core.models import Site
+from core.paging import Page, Window, paginate
+
+
+def shown_to(viewer: Account | None) -> QuerySet[Account]:
+    """The accounts whose profile this viewer may open."""
+    accounts = Account.objects.in_good_standing()
+    return accounts if viewer else accounts.filter(~Exists(Site.objects.filter(members_only=True)))
+
+
+def get_account(*, viewer: Account | None, id: int) -> Account:
+    if account := shown_to(viewer).filter(pk=id).first():
+        return account
+    raise NotFound
+
+
+def get_account_named(*, viewer: Account | None, username: str) -> Account:
+    if account := (shown_to(viewer) & Account.objects.named(username)).first():
+        return account
+    raise NotFound
+
+
+def usable_invite(code: str) -> Invite | None:
+    invite = Invite.objects.select_related("claims").filter(code=code).first()
+    return invite if invite and invite.is_usable else None
+
+
+def blocks_between(one: Any, other: Any) -> QuerySet[Block]:
+    return Block.objects.filter(Q(account=one, target=other) | Q(account=other, target=one))
+
+
+def account_page(
+    rows: QuerySet[Any], field: str, *, viewer: Account | None, window: Window
+) -> Page[Account]:
+    """The accounts that these rows name in `field`, less any across a block from the viewer."""
+    if viewer:
+        rows = rows.filter(~Exists(blocks_between(viewer, OuterRef(field))))
+    return _named_in(rows, field, window)
+
+
+def _named_in(rows: QuerySet[Any], field: str, window: Window) -> Page[Account]:
+    page = paginate(rows.filter(**{f"{field}__suspended_at": None}).select_related(field), window)
+    return replace(page, items=[getattr(row, field) for row in page.items])
+
+
+def followers(*, viewer: Account | None, account: Account, window: Window) -> Page[Account]:
+    follows = _follows_shown(viewer, account).filter(followee=account)
+    return account_page(follows, "follower", viewer=viewer, window=window)
+
+
+def following(*, viewer: Account | None, account: Account, window: Window) -> Page[Account]:
+    follows = _follows_shown(viewer, account).filter(follower=account)
+    return account_page(follows, "followee", viewer=viewer, window=window)
+
+
+def _follows_shown(viewer: Account | None, account: Account) -> QuerySet[Follow]:
+    if viewer is None:
+        return Follow.objects.all()
+    return Follow.objects.filter(~Exists(blocks_between(viewer, account)))
+
+
+def follow_requests(*, account: Account, window: Window) -> Page[Account]:
+    return _named_in(FollowRequest.objects.filter(followee=account), "follower", window)
+
+
+def count_follow_requests(account: Account) -> int:
+    return FollowRequest.objects.filter(followee=account, follower__suspended_at=None).count()
+
+
+def muted(*, account: Account, window: Window) -> Page[Account]:
+    return _named_in(Mute.objects.filter(account=account), "target", window)
+
+
+def blocked(*, account: Account, window: Window) -> Page[Account]:
+    return _named_in(Block.objects.filter(account=account), "target", window)
+
+
+@dataclass(frozen=True)
+class Relationship:
+    """How a viewer stands to another account."""
+
+    following: bool = False
+    showing_retweets: bool = False
+    requested: bool = False
+    followed_by: bool = False
+    requested_by: bool = False
+    blocking: bool = False
+    blocked_by: bool = False
+    muting: bool = False
+
+
+RELATIONSHIPS = """
+SELECT other.id,
+       mine.id IS NOT NULL,
+       coalesce(mine.show_retweets, asked.show_retweets, false),
+       asked.id IS NOT NULL,
+       EXISTS (SELECT FROM accounts_follow WHERE follower_id = other.id AND followee_id = %(me)s),
+       EXISTS (SELECT FROM accounts_followrequest
+               WHERE follower_id = other.id AND followee_id = %(me)s),
+       EXISTS (SELECT FROM accounts_block WHERE account_id = %(me)s AND target_id = other.id),
+       EXISTS (SELECT FROM accounts_block WHERE account_id = other.id AND target_id = %(me)s),
+       EXISTS (SELECT FROM accounts_mute WHERE account_id = %(me)s AND target_id = other.id)
+FROM accounts_account other
+LEFT JOIN accounts_follow mine ON mine.follower_id = %(me)s AND mine.followee_id = other.id
+LEFT JOIN accounts_followrequest asked
+       ON asked.follower_id = %(me)s AND asked.followee_id = other.id
+WHERE other.id = ANY(%(ids)s::bigint[]) AND other.approved AND other.suspended_at IS NULL
+"""
+
+
+def relationships(*, viewer: Account, ids: Collection[int]) -> dict[int, Relationship]:
+    found = db.rows(RELATIONSHIPS, {"me": viewer.pk, "ids": db.id_array(ids)})
+    return {id: Relationship(*flags) for id, *flags in found}
+
+
+def relationship(*, viewer: Account | None, account: Account) -> Relationship:
+    found = relationships(viewer=viewer, ids=[account.pk]) if viewer else {}
+    return found.get(account.pk, Relationship())

@@ -1,0 +1,53 @@
+"""Every error is `{"error": "…"}`, and names the field at fault in Mastodon's words."""
+
+from typing import Any
+
+import orjson
+from django.core.exceptions import SuspiciousOperation
+from django.http import HttpResponse
+from rest_framework.exceptions import APIException
+
+from api.formats import json_response
+from core.errors import OUTAGES, Malformed, Refused, Unavailable
+
+FIELD_NAMES = {
+    "text": "status",
+    "reply_to": "in_reply_to_id",
+    "name": "display_name",
+    "bio": "note",
+}
+
+
+class Unauthorized(Refused):
+    status = 401
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.headers["WWW-Authenticate"] = "Bearer"
+
+
+def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
+    if isinstance(error, OUTAGES):
+        error = Unavailable()
+    elif isinstance(error, SuspiciousOperation):  # too many fields or files, for one
+        error = Malformed(str(error))
+    if isinstance(error, APIException):
+        return _response(str(error.detail), error.status_code)
+    return refusal_response(error) if isinstance(error, Refused) else None
+
+
+def refusal_response(refusal: Refused) -> HttpResponse:
+    message = refusal.message
+    if refusal.field:
+        field = FIELD_NAMES.get(refusal.field, refusal.field)
+        message = f"Validation failed: {field}: {message}"
+    response = _response(message, refusal.status)
+    for name, value in refusal.headers.items():
+        response[name] = value
+    return response
+
+
+def _response(message: str, status: int) -> HttpResponse:
+    response = json_response(orjson.dumps({"error": message}))
+    response.status_code = status
+    return response

@@ -1,0 +1,82 @@
+"""Reading and writing the API's bodies."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import IO, Any, cast
+
+import orjson
+from django.http import HttpResponse, QueryDict
+from rest_framework import negotiation, parsers, renderers, serializers
+from rest_framework.request import Request
+
+from core.errors import Malformed, Refused
+
+_NESTED_NAME = re.compile(r"(\w+)\[(\w+)\]")
+
+
+class JSONParser(parsers.BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: IO[Any], *args: Any, **kwargs: Any) -> dict[str, Any]:
+        try:
+            body = orjson.loads(stream.read())
+        except orjson.JSONDecodeError as error:
+            raise Malformed(f"The body is not JSON: {error}.") from error
+        if not isinstance(body, dict):
+            raise Malformed("The body must be a JSON object.")
+        return body
+
+
+class JSONRenderer(renderers.BaseRenderer):
+    media_type = "application/json"
+    format = "json"
+
+    def render(self, data: Any, *args: Any, **kwargs: Any) -> bytes:
+        return orjson.dumps(data)
+
+
+class AlwaysJSON(negotiation.DefaultContentNegotiation):
+    """Apps send all sorts of `Accept` headers, and every one of them wants JSON."""
+
+    def select_renderer(
+        self, request: Request, renderers: Iterable[Any], format_suffix: str | None = None
+    ) -> tuple[Any, str]:
+        return next(iter(renderers)), JSONRenderer.media_type
+
+
+def json_response(body: bytes) -> HttpResponse:
+    return HttpResponse(body, content_type="application/json; charset=utf-8")
+
+
+def validated(request: Request, form: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+    """The request's parameters, from its query and from a body of any of the three kinds."""
+    given = _nested(request.query_params) | _nested(cast("Mapping[str, Any]", request.data))
+    serializer = form(data={name: value for name, value in given.items() if value is not None})
+    if not serializer.is_valid():
+        field, problem = _first_error(serializer.errors)
+        raise Refused(problem, field=field)
+    return dict(serializer.validated_data)
+
+
+def _nested(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Gives a form's `ids[]=1` and `source[privacy]=x` the shape that they have in JSON."""
+    if not isinstance(data, QueryDict):
+        return dict(data)
+    result: dict[str, Any] = {}
+    for name, values in data.lists():
+        value = values if name.endswith("[]") else values[-1]
+        name = name.removesuffix("[]")
+        if match := _NESTED_NAME.fullmatch(name):
+            if isinstance(group := result.setdefault(match[1], {}), dict):
+                group[match[2]] = value
+        else:
+            result[name] = value
+    return result
+
+
+def _first_error(errors: Mapping[Any, Any]) -> tuple[str, str]:
+    field, problems = next(iter(errors.items()))
+    if isinstance(problems, Mapping):
+        inner, problem = _first_error(problems)
+        return f"{field}[{inner}]", problem
+    return str(field), str(problems[0])

@@ -1,0 +1,105 @@
+"""The shapes of requests. The rules for their values are the actions'."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from accounts.models import Visibility
+from core.ids import LARGEST_ID
+
+
+class Id(serializers.IntegerField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=0, max_value=LARGEST_ID, **options)
+
+    def validate_empty_values(self, data: Any) -> tuple[bool, Any]:
+        return super().validate_empty_values(serializers.empty if data == "" else data)
+
+
+class Unsupported(serializers.Field[Any, Any, Any, Any]):
+    """A Mastodon feature that is not here. To drop it silently would post what was not meant."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False)
+
+    def to_internal_value(self, data: Any) -> None:
+        if data not in ("", [], [""], {}, 0, "0"):
+            raise serializers.ValidationError("This server does not support it.")
+
+
+def _text() -> serializers.CharField:
+    return serializers.CharField(required=False, allow_blank=True)
+
+
+def _visibility() -> serializers.ChoiceField:
+    return serializers.ChoiceField(Visibility.values, required=False, allow_blank=True)
+
+
+class Language(serializers.RegexField):
+    """Keeps the language of a tag such as pt-BR."""
+
+    default_error_messages = {"invalid": "Must be an ISO 639 code, such as en."}
+
+    def __init__(self) -> None:
+        super().__init__(r"\A[a-z]{2,3}\Z", required=False, allow_blank=True)
+
+    def to_internal_value(self, data: Any) -> str:
+        return super().to_internal_value(data).partition("-")[0].lower()
+
+
+class NewStatus(serializers.Serializer[Any]):
+    status = _text()
+    in_reply_to_id = Id(required=False)
+    visibility = _visibility()
+    language = Language()
+    spoiler_text = Unsupported()
+    media_ids = Unsupported()
+    poll = Unsupported()
+    scheduled_at = Unsupported()
+    quoted_status_id = Unsupported()
+
+
+class Reblog(serializers.Serializer[Any]):
+    visibility = serializers.ChoiceField(
+        [Visibility.PUBLIC, Visibility.UNLISTED, Visibility.PRIVATE], default=Visibility.PUBLIC
+    )
+
+
+class NewFollow(serializers.Serializer[Any]):
+    reblogs = serializers.BooleanField(required=False)
+
+
+class NewMute(serializers.Serializer[Any]):
+    duration = Unsupported()
+
+
+class Lookup(serializers.Serializer[Any]):
+    acct = serializers.CharField()
+
+
+class AccountStatuses(serializers.Serializer[Any]):
+    exclude_replies = serializers.BooleanField(default=False)
+    exclude_reblogs = serializers.BooleanField(default=False)
+    only_media = serializers.BooleanField(default=False)
+    pinned = serializers.BooleanField(default=False)
+    tagged = _text()
+
+
+class OpenTimeline(serializers.Serializer[Any]):
+    remote = serializers.BooleanField(default=False)
+    only_media = serializers.BooleanField(default=False)
+
+
+class PostingDefaults(serializers.Serializer[Any]):
+    privacy = _visibility()
+    language = Language()
+
+
+class Credentials(serializers.Serializer[Any]):
+    display_name = serializers.CharField(source="name", required=False, allow_blank=True)
+    note = serializers.CharField(source="bio", required=False, allow_blank=True)
+    avatar = serializers.FileField(required=False)
+    header = serializers.FileField(required=False)
+    locked = serializers.BooleanField(required=False)
+    bot = serializers.BooleanField(required=False)
+    source = PostingDefaults(required=False)  # type: ignore[assignment]

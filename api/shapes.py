@@ -1,0 +1,97 @@
+"""Accounts and relationships in Mastodon's shapes."""
+
+from datetime import datetime
+from typing import Any
+from urllib.parse import urljoin
+
+from django.conf import settings
+from django.db.models.fields.files import FieldFile
+from django.templatetags.static import static
+
+from accounts.models import Account
+from accounts.queries import Relationship, count_follow_requests
+from core.ids import time_of
+from tweets.text import to_html
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def account_url(account: Account) -> str:
+    return settings.SITE_URL + account.get_absolute_url()
+
+
+def last_status_date(last_tweet_id: int) -> str | None:
+    return time_of(last_tweet_id).date().isoformat() if last_tweet_id else None
+
+
+def _picture_url(picture: FieldFile, default: str) -> str:
+    return urljoin(settings.SITE_URL, picture.url if picture else static(default))
+
+
+def profile(account: Account) -> dict[str, Any]:
+    """The part of an account that changes only with its `profile_version`."""
+    avatar = _picture_url(account.avatar, "images/avatar.png")
+    header = _picture_url(account.header, "images/header.png")
+    return {
+        "id": str(account.pk),
+        "username": account.username,
+        "acct": account.handle,
+        "display_name": account.name,
+        "locked": account.locked,
+        "bot": account.bot,
+        "discoverable": True,
+        "group": False,
+        "created_at": timestamp(account.created_at),
+        "note": to_html(account.bio, absolute=True),
+        "url": account_url(account),
+        "uri": account_url(account),
+        "avatar": avatar,
+        "avatar_static": avatar,
+        "header": header,
+        "header_static": header,
+        "emojis": [],
+        "fields": [],
+    }
+
+
+def account(account: Account) -> dict[str, Any]:
+    return profile(account) | {
+        "followers_count": account.followers_count,
+        "following_count": account.following_count,
+        "statuses_count": account.tweets_count,
+        "last_status_at": last_status_date(account.last_tweet_id),
+    }
+
+
+def own_account(own: Account) -> dict[str, Any]:
+    source = {
+        "privacy": own.default_visibility,
+        "sensitive": False,
+        "language": own.default_language or None,
+        "note": own.bio,
+        "fields": [],
+        "follow_requests_count": count_follow_requests(own),
+    }
+    return account(own) | {"source": source}
+
+
+def relationship(id: int, relation: Relationship) -> dict[str, Any]:
+    return {
+        "id": str(id),
+        "following": relation.following,
+        "showing_reblogs": relation.showing_retweets,
+        "notifying": False,
+        "languages": None,
+        "followed_by": relation.followed_by,
+        "blocking": relation.blocking,
+        "blocked_by": relation.blocked_by,
+        "muting": relation.muting,
+        "muting_notifications": relation.muting,
+        "requested": relation.requested,
+        "requested_by": relation.requested_by,
+        "domain_blocking": False,
+        "endorsed": False,
+        "note": "",
+    }

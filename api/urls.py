@@ -1,0 +1,68 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, re_path
+from django.views.decorators.csrf import csrf_exempt
+
+from accounts import queries as account_queries
+from accounts.actions import relations as actions
+from api.endpoint import Endpoint
+from api.errors import refusal_response
+from api.views import accounts, relations, statuses, timelines
+from core.errors import NotFound
+from tweets import queries as tweet_queries
+from tweets.actions import posting, reactions
+
+
+def route(path: str, endpoint: type[Endpoint], scope: str = "", **arguments: Any) -> URLPattern:
+    """Matches with or without a last slash, as apps send both. `scope` replaces the endpoint's."""
+    pattern = path.replace(":id", "(?P<id>[^/]+)").replace(":tag", "(?P<tag>[^/]+)")
+    scopes = dict.fromkeys(endpoint.scopes, scope) if scope else endpoint.scopes
+    return re_path(rf"^{pattern}/?\Z", endpoint.as_view(scopes=scopes), arguments)
+
+
+@csrf_exempt
+def no_such_endpoint(request: HttpRequest) -> HttpResponse:
+    return refusal_response(NotFound("There is no such endpoint"))
+
+
+Change = relations.ChangeRelation
+
+urlpatterns = [
+    route("v1/timelines/home", timelines.Home),
+    route("v1/timelines/public", timelines.Open),
+    route("v1/timelines/tag/:tag", timelines.Open),
+    route("v1/statuses", statuses.NewStatus),
+    route("v1/statuses/:id", statuses.OneStatus),
+    route("v1/statuses/:id/context", statuses.Context),
+    route("v1/statuses/:id/favourite", statuses.React, action=reactions.like),
+    route("v1/statuses/:id/unfavourite", statuses.React, action=reactions.unlike),
+    route("v1/statuses/:id/reblog", statuses.Reblog),
+    route(
+        "v1/statuses/:id/unreblog", statuses.React, "write:statuses", action=posting.undo_retweet
+    ),
+    route("v1/statuses/:id/share", statuses.Share),
+    route("v1/statuses/:id/favourited_by", statuses.Reactors, query=tweet_queries.likers),
+    route("v1/statuses/:id/reblogged_by", statuses.Reactors, query=tweet_queries.retweeters),
+    route("v1/accounts/verify_credentials", accounts.VerifyCredentials),
+    route("v1/accounts/update_credentials", accounts.UpdateCredentials),
+    route("v1/accounts/lookup", accounts.Lookup),
+    route("v1/accounts/relationships", relations.Relationships),
+    route("v1/accounts/:id", accounts.OneAccount),
+    route("v1/accounts/:id/statuses", accounts.AccountStatuses),
+    route("v1/accounts/:id/followers", accounts.Follows, query=account_queries.followers),
+    route("v1/accounts/:id/following", accounts.Follows, query=account_queries.following),
+    route("v1/accounts/:id/follow", Change, action=actions.follow),
+    route("v1/accounts/:id/unfollow", Change, action=actions.unfollow),
+    route("v1/accounts/:id/remove_from_followers", Change, action=actions.remove_follower),
+    route("v1/accounts/:id/mute", Change, "write:mutes", action=actions.mute),
+    route("v1/accounts/:id/unmute", Change, "write:mutes", action=actions.unmute),
+    route("v1/accounts/:id/block", Change, "write:blocks", action=actions.block),
+    route("v1/accounts/:id/unblock", Change, "write:blocks", action=actions.unblock),
+    route("v1/follow_requests", relations.OwnList, query=account_queries.follow_requests),
+    route("v1/follow_requests/:id/authorize", Change, action=actions.accept_request),
+    route("v1/follow_requests/:id/reject", Change, action=actions.reject_request),
+    route("v1/mutes", relations.OwnList, "read:mutes", query=account_queries.muted),
+    route("v1/blocks", relations.OwnList, "read:blocks", query=account_queries.blocked),
+    re_path("", no_such_endpoint),
+]

@@ -1,0 +1,99 @@
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+import orjson
+from django.conf import settings
+from django.http import HttpResponse
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts import queries
+from accounts.actions.profile import update_profile
+from accounts.models import Account
+from api import forms, shapes
+from api.endpoint import Endpoint, id_in_path, paged_response
+from api.formats import validated
+from api.views.timelines import timeline_response
+from core.errors import NotFound
+from core.paging import Page, account_window, tweet_window
+from timelines import queries as timelines
+
+
+def accounts_response(request: Request, page: Page[Account]) -> HttpResponse:
+    return paged_response(request, page, orjson.dumps([shapes.account(one) for one in page.items]))
+
+
+class VerifyCredentials(Endpoint):
+    scopes = {"GET": "read:accounts"}
+
+    def get(self, request: Request) -> HttpResponse:
+        return Response(shapes.own_account(self.account))
+
+
+class UpdateCredentials(Endpoint):
+    scopes = {"PATCH": "write:accounts"}
+    pictures = 2
+
+    def patch(self, request: Request) -> HttpResponse:
+        changes = validated(request, forms.Credentials)
+        defaults = changes.pop("source", {})
+        if defaults.get("privacy"):
+            changes["default_visibility"] = defaults["privacy"]
+        if "language" in defaults:
+            changes["default_language"] = defaults["language"]
+        update_profile(account=self.account, changes=changes)
+        return Response(shapes.own_account(self.account))
+
+
+class Lookup(Endpoint):
+    scopes = {"GET": "read:accounts"}
+    is_open = True
+
+    def get(self, request: Request) -> HttpResponse:
+        acct = validated(request, forms.Lookup)["acct"]
+        username, _, domain = acct.removeprefix("@").partition("@")
+        if domain.lower() not in ("", settings.SITE_HOST, urlsplit(settings.SITE_URL).netloc):
+            raise NotFound
+        account = queries.get_account_named(viewer=self.viewer, username=username)
+        return Response(shapes.account(account))
+
+
+class OneAccount(Endpoint):
+    scopes = {"GET": "read:accounts"}
+    is_open = True
+
+    def get(self, request: Request, id: str) -> HttpResponse:
+        return Response(shapes.account(queries.get_account(viewer=self.viewer, id=id_in_path(id))))
+
+
+class AccountStatuses(Endpoint):
+    scopes = {"GET": "read:statuses"}
+    is_open = True
+
+    def get(self, request: Request, id: str) -> HttpResponse:
+        account = queries.get_account(viewer=self.viewer, id=id_in_path(id))
+        window = tweet_window(request.query_params)
+        filters = validated(request, forms.AccountStatuses)
+        if filters["pinned"] or filters["only_media"]:
+            return Response([])  # no tweet is pinned, or has media
+        page = timelines.profile(
+            viewer=self.viewer,
+            account=account,
+            window=window,
+            replies=not filters["exclude_replies"],
+            retweets=not filters["exclude_reblogs"],
+            tag=filters.get("tagged"),
+        )
+        return timeline_response(request, page)
+
+
+class Follows(Endpoint):
+    """An account's followers, or whom it follows."""
+
+    scopes = {"GET": "read:accounts"}
+    is_open = True
+
+    def get(self, request: Request, id: str, query: Callable[..., Page[Account]]) -> HttpResponse:
+        account = queries.get_account(viewer=self.viewer, id=id_in_path(id))
+        window = account_window(request.query_params)
+        return accounts_response(request, query(viewer=self.viewer, account=account, window=window))

@@ -1,0 +1,55 @@
+from collections.abc import Callable
+
+from django.http import HttpResponse
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts import queries
+from accounts.actions import relations
+from accounts.models import Account
+from api import forms, shapes
+from api.endpoint import Endpoint, id_in_path
+from api.formats import validated
+from api.views.accounts import accounts_response
+from core.errors import Refused
+from core.ids import parse_id
+from core.paging import MOST_ACCOUNTS_PER_PAGE, Page, account_window
+
+
+class Relationships(Endpoint):
+    scopes = {"GET": "read:follows"}
+
+    def get(self, request: Request) -> HttpResponse:
+        asked = request.query_params.getlist("id[]") + request.query_params.getlist("id")
+        if len(asked) > MOST_ACCOUNTS_PER_PAGE:
+            raise Refused(f"At most {MOST_ACCOUNTS_PER_PAGE} accounts at once.", field="id")
+        ids = dict.fromkeys(id for id in map(parse_id, asked) if id)
+        found = queries.relationships(viewer=self.account, ids=ids)
+        return Response([shapes.relationship(id, found[id]) for id in ids if id in found])
+
+
+class ChangeRelation(Endpoint):
+    """Runs an action on the account in the path, and answers with the new relationship."""
+
+    scopes = {"POST": "write:follows"}
+
+    def post(self, request: Request, id: str, action: Callable[..., None]) -> HttpResponse:
+        target = queries.get_account(viewer=self.account, id=id_in_path(id))
+        options = {}
+        if action is relations.follow:
+            options["show_retweets"] = validated(request, forms.NewFollow).get("reblogs")
+        elif action is relations.mute:
+            validated(request, forms.NewMute)
+        action(account=self.account, target=target, **options)
+        relation = queries.relationship(viewer=self.account, account=target)
+        return Response(shapes.relationship(target.pk, relation))
+
+
+class OwnList(Endpoint):
+    """Follow requests, mutes or blocks."""
+
+    scopes = {"GET": "read:follows"}
+
+    def get(self, request: Request, query: Callable[..., Page[Account]]) -> HttpResponse:
+        page = query(account=self.account, window=account_window(request.query_params))
+        return accounts_response(request, page)

@@ -1,0 +1,38 @@
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from api import forms, statuses
+from api.endpoint import Endpoint, paged_response
+from api.formats import validated
+from core.paging import Page, tweet_window
+from timelines import queries
+from timelines.reading import Entry
+
+
+def timeline_response(request: Request, page: Page[Entry]) -> HttpResponse:
+    return paged_response(request, page, statuses.many([entry.card for entry in page.items]))
+
+
+class Home(Endpoint):
+    scopes = {"GET": "read:statuses"}
+
+    def get(self, request: Request) -> HttpResponse:
+        window = tweet_window(request.query_params)
+        return timeline_response(request, queries.home(reader=self.account, window=window))
+
+
+class Open(Endpoint):
+    """The public timeline, or a hashtag's."""
+
+    scopes = {"GET": "read:statuses"}
+    is_open = True
+
+    def get(self, request: Request, tag: str | None = None) -> HttpResponse:
+        window = tweet_window(request.query_params)
+        if any(validated(request, forms.OpenTimeline).values()):
+            page: Page[Entry] = Page()  # no tweet is remote, or has media
+        elif tag:
+            page = queries.hashtag(viewer=self.viewer, tag=tag, window=window)
+        else:
+            page = queries.public(viewer=self.viewer, window=window)
+        return timeline_response(request, page)

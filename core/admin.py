@@ -1,0 +1,72 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from core import images
+from core.errors import Refused
+from core.large_admin import LargeAdmin
+from core.models import Event, Site
+
+LOGO_SIZE = (256, 256)
+
+
+class SiteForm(forms.ModelForm[Site]):
+    new_logo = forms.FileField(label="Logo", required=False, help_text="It is cut to a square.")
+    remove_logo = forms.BooleanField(required=False)
+
+    def clean_new_logo(self) -> bytes | None:
+        upload: UploadedFile[bytes] | None = self.cleaned_data["new_logo"]
+        try:
+            return images.reencode(upload, LOGO_SIZE, field="logo") if upload else None
+        except Refused as refusal:
+            raise forms.ValidationError(refusal.message) from refusal
+
+
+@admin.register(Site)
+class SiteAdmin(admin.ModelAdmin[Site]):
+    form = SiteForm
+    fieldsets = [
+        (None, {"fields": ["name", "tagline", "new_logo", "remove_logo"]}),
+        ("Who can join and read", {"fields": ["sign_up", "members_only"]}),
+        ("Pages", {"fields": ["about", "rules", "privacy"]}),
+    ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:core_site_change", Site.objects.get_or_create()[0].pk)
+
+    def save_model(self, request: HttpRequest, obj: Site, form: SiteForm, change: bool) -> None:
+        if form.cleaned_data["new_logo"] or form.cleaned_data["remove_logo"]:
+            obj.logo = images.replace(obj.logo, form.cleaned_data["new_logo"])
+        obj.save()
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Site | None = None) -> bool:
+        return False
+
+
+@admin.register(Event)
+class EventAdmin(LargeAdmin[Event]):
+    """Events cannot be deleted: a fan-out that never ran would leave a hole in timelines."""
+
+    list_display = ["id", "handler", "lane", "created_at", "attempts", "state"]
+    list_filter = [("due_at", admin.EmptyFieldListFilter), "lane"]
+    exclude = ["payload"]  # a mail's holds its reset link
+    actions = ["retry"]
+
+    @admin.display
+    def state(self, event: Event) -> str:
+        if event.due_at is None:
+            return "Failed for good"
+        return "Will be tried again" if event.error else "Waiting or running"
+
+    @admin.action(description="Try again now", permissions=["act"])
+    def retry(self, request: HttpRequest, events: QuerySet[Event]) -> None:
+        self.message_user(request, f"Queued again: {events.update(due_at=Now(), attempts=0)}.")

@@ -1,0 +1,39 @@
+"""Plain SQL, on Django's connection."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django.db import connection
+
+Params = Mapping[str, Any]
+
+
+def rows(sql: str, params: Params | None = None) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        found: list[tuple[Any, ...]] = cursor.fetchall()
+    return found
+
+
+def column(sql: str, params: Params | None = None) -> list[Any]:
+    return [row[0] for row in rows(sql, params)]
+
+
+def execute(sql: str, params: Params | None = None) -> int:
+    """Returns the number of rows that the statement changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return int(cursor.rowcount)
+
+
+def copy(table: str, columns: Sequence[str], values: Iterable[Sequence[Any]]) -> None:
+    """Stream rows into a table. `values` must not use the database while it is read."""
+    statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
+    with connection.cursor() as cursor, cursor.copy(statement) as stream:
+        for row in values:
+            stream.write_row(row)
+
+
+def id_array(ids: Iterable[int]) -> str:
+    """A `bigint[]` parameter, which costs a tenth of what adapting a list does."""
+    return "{" + ",".join(map(str, ids)) + "}"

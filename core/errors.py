@@ -1,0 +1,57 @@
+"""The ways that a request is refused. Pages and the API each turn them into a response."""
+
+import django.db
+import redis
+
+# A store that cannot be reached: trying again later will help.
+OUTAGES = (
+    django.db.OperationalError,
+    django.db.InterfaceError,
+    redis.ConnectionError,
+    redis.TimeoutError,
+)
+
+
+class Refused(Exception):
+    """The message is for the person who asked. `field` is the input that is at fault."""
+
+    status = 422
+
+    def __init__(self, message: str, *, field: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.field = field
+        self.headers: dict[str, str] = {}
+
+
+class Malformed(Refused):
+    status = 400
+
+
+class Forbidden(Refused):
+    status = 403
+
+
+class NotFound(Refused):
+    """It does not exist, or the asker may not know that it does."""
+
+    status = 404
+
+    def __init__(self, message: str = "Record not found", *, field: str | None = None) -> None:
+        super().__init__(message, field=field)
+
+
+class TooLarge(Refused):
+    status = 413
+
+
+class RateLimited(Refused):
+    status = 429
+
+
+class Unavailable(Refused):
+    status = 503
+
+    def __init__(self) -> None:
+        super().__init__("The site cannot reach its database. Try again in a moment.")
+        self.headers["Retry-After"] = "5"

@@ -1,0 +1,73 @@
+"""The outbox. An action writes its events in the transaction that writes its rows."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import django_rq
+from django.db import transaction
+from redis import RedisError
+
+from core.models import Event, Lane
+from core.redis import key, queue_store
+
+Handler = Callable[[list[Event]], None]
+
+QUEUE_OF_LANE = {
+    Lane.TWEETS: "default",
+    Lane.RESPONSES: "default",
+    Lane.OTHER: "default",
+    Lane.LONG: "long",
+}
+# How long a wake-up that no worker has taken holds back the next one.
+WAKE_SECONDS = 5
+
+handlers: dict[str, Handler] = {}
+_subscribers: defaultdict[str, list[str]] = defaultdict(list)
+
+
+def handles(topic: str, *, name: str) -> Callable[[Handler], Handler]:
+    """Register a handler. It gets events in batches, perhaps twice, and in any order.
+
+    `name` is stored in waiting events, so it must outlive any renaming of the function.
+    """
+
+    def register(handler: Handler) -> Handler:
+        handlers[name] = handler
+        _subscribers[topic].append(name)
+        return handler
+
+    return register
+
+
+def emit(
+    topic: str,
+    *,
+    lane: Lane = Lane.OTHER,
+    actor_id: int = 0,
+    subject_id: int = 0,
+    payload: dict[str, Any] | None = None,
+) -> None:
+    """Write an event for each handler of the topic, and wake a worker after the commit."""
+    Event.objects.bulk_create(
+        Event(
+            handler=name, lane=lane, actor_id=actor_id, subject_id=subject_id, payload=payload or {}
+        )
+        for name in _subscribers[topic]
+    )
+    transaction.on_commit(lambda: wake(QUEUE_OF_LANE[lane]))
+
+
+def wake(queue: str) -> None:
+    """Queue a job that runs the waiting events, unless one is queued already."""
+    # The events are safe in PostgreSQL, and the scheduler wakes a worker once Redis is back.
+    with suppress(RedisError):
+        if queue_store().set(wake_key(queue), 1, nx=True, ex=WAKE_SECONDS):
+            django_rq.get_queue(queue).enqueue(
+                "core.runner.run_job", queue, result_ttl=0, ttl=60, failure_ttl=60, job_timeout=-1
+            )
+
+
+def wake_key(queue: str) -> str:
+    return key(f"wake:{queue}")

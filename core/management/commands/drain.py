@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from core.models import Event
+from core.runner import drain
+
+
+class Command(BaseCommand):
+    help = "Return when no event is waiting or running. It helps, so it needs no worker."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        drain()
+        if failed := Event.objects.filter(due_at=None).count():
+            self.stderr.write(f"Events that failed for good: {failed}. See Events in the admin.")

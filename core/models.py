@@ -1,0 +1,84 @@
+from django.db import models
+from django.db.models.functions import Now
+
+
+class Site(models.Model):
+    """What the admin says about this site. There is one row at most."""
+
+    class SignUp(models.TextChoices):
+        OPEN = "open", "Open to anyone"
+        APPROVAL = "approval", "An admin approves each person (an invite link skips this)"
+        INVITE = "invite", "By invite link only"
+        CLOSED = "closed", "Closed"
+
+    id = models.SmallIntegerField(primary_key=True, default=1, editable=False)
+    name = models.CharField(max_length=50, default="Feedsite")
+    tagline = models.CharField(
+        max_length=160, blank=True, default="A calm place to keep up with your people."
+    )
+    logo = models.FileField(blank=True)
+    about = models.TextField(max_length=20_000, blank=True, help_text="Plain text.")
+    rules = models.TextField(max_length=10_000, blank=True, help_text="One rule a line.")
+    privacy = models.TextField(max_length=50_000, blank=True, help_text="Plain text.")
+    sign_up = models.CharField("sign-up", max_length=10, choices=SignUp, default=SignUp.OPEN)
+    members_only = models.BooleanField(
+        default=False, help_text="Show tweets and profiles only to people who are signed in."
+    )
+    is_demo = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = "site settings"
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_site")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def current(cls) -> "Site":
+        return cls.objects.first() or cls()
+
+    @property
+    def rule_list(self) -> list[str]:
+        return [rule.strip() for rule in self.rules.splitlines() if rule.strip()]
+
+
+class Lane(models.IntegerChoices):
+    """Workers take events in this order. The last lane has a worker of its own."""
+
+    TWEETS = 0
+    RESPONSES = 1, "Replies and retweets"
+    OTHER = 2
+    LONG = 3, "Long work"
+
+
+class Event(models.Model):
+    """Work that one handler still has to do. The row goes when the work is done."""
+
+    handler = models.CharField(max_length=100)
+    lane = models.SmallIntegerField(choices=Lane)
+    # Who acted, and on what. Columns, not payload, so that a read can find what is waiting.
+    actor_id = models.BigIntegerField(default=0)
+    subject_id = models.BigIntegerField(default=0)
+    payload = models.JSONField(default=dict)
+    payload_version = models.SmallIntegerField(default=1)
+    created_at = models.DateTimeField(db_default=Now())
+    # A lease and a back-off both move this into the future. Null once it has failed for good.
+    due_at = models.DateTimeField(db_default=Now(), null=True)
+    attempts = models.SmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["lane", "due_at"], name="event_due"),
+            models.Index(fields=["handler", "actor_id"], name="event_waiting"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.handler} #{self.pk}"
+
+
+class TaskRun(models.Model):
+    """When a periodic task was last queued."""
+
+    name = models.CharField(max_length=100, primary_key=True)
+    queued_at = models.DateTimeField()

@@ -1,0 +1,67 @@
+"""Rate limits, counted in fixed windows. Sign-in and sign-up have allauth's, in the settings."""
+
+import math
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from django.conf import settings
+from django.http import HttpRequest
+from redis import RedisError
+
+from core.errors import RateLimited
+from core.redis import Script, key, queue_store
+
+_count = Script(__file__, "count_use.lua")
+
+
+@dataclass(frozen=True)
+class Rate:
+    name: str
+    most: int
+    seconds: int
+    wording: str
+
+    def spend(self, who: int | str) -> dict[str, str]:
+        """Count one use, or refuse it. Returns the headers that tell a client what is left."""
+        if not settings.RATE_LIMITS:
+            return {}
+        try:
+            used, seconds_left = _count(
+                queue_store(), [key(f"rate:{self.name}:{who}")], [self.seconds]
+            )
+        except RedisError:
+            return {}  # people can go on reading and tweeting while Redis is down
+        reset = datetime.fromtimestamp(int(time.time()) + seconds_left, UTC)
+        headers = {
+            "X-RateLimit-Limit": str(self.most),
+            "X-RateLimit-Remaining": str(max(0, self.most - used)),
+            "X-RateLimit-Reset": reset.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        }
+        if used > self.most:
+            refusal = RateLimited(
+                f"The limit is {self.most:,} {self.wording}. "
+                f"Try again in {math.ceil(seconds_left / 60)} min."
+            )
+            refusal.headers = headers | {"Retry-After": str(seconds_left)}
+            raise refusal
+        return headers
+
+
+REQUESTS = Rate("requests", 1500, 300, "requests in 5 minutes")
+ANONYMOUS_REQUESTS = Rate("anonymous", 300, 300, "requests in 5 minutes without signing in")
+TWEETS = Rate("tweets", 300, 3 * 3600, "tweets and retweets in 3 hours")
+FOLLOWS = Rate("follows", 400, 24 * 3600, "follows a day")
+
+
+def spend_request(request: HttpRequest, account_id: int | None) -> dict[str, str]:
+    if account_id:
+        return REQUESTS.spend(account_id)
+    return ANONYMOUS_REQUESTS.spend(client_address(request))
+
+
+def client_address(request: HttpRequest) -> str:
+    if settings.BEHIND_PROXY and (forwarded := request.META.get("HTTP_X_FORWARDED_FOR")):
+        # Only the last entry is our proxy's word. The client wrote any before it.
+        return str(forwarded.rpartition(",")[2].strip())
+    return str(request.META["REMOTE_ADDR"])

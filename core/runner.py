@@ -1,0 +1,119 @@
+"""Leases waiting events and runs their handlers."""
+
+import logging
+import time
+import traceback
+from collections import defaultdict
+from datetime import timedelta
+
+from django.db.models import F
+from django.db.models.functions import Now
+
+from core import db
+from core.errors import OUTAGES
+from core.events import QUEUE_OF_LANE, handlers, wake, wake_key
+from core.models import Event, Lane
+from core.redis import key, queue_store
+
+logger = logging.getLogger(__name__)
+
+# Each round takes some events from every lane, so the first lanes lead and none starves.
+BATCH_SIZES = {Lane.TWEETS: 100, Lane.RESPONSES: 50, Lane.OTHER: 10, Lane.LONG: 1}
+LEASES = {"default": timedelta(seconds=10), "long": timedelta(minutes=15)}
+MOST_ATTEMPTS = 10
+OUTAGE_PAUSE = timedelta(seconds=2)
+# A job hands over to the next one this often, so that its worker can be stopped.
+JOB_SECONDS = 2
+HEARTBEAT_SECONDS = 10
+
+LEASE = """
+UPDATE core_event SET due_at = statement_timestamp() + %(lease)s, attempts = attempts + 1
+WHERE id = ANY(ARRAY(
+    SELECT waiting.id
+    FROM unnest(%(lanes)s::smallint[], %(sizes)s::int[]) AS wanted(lane, size),
+    LATERAL (
+        SELECT id FROM core_event
+        WHERE lane = wanted.lane AND due_at <= statement_timestamp()
+        ORDER BY due_at LIMIT wanted.size
+        FOR UPDATE SKIP LOCKED
+    ) waiting
+))
+RETURNING *
+"""
+
+
+def run_job(queue: str) -> None:
+    """The RQ job. It carries no work of its own, so losing it loses nothing."""
+    queue_store().delete(wake_key(queue))
+    queue_store().set(heartbeat_key(queue), 1, ex=HEARTBEAT_SECONDS)
+    deadline = time.monotonic() + JOB_SECONDS
+    while run_round(queue):
+        if time.monotonic() > deadline:
+            wake(queue)
+            return
+
+
+def heartbeat_key(queue: str) -> str:
+    return key(f"heartbeat:{queue}")
+
+
+def run_round(queue: str) -> int:
+    """Run one batch from each of the queue's lanes. Returns how many events it took."""
+    events = lease(queue)
+    batches: defaultdict[tuple[int, str, int], list[Event]] = defaultdict(list)
+    for event in events:
+        # One that has been tried before runs alone, so that it cannot take others down again.
+        batches[event.lane, event.handler, event.pk if event.attempts > 1 else 0].append(event)
+    for _, batch in sorted(batches.items()):
+        _run(batch)
+    return len(events)
+
+
+def lease(queue: str) -> list[Event]:
+    lanes = [lane for lane in Lane if QUEUE_OF_LANE[lane] == queue]
+    params = {
+        "lease": LEASES[queue],
+        "lanes": db.id_array(lane.value for lane in lanes),
+        "sizes": db.id_array(BATCH_SIZES[lane] for lane in lanes),
+    }
+    return sorted(Event.objects.raw(LEASE, params), key=lambda event: event.pk)
+
+
+def _run(batch: list[Event]) -> None:
+    first = batch[0]
+    ids = [event.pk for event in batch]
+    if first.attempts > MOST_ATTEMPTS:
+        _record_failure(first, "Its worker stopped, or its lease ran out, on the last attempt.")
+        return
+    try:
+        handlers[first.handler](batch)
+    except OUTAGES as outage:
+        # Not the events' fault, so it costs them no attempt.
+        logger.warning("%s waits for a store: %s", first.handler, outage)
+        Event.objects.filter(pk__in=ids).update(
+            due_at=Now() + OUTAGE_PAUSE, attempts=F("attempts") - 1
+        )
+    except Exception:
+        if len(batch) > 1:
+            for event in batch:
+                _run([event])
+        else:
+            logger.exception("%s failed on attempt %d", first, first.attempts)
+            _record_failure(first, traceback.format_exc())
+    else:
+        db.execute(
+            "DELETE FROM core_event WHERE id = ANY(%(ids)s::bigint[])", {"ids": db.id_array(ids)}
+        )
+
+
+def _record_failure(event: Event, error: str) -> None:
+    back_off = timedelta(seconds=2**event.attempts)
+    due_at = Now() + back_off if event.attempts < MOST_ATTEMPTS else None
+    Event.objects.filter(pk=event.pk).update(due_at=due_at, error=error.replace("\0", ""))
+
+
+def drain() -> None:
+    """Help to run events until none is waiting or running. Those that failed for good stay."""
+    while Event.objects.filter(due_at__isnull=False).exists():
+        if not sum(run_round(queue) for queue in LEASES):
+            time.sleep(0.05)

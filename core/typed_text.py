@@ -1,0 +1,20 @@
+"""Checks that hold for any text that a person types."""
+
+import regex
+
+from core.errors import Refused
+
+_GRAPHEME = regex.compile(r"\X")
+_UNSTORABLE = regex.compile(r"[\x00\p{Surrogate}]")
+
+
+def clean(text: str, *, field: str) -> str:
+    """The text with plain line ends, and no space around it."""
+    if _UNSTORABLE.search(text):
+        raise Refused("Text cannot hold a NUL character or half of a surrogate pair.", field=field)
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def count_graphemes(text: str) -> int:
+    """Characters as a person counts them: a family emoji is one."""
+    return len(_GRAPHEME.findall(text))

@@ -1,0 +1,3 @@
+from feedsite.launcher.cli import main
+
+main()

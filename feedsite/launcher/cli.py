@@ -1,0 +1,71 @@
+"""The `feedsite` command."""
+
+import argparse
+import os
+import signal
+import sys
+from types import FrameType
+
+from feedsite.datadir import DataDir
+from feedsite.launcher.errors import LaunchError
+from feedsite.launcher.manage import manage
+from feedsite.launcher.up import up
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+USAGE = """\
+usage: feedsite up [--port PORT] [--host HOST] [--demo]   run the site
+       feedsite [--demo] COMMAND ...                      run a management command
+       feedsite help                                      list those commands"""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    demo = arguments[:1] == ["--demo"]
+    if demo:
+        del arguments[0]
+    try:
+        if arguments in ([], ["--help"], ["-h"]):
+            print(USAGE)
+        elif arguments[0] == "up":
+            options = _parse_up(arguments[1:])
+            demo = demo or options.demo
+            _exit_on_signals(status=0)
+            up(_choose_data(demo=demo), host=options.host, port=options.port, demo=demo)
+        else:
+            _exit_on_signals(status=130)
+            manage(_choose_data(demo=demo), arguments)
+    except LaunchError as error:
+        sys.exit(f"feedsite: {error}")
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        sys.exit(f"feedsite: cannot use {error.filename}: {error.strerror}.")
+
+
+def _parse_up(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="feedsite up", description="Run the whole site.")
+    parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+    parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
+    parser.add_argument("--demo", action="store_true", help="run a made-up community")
+    options = parser.parse_args(arguments)
+    if not 0 < options.port < 65536:
+        raise LaunchError(f"--port must be from 1 to 65535, not {options.port}.")
+    return options
+
+
+def _choose_data(*, demo: bool) -> DataDir:
+    data = DataDir.from_environment(demo=demo)
+    os.environ["FEEDSITE_DATA_DIR"] = str(data.path)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "feedsite.settings")
+    return data
+
+
+def _exit_on_signals(*, status: int) -> None:
+    def leave(number: int, frame: FrameType | None) -> None:
+        # A second Ctrl-C must not cut short the stopping of the children.
+        for stop_signal in STOP_SIGNALS:
+            signal.signal(stop_signal, signal.SIG_IGN)
+        sys.exit(status)
+
+    for stop_signal in STOP_SIGNALS:
+        # Under nohup, a hang-up is meant to be ignored.
+        if stop_signal != signal.SIGHUP or signal.getsignal(stop_signal) != signal.SIG_IGN:
+            signal.signal(stop_signal, leave)

@@ -1,0 +1,2 @@
+class LaunchError(Exception):
+    """Why the site cannot start, in one line for the person who ran the command."""

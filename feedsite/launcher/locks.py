@@ -1,0 +1,28 @@
+"""Who is using a data folder. The system drops these locks when their process ends."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+
+from feedsite.datadir import DataDir
+
+
+class Lock(StrEnum):
+    OWNER = "owner"  # held by whoever runs the stores
+    STARTING = "starting"  # held by the owner until the stores are up and migrated
+    GUESTS = "guests"  # shared by commands that use another process's stores
+
+
+@contextmanager
+def hold(data: DataDir, lock: Lock, *, shared: bool = False, wait: bool = True) -> Iterator[bool]:
+    """Yields whether the lock was taken, which is always so when waiting for it."""
+    mode = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
+    with (data.socket(lock).with_suffix(".lock")).open("w") as file:
+        try:
+            fcntl.flock(file, mode)
+        except BlockingIOError:
+            taken = False
+        else:
+            taken = True
+        yield taken

@@ -1,0 +1,119 @@
+"""`feedsite up`: the whole site, as children of one process."""
+
+import http.client
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from feedsite.datadir import DataDir
+from feedsite.launcher import stores
+from feedsite.launcher.errors import LaunchError
+from feedsite.launcher.locks import Lock, hold
+from feedsite.launcher.programs import program
+from feedsite.launcher.supervisor import Child, Supervisor
+
+PYTHON = [sys.executable, "-P", "-u", "-m"]
+DJANGO = [*PYTHON, "django"]
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def up(data: DataDir, *, host: str, port: int, demo: bool) -> None:
+    stores.make_folders(data)
+    with ExitStack() as running:
+        with hold(data, Lock.STARTING):
+            if not running.enter_context(hold(data, Lock.OWNER, wait=False)):
+                raise LaunchError(f"Feedsite is already running on the data in {data.path}.")
+            _check_port(host, port)
+            address = _set_environment(data, host, port)
+            supervisor = running.enter_context(Supervisor())
+            stores.start(supervisor, data)
+            run_django("migrate", "--verbosity=0")
+        run_django("collectstatic", "--no-input", "--verbosity=0")
+        if demo:
+            run_django("make_demo")
+
+        supervisor.start(*_app_children(data, demo=demo))
+        supervisor.start(_caddy(data, host, port))
+        supervisor.wait_until(lambda: _is_ready(data, host, port), what="The site")
+        print(f"Feedsite is running, with its data in {data.path}. Ctrl-C stops it.")
+        print(address, flush=True)
+        supervisor.keep_running()
+
+
+def run_django(*arguments: str) -> None:
+    """Run a management command, which says for itself what is wrong if it fails."""
+    if status := subprocess.run([*DJANGO, *arguments], check=False).returncode:
+        sys.exit(status)
+
+
+def _check_port(host: str, port: int) -> None:
+    # Caddy binds with SO_REUSEPORT, and would share a port with another Caddy without a word.
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        raise LaunchError(
+            f"cannot listen on port {port} of {host}: {cause.lower()}. Choose another with --port."
+        ) from error
+
+
+def _set_environment(data: DataDir, host: str, port: int) -> str:
+    """Tell the children how they are being served, and return the site's address."""
+    name = EVERY_ADDRESS.get(host, host)
+    own_address = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+    address = os.environ.get("FEEDSITE_URL") or own_address
+    data.address_file.write_text(address)
+    os.environ["FEEDSITE_BEHIND_PROXY"] = os.environ["FEEDSITE_COLLECTED_STATIC"] = "on"
+    return address
+
+
+def _app_children(data: DataDir, *, demo: bool) -> list[Child]:
+    cores = os.cpu_count() or 1
+    web = [*PYTHON, "granian", "feedsite.wsgi:application", "--interface=wsgi", "--no-ws"]
+    web += [f"--uds={data.socket('web')}", f"--workers={min(cores, 8)}", "--blocking-threads=4"]
+    web += ["--log-level=error", "--workers-kill-timeout=5", "--respawn-failed-workers"]
+    sockets = [*PYTHON, "daphne", f"--unix-socket={data.socket('sockets')}", "--verbosity=0"]
+    sockets += ["--websocket_timeout=-1", "feedsite.asgi:application"]
+    worker = [*DJANGO, "rqworker", "--verbosity=0"]
+    children = [
+        Child("The web server", web, socket=data.socket("web")),
+        Child("The socket server", sockets, socket=data.socket("sockets")),
+        Child("The worker", [*worker, "default"]),
+        Child("The worker for long jobs", [*worker, "long"]),
+        Child("The scheduler", [*DJANGO, "run_scheduler"]),
+    ]
+    if demo:
+        children.append(Child("The demo's tweeters", [*DJANGO, "run_demo"]))
+    return children
+
+
+def _caddy(data: DataDir, host: str, port: int) -> Child:
+    config = Path(__file__).with_name("Caddyfile")
+    return Child(
+        "Caddy",
+        [program("caddy"), "run", "--config", config],
+        log=data.logs / "caddy.log",
+        environment={
+            "CADDY_HOST": host,
+            "CADDY_PORT": str(port),
+            "CADDY_WEB_UPSTREAM": str(data.socket("web")),
+            "CADDY_SOCKETS_UPSTREAM": str(data.socket("sockets")),
+            "XDG_DATA_HOME": str(data.path),
+            "XDG_CONFIG_HOME": str(data.path),
+        },
+    )
+
+
+def _is_ready(data: DataDir, host: str, port: int) -> bool:
+    site = http.client.HTTPConnection(EVERY_ADDRESS.get(host, host), port, timeout=10)
+    try:
+        with closing(site), socket.socket(socket.AF_UNIX) as sockets:
+            sockets.connect(str(data.socket("sockets")))
+            site.request("GET", "/readyz")
+            return site.getresponse().status == 200
+    except (OSError, http.client.HTTPException):
+        return False

@@ -1,0 +1,257 @@
+"""Settings. Those that come from the environment are listed in docs/running.md."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+from feedsite import __version__
+from feedsite.datadir import DataDir
+
+django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
+env = environ.Env()
+
+_package = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside this package; a checkout, beside it.
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+
+# The site
+
+VERSION = __version__
+DATA_DIR = DataDir.from_environment()
+DEBUG = env.bool("FEEDSITE_DEBUG", False)
+SECRET_KEY = env.str("FEEDSITE_SECRET_KEY", "") or DATA_DIR.secret("secret-key")
+
+_last_address = DATA_DIR.address_file.read_text() if DATA_DIR.address_file.exists() else ""
+SITE_URL: str = (env.str("FEEDSITE_URL", "") or _last_address or "http://127.0.0.1:8000").rstrip(
+    "/"
+)
+SITE_HOST: str = urlsplit(SITE_URL).hostname or "localhost"
+ALLOWED_HOSTS = [SITE_HOST, "localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += env.list("FEEDSITE_ALLOWED_HOSTS", default=[])
+BEHIND_PROXY: bool = env.bool("FEEDSITE_BEHIND_PROXY", False)
+RATE_LIMITS: bool = env.bool("FEEDSITE_RATE_LIMITS", True)
+TWEET_LENGTH: int = env.int("FEEDSITE_TWEET_LENGTH", 280)
+TIMELINE_LENGTH: int = env.int("FEEDSITE_TIMELINE_LENGTH", 1000)
+
+INSTALLED_APPS = [
+    "daphne",  # first, so that its `runserver`, which has sockets, wins
+    "ops",
+    "web",
+    "api",
+    "transfer",
+    "timelines",
+    "tweets",
+    "accounts",
+    "core",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "corsheaders",
+    "django_rq",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "web.middleware.RefusalMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+
+ROOT_URLCONF = "feedsite.urls"
+WSGI_APPLICATION = "feedsite.wsgi.application"
+ASGI_APPLICATION = "feedsite.asgi.application"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en"
+FORMS_URLFIELD_ASSUME_HTTPS = True
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "web.context.site_and_viewer",
+            ],
+            "builtins": ["django.templatetags.static", "web.templatetags.feedsite"],
+        },
+    }
+]
+FORM_RENDERER = "web.forms.Renderer"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "INFO" if DEBUG else "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
+    },
+}
+
+# Stores
+
+DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "") or DATA_DIR.database_url)}
+DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DATABASES["default"]["OPTIONS"] = {
+    "pool": {"min_size": 1, "max_size": 8, "timeout": 3, "reconnect_timeout": 2},
+    "connect_timeout": 3,
+    # Planning the timeline's statements costs more than running them, so prepare them.
+    "server_side_binding": True,
+    "prepare_threshold": 2,
+    "options": "-c jit=off",
+} | DATABASES["default"].get("OPTIONS", {})
+
+_redis_url = env.str("REDIS_URL", "")
+REDIS_URL: str = _redis_url or DATA_DIR.redis_url("queue")
+TIMELINE_REDIS_URL: str = (
+    env.str("TIMELINE_REDIS_URL", "") or _redis_url or DATA_DIR.redis_url("timelines")
+)
+REDIS_PREFIX: str = env.str("FEEDSITE_REDIS_PREFIX", "fs1")
+
+CACHES = {
+    alias: {
+        "BACKEND": "django_redis.cache.RedisCache",
+        "LOCATION": url,
+        "KEY_PREFIX": REDIS_PREFIX,
+        "OPTIONS": {
+            "SERIALIZER": "django_redis.serializers.json.JSONSerializer",
+            "SOCKET_CONNECT_TIMEOUT": 1,
+            "SOCKET_TIMEOUT": 2,
+        },
+    }
+    for alias, url in {"default": REDIS_URL, "timelines": TIMELINE_REDIS_URL}.items()
+}
+
+RQ = {"WORKER_CLASS": "core.worker.Worker", "COMMIT_MODE": "auto"}
+RQ_QUEUES = {
+    name: {"USE_REDIS_CACHE": "default", "SERIALIZER": "rq.serializers.JSONSerializer"}
+    for name in ("default", "long")
+}
+RQ_SHOW_ADMIN_LINK = False
+
+CHANNEL_LAYERS = {
+    "default": {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL], "prefix": f"{REDIS_PREFIX}:live:"},
+    }
+}
+
+# Files
+
+STATIC_URL = "/static/"
+STATIC_ROOT = DATA_DIR.static
+STATICFILES_DIRS = [_assets / "static"]
+MEDIA_URL = "/media/"
+MEDIA_ROOT = DATA_DIR.media
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {
+        "BACKEND": "feedsite.storage.HashedStaticFiles"
+        if env.bool("FEEDSITE_COLLECTED_STATIC", False)
+        else "django.contrib.staticfiles.storage.StaticFilesStorage"
+    },
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+DATA_UPLOAD_MAX_NUMBER_FILES = 4
+
+# Mail
+
+_mail = env.email_url_config(env.str("EMAIL_URL", "") or "consolemail://")
+EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
+EMAIL_HOST = _mail["EMAIL_HOST"] or "localhost"
+EMAIL_PORT = _mail["EMAIL_PORT"] or 25
+EMAIL_HOST_USER = _mail["EMAIL_HOST_USER"] or ""
+EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_PASSWORD"] or ""
+EMAIL_USE_TLS = _mail.get("EMAIL_USE_TLS", False)
+EMAIL_USE_SSL = _mail.get("EMAIL_USE_SSL", False)
+EMAIL_TIMEOUT = 8
+DEFAULT_FROM_EMAIL = env.str("FEEDSITE_FROM_EMAIL", "") or f"feedsite@{SITE_HOST}"
+
+# Signing in
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["accounts.backends.SignInBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+SESSION_COOKIE_AGE = 90 * 24 * 3600
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+
+ACCOUNT_ADAPTER = "web.auth.AccountAdapter"
+ACCOUNT_FORMS = {"signup": "web.auth.SignUpForm"}
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
+ACCOUNT_PRESERVE_USERNAME_CASING = False
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_REAUTHENTICATION_REQUIRED = True
+ACCOUNT_RATE_LIMITS: dict[str, str] | bool = (
+    {"signup": "10/30m/ip", "login": "30/5m/ip", "login_failed": "20/5m/ip,5/5m/key"}
+    if RATE_LIMITS
+    else False
+)
+MFA_ADAPTER = "web.auth.TwoFactorAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # a site without SMTP can verify nobody's
+MFA_TOTP_TOLERANCE = 1
+
+# Browsers and apps
+
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_PROXY else None
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+CSRF_FAILURE_VIEW = "web.views.errors.csrf_failure"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "img-src": ["'self'", "data:"],  # the 2FA QR code is a data URL
+        "connect-src": ["'self'"],
+        "form-action": ["'self'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+CORS_URLS_REGEX = r"^/api/"
+CORS_ALLOW_ALL_ORIGINS = True  # the API takes bearer tokens only, never cookies
+CORS_EXPOSE_HEADERS = ["Link", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-RateLimit-Reset"]
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_PERMISSION_CLASSES": [],
+    "DEFAULT_RENDERER_CLASSES": ["api.formats.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": [
+        "api.formats.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "api.formats.AlwaysJSON",
+    "EXCEPTION_HANDLER": "api.errors.handle_exception",
+    "UNAUTHENTICATED_USER": None,
+}

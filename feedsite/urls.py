@@ -1,0 +1,32 @@
+from allauth.account.decorators import secure_admin_login
+from allauth.account.views import logout
+from django.conf import settings
+from django.contrib import admin
+from django.contrib.staticfiles.views import serve as serve_static
+from django.urls import include, path
+from django.views.static import serve
+
+from core import health
+
+# The admin has no sign-in of its own, which would be a way around 2FA and the rate limits.
+admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+admin.site.site_header = admin.site.site_title = "Feedsite admin"
+
+# /users/ and /.well-known/ are kept free for federation.
+urlpatterns = [
+    path("api/", include("api.urls")),
+    path("", include("web.urls")),
+    path("auth/", include("allauth.urls")),
+    path("admin/logout/", logout),
+    path("admin/", admin.site.urls),
+    path("healthz", health.healthz),
+    path("readyz", health.readyz),
+    # Caddy answers these two itself. They are here for `runserver`.
+    path("static/<path:path>", serve_static, {"insecure": True}),
+    path("media/public/<path:path>", serve, {"document_root": settings.MEDIA_ROOT / "public"}),
+]
+
+handler400 = "web.views.errors.bad_request"
+handler403 = "web.views.errors.forbidden"
+handler404 = "web.views.errors.not_found"
+handler500 = "web.views.errors.server_error"

@@ -1,0 +1,91 @@
+"""Makes Hollow Oak, a village of talking animals, with its residents and who follows whom."""
+
+from datetime import timedelta
+from random import Random
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.actions import relations
+from accounts.models import Account, User
+from core import images
+from core.errors import Refused
+from core.models import Site
+from ops.demo.history import Resident, write_history
+from ops.demo.phrases import INTERESTS, NAMES, Voice
+from ops.demo.portraits import portrait
+from transfer.follows import import_follows
+from transfer.report import Report
+from transfer.tables import Row
+
+RESIDENTS = 200
+VISITOR = "demo"
+SEED = 7
+
+SITE = {
+    "name": "Hollow Oak",
+    "tagline": "A made-up village of talking animals, here to show you around.",
+    "about": (
+        "Hollow Oak is Feedsite’s demo. Every resident is fictional, and a program writes their "
+        "tweets.\n\nTry #gardening, #astronomy or #baking, or say hello: a few residents are awake."
+    ),
+    "rules": "Be kind, even to slugs.\nNo resident may eat another.\nSay when a post is automated.",
+}
+
+
+@transaction.atomic
+def make_demo(*, password: str) -> None:
+    if Site.current().is_demo:
+        return
+    if Account.objects.exists():
+        raise Refused("This database has accounts of its own, and the demo never joins those.")
+    Site(is_demo=True, **SITE).save()
+    random = Random(SEED)
+    visitor = User.objects.create_superuser(VISITOR, "demo@example.org", password).account
+    visitor.name, visitor.bio = (
+        "Demo Visitor",
+        "Just arrived in Hollow Oak, and looking around. #books",
+    )
+    visitor.avatar = images.replace(visitor.avatar, portrait(random))
+    visitor.save()
+
+    residents = _make_residents(random)
+    # The visitor is about as well known as the twentieth resident.
+    residents.append(Resident(visitor, Voice("books", random), fame=residents[19].fame))
+    _make_follows(residents, random)
+    write_history(residents, random)
+    relations.mute(account=visitor, target=residents[-2].account)
+    relations.block(account=visitor, target=residents[-3].account)
+
+
+def _make_residents(random: Random) -> list[Resident]:
+    """Best known first. Fame falls as 1/rank, as it does on real networks."""
+    residents = []
+    for rank, (given, species) in enumerate(random.sample(NAMES, RESIDENTS), 1):
+        voice = Voice(INTERESTS[rank % len(INTERESTS)], random)
+        account = Account(
+            username=f"{given}_{species}".lower(),
+            name=f"{given} {species}",
+            bio=voice.bio(),
+            created_at=timezone.now() - timedelta(days=random.uniform(20, 700)),
+        )
+        account.avatar = images.replace(account.avatar, portrait(random))
+        residents.append(Resident(account, voice, fame=1 / rank))
+    Account.objects.bulk_create(resident.account for resident in residents)
+    return residents
+
+
+def _make_follows(residents: list[Resident], random: Random) -> None:
+    rows: list[Row] = []
+    for resident in residents:
+        others = [other for other in residents if other is not resident]
+        interest = resident.voice.interest
+        pull = [other.fame * (6 if other.voice.interest == interest else 1) for other in others]
+        tries = (
+            120 if resident.account.user_id else min(150, int(random.lognormvariate(3.3, 0.7)) + 3)
+        )
+        for followee in dict.fromkeys(random.choices(others, pull, k=tries)):
+            followee.followers.append(resident)
+            names = {"follower": resident.account.username, "followee": followee.account.username}
+            rows.append(Row(len(rows), names))
+    import_follows(rows, Report())

@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+
+from accounts.models import User
+from core.errors import Refused
+from ops.demo.community import VISITOR, make_demo
+
+
+class Command(BaseCommand):
+    help = "Fill an empty site with a made-up community, once, and print how to sign in to it."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        password = settings.DATA_DIR.secret("demo-password", random_bytes=12)
+        try:
+            make_demo(password=password)
+        except Refused as refusal:
+            raise CommandError(refusal.message) from refusal
+        if User.objects.get(username=VISITOR).check_password(password):
+            self.stdout.write(f"Demo sign-in: username {VISITOR}, password {password}")
+        else:
+            self.stdout.write(f"Demo sign-in: username {VISITOR}, with the password that you set")

@@ -1,0 +1,72 @@
+// Like, retweet, share, delete, follow and the rest, without leaving the page.
+import { removeTweet, updateActions } from "./cards.js";
+import { ask, askForHtml } from "./server.js";
+import { toast } from "./toast.js";
+
+const isSignedIn = "signedIn" in document.body.dataset;
+
+async function share(card) {
+  const url = card.querySelector("[data-permalink]").href;
+  if (navigator.share && matchMedia("(pointer: coarse)").matches) {
+    return navigator.share({ url }).then(() => true, () => false);
+  }
+  try {
+    await navigator.clipboard.writeText(url);
+    toast("Link copied.");
+  } catch {
+    prompt("Copy this link:", url); // browsers lend their clipboard only to HTTPS and localhost
+  }
+  return true;
+}
+
+async function actOnTweet(button) {
+  if (button.matches(".share") && !((await share(button.closest(".card"))) && isSignedIn)) return;
+  const html = await askForHtml(button.formAction, { was: button.value });
+  updateActions(html.querySelector(".card"));
+}
+
+async function changeRelation(button) {
+  const old = button.closest(".relation");
+  const html = await askForHtml(button.formAction, { change: button.value });
+  if (old.closest("[data-profile]")) {
+    // The counts and the tweets that may be seen change too.
+    const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+    document.querySelector("main").replaceWith(page.querySelector("main"));
+  } else {
+    old.replaceWith(html);
+  }
+  document.querySelector(`[data-relation="${old.dataset.relation}"] button`)?.focus({ preventScroll: true });
+}
+
+async function deleteTweet(link) {
+  if (!confirm("Delete this tweet? Its retweets go with it. This cannot be undone.")) return;
+  await ask(link.href, {});
+  removeTweet(link.closest(".card").dataset.tweet);
+  toast("Your tweet was deleted.");
+}
+
+const report = (error) => toast(error.message);
+
+document.forms.act.addEventListener("submit", (event) => {
+  const button = event.submitter;
+  if (!isSignedIn && !button.matches(".share")) return; // the server asks them to sign in
+  event.preventDefault();
+  (button.closest(".card") ? actOnTweet(button) : changeRelation(button)).catch(report);
+});
+
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(target)) menu.open = false;
+  }
+  const control = target.closest("a, button");
+  if (control?.matches(".delete")) {
+    event.preventDefault();
+    deleteTweet(control).catch(report);
+  } else if (control?.matches("[data-back]") && document.referrer.startsWith(location.origin) && history.length > 1) {
+    event.preventDefault();
+    history.back();
+  } else if (!control && getSelection().isCollapsed && !target.closest(".focus, .answered, .actions")) {
+    target.closest(".card")?.querySelector("[data-permalink]").click();
+  }
+});

@@ -1,0 +1,30 @@
+// Changes to tweets that are already on the page.
+
+export function cardsOf(id, within = document) {
+  return [...within.querySelectorAll(`.card[data-tweet="${id}"]`)];
+}
+
+/** Gives every copy of a tweet the counts and buttons of a fresh card. */
+export function updateActions(fresh) {
+  for (const card of cardsOf(fresh.dataset.tweet)) {
+    const old = card.querySelector(".actions");
+    const focused = [...old.children].indexOf(document.activeElement);
+    const actions = fresh.querySelector(".actions").cloneNode(true);
+    old.replaceWith(actions);
+    actions.children[focused]?.focus({ preventScroll: true });
+  }
+}
+
+/** In a thread, a deleted tweet leaves a note, so that its replies still make sense. */
+export function removeTweet(id) {
+  for (const card of cardsOf(id)) {
+    if (!card.closest(".thread, .answered")) {
+      card.remove();
+      continue;
+    }
+    const note = document.createElement("p");
+    note.className = "unavailable";
+    note.textContent = "This tweet was deleted.";
+    card.replaceWith(note);
+  }
+}

@@ -1,0 +1,75 @@
+// A timeline. New tweets wait behind the pill, so that nothing moves under the reader.
+import { cardsOf } from "./cards.js";
+import { askForHtml } from "./server.js";
+import { toast } from "./toast.js";
+
+// Ids are minted just before their commit, so one can appear below a newer one. Look back 5 s.
+const OVERLAP = 5000n * 65536n;
+
+class TweetFeed extends HTMLElement {
+  waiting = new Set();
+
+  connectedCallback() {
+    this.list = this.querySelector("[role=feed]");
+    this.pill = this.querySelector(".pill");
+    this.pill.addEventListener("click", () => this.reveal().catch((error) => toast(error.message)));
+  }
+
+  has(id) {
+    return cardsOf(id, this).length > 0;
+  }
+
+  announce(id) {
+    if (!this.has(id)) this.waiting.add(id);
+    this.showPill();
+    if (this.waiting.size && !this.querySelector(".card")) this.reveal().catch(() => {});
+  }
+
+  forget(id) {
+    this.waiting.delete(id);
+    this.showPill();
+  }
+
+  addOwn(card) {
+    if (!this.has(card.dataset.tweet)) this.list.prepend(card);
+    this.forget(card.dataset.tweet);
+  }
+
+  showPill() {
+    const count = this.waiting.size;
+    this.pill.hidden = count === 0;
+    this.pill.lastElementChild.textContent = `${count} new tweet${count === 1 ? "" : "s"}`;
+  }
+
+  fetchNew() {
+    const since = BigInt(this.dataset.newest) - OVERLAP;
+    return askForHtml(`${location.pathname}?limit=40&since_id=${since > 0n ? since : 0}`);
+  }
+
+  /** Counts what arrived while no socket was listening. */
+  async catchUp() {
+    const html = await this.fetchNew();
+    for (const card of html.querySelectorAll(".card")) this.announce(card.dataset.tweet);
+  }
+
+  async reveal() {
+    const announced = [...this.waiting];
+    const html = await this.fetchNew();
+    const newest = html.querySelector("[data-newest]");
+    if (html.querySelector("next-page")) {
+      this.list.replaceChildren(html); // too many to join up with the old ones: start afresh
+    } else {
+      const cards = [...html.querySelectorAll(".card")];
+      for (const card of cards) cardsOf(card.dataset.tweet, this)[0]?.remove();
+      this.list.prepend(...cards);
+    }
+    if (newest) this.dataset.newest = newest.dataset.newest;
+    for (const id of this.waiting) {
+      if (announced.includes(id) || this.has(id)) this.waiting.delete(id);
+    }
+    this.showPill();
+    scrollTo({ top: 0 });
+  }
+}
+
+customElements.define("tweet-feed", TweetFeed);

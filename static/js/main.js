@@ -1,0 +1,6 @@
+// Every page works without JavaScript. These modules only spare it the reloads.
+import "./actions.js";
+import "./composer.js";
+import "./feed.js";
+import "./live.js";
+import "./next-page.js";

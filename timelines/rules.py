@@ -1,0 +1,29 @@
+"""What each timeline holds, as SQL on top of Rule 1, with the names of `tweets.visibility`."""
+
+from tweets.visibility import IS_LISTED, blocks, follows, mutes
+
+# A retweet has no text of its own, so it mentions whom its original does.
+_MENTIONED = "ANY(coalesce(original.mentioned_ids, tweet.mentioned_ids))"
+
+# Rule 2: the home timeline.
+HOME = f"""CASE
+    WHEN tweet.visibility = 'direct' THEN false
+    WHEN tweet.retweet_of_id IS NOT NULL AND {mutes("original.author_id")} THEN false
+    WHEN tweet.author_id = viewer.id THEN true
+    WHEN NOT EXISTS (
+        SELECT FROM accounts_follow
+        WHERE follower_id = viewer.id AND followee_id = tweet.author_id
+          AND (show_retweets OR tweet.retweet_of_id IS NULL)) THEN false
+    WHEN {mutes("tweet.author_id")} THEN false
+    WHEN {mutes(_MENTIONED)} OR {blocks(_MENTIONED)} THEN false
+    WHEN tweet.reply_to_id IS NULL THEN true
+    WHEN tweet.reply_to_account_id IN (tweet.author_id, viewer.id) THEN true
+    ELSE {follows("tweet.reply_to_account_id")} AND NOT {mutes("tweet.reply_to_account_id")}
+END"""
+
+# A thread of one's own is not a conversation with others, and stays where replies are left out.
+NOT_A_REPLY = "(tweet.reply_to_id IS NULL OR tweet.reply_to_account_id = tweet.author_id)"
+NOT_A_RETWEET = "tweet.retweet_of_id IS NULL"
+
+HASHTAG = f"{IS_LISTED} AND NOT {mutes('tweet.author_id')}"
+PUBLIC = f"{HASHTAG} AND {NOT_A_RETWEET} AND {NOT_A_REPLY}"

@@ -1,0 +1,81 @@
+"""Checks one row of a file of tweets."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from django.utils import timezone
+from django.utils.dateparse import parse_datetime
+
+from core import typed_text
+from core.errors import Refused
+from core.ids import EPOCH, first_id_at
+from transfer.report import BadRow
+from transfer.staging import username_in
+
+REQUIRED = ("id", "author", "created_at")
+LONGEST_TEXT = 25_000
+LONGEST_ID = 200
+TWITTER_DATE = "%a %b %d %H:%M:%S %z %Y"
+_ROUNDED_NUMBER = re.compile(r"\d[.,]\d+[Ee]\+\d+")
+_YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d?)[/.](\d\d?)")
+
+
+class TweetRow(NamedTuple):
+    source_id: str
+    author: str
+    first_id: int  # the lowest id of its millisecond
+    text: str
+    reply_to: str
+    retweet_of: str
+    quote_of: str
+
+
+def parse(values: dict[str, str]) -> TweetRow:
+    source_id, reply_to, retweet_of, quote_of = (
+        _source_id(values, column) for column in ("id", "reply_to", "retweet_of", "quote_of")
+    )
+    if not source_id:
+        raise BadRow("id is empty")
+    author = username_in(values, "author")
+    first_id = first_id_at(_date(values.get("created_at", "").strip()))
+    if retweet_of:
+        return TweetRow(source_id, author, first_id, "", "", retweet_of, "")
+    return TweetRow(source_id, author, first_id, _text(values), reply_to, "", quote_of)
+
+
+def _source_id(values: dict[str, str], column: str) -> str:
+    id = values.get(column, "").strip()
+    if _ROUNDED_NUMBER.fullmatch(id):
+        raise BadRow(f"{column} {id} has lost digits in a spreadsheet. Save that column as text")
+    if len(id) > LONGEST_ID or not id.isprintable():
+        raise BadRow(f"{column} must be at most {LONGEST_ID} printable characters")
+    return id.removesuffix(".0") if id[:-2].isdecimal() else id
+
+
+def _date(written: str) -> datetime:
+    moment = None
+    with suppress(ValueError):
+        iso = _YEAR_FIRST.sub(r"\1-\2-\3", written.removesuffix(" UTC"))
+        moment = parse_datetime(iso) or datetime.strptime(written, TWITTER_DATE)  # noqa: DTZ007
+    if moment is None:
+        raise BadRow(f"created_at {written[:40]!r} is not a date like 2020-10-01T04:02:16Z")
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if moment > timezone.now():
+        raise BadRow(f"created_at {written} is in the future")
+    if moment <= EPOCH:
+        raise BadRow(f"created_at {written} is not after the start of 1970")
+    return moment
+
+
+def _text(values: dict[str, str]) -> str:
+    try:
+        text = typed_text.clean(values.get("text", ""), field="text")
+    except Refused as refusal:
+        raise BadRow("text holds a NUL character") from refusal
+    if not text:
+        raise BadRow("it has neither text nor retweet_of")
+    if len(text) > LONGEST_TEXT:
+        raise BadRow(f"text is over {LONGEST_TEXT:,} characters, which is the limit")
+    return text

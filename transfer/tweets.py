@@ -1,0 +1,133 @@
+"""Imports tweets, oldest first, so that what a row refers to is already there."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.db import transaction
+
+from accounts.models import Visibility
+from core import db
+from transfer import tweet_rows
+from transfer.report import BadRow, Report
+from transfer.staging import make_accounts, staged
+from transfer.tables import Row
+from tweets.actions.backdating import BackdatedIds, add_backdated
+from tweets.models import Tweet
+
+BATCH = 2000
+COLUMNS = dict.fromkeys(tweet_rows.TweetRow._fields, "text") | {"first_id": "bigint"}
+
+# Dates often have whole seconds. Within one, originals go first, and then ids in their order.
+QUEUE = """
+CREATE TEMPORARY TABLE queued AS
+SELECT row_number() OVER (
+           ORDER BY first_id, reply_to || retweet_of <> '', length(source_id), source_id, line
+       ) AS place,
+       line, source_id, account.id AS author_id, first_id, text, reply_to, retweet_of, quote_of
+FROM staged JOIN accounts_account account
+  ON lower(account.username) = lower(staged.author) AND account.domain = ''
+"""
+
+NEXT_BATCH = """
+SELECT line, source_id, author_id, first_id, text, reply_to, retweet_of, quote_of
+FROM queued WHERE place > %(after)s AND place <= %(after)s + %(size)s ORDER BY place
+"""
+
+
+class Queued(NamedTuple):
+    line: int
+    source_id: str
+    author_id: int
+    first_id: int
+    text: str
+    reply_to: str
+    retweet_of: str
+    quote_of: str
+
+
+def import_tweets(rows: Iterable[Row], report: Report, *, source: str) -> None:
+    """`source` names where the ids come from. One id in one source is imported once."""
+    with staged(rows, tweet_rows.parse, COLUMNS, report):
+        report.new_accounts += make_accounts("SELECT author, line FROM staged")
+        total = db.execute(QUEUE)
+        db.execute("CREATE INDEX ON queued (place)")
+        db.execute("ANALYZE queued, accounts_account")
+        for after in range(0, total, BATCH):
+            queued = [Queued(*row) for row in db.rows(NEXT_BATCH, {"after": after, "size": BATCH})]
+            with transaction.atomic():
+                _Batch(queued, source, report).run()
+            # Plans made for a table that was empty go on scanning all of it as it grows.
+            if (after // BATCH + 1).bit_count() == 1 or after + BATCH >= total:
+                db.execute("ANALYZE tweets_tweet, tweets_tagging, tweets_activity")
+            report.on_progress(after + len(queued), total)
+
+
+class _Batch:
+    def __init__(self, rows: list[Queued], source: str, report: Report) -> None:
+        self.rows, self.source, self.report = rows, source, report
+        self.ids = BackdatedIds({row.first_id for row in rows})
+        named = {id for r in rows for id in (r.source_id, r.reply_to, r.retweet_of, r.quote_of)}
+        stored = Tweet.objects.filter(source=source, source_id__in=named).exclude(source="")
+        locked = stored.defer("text", "entities").order_by("-pk").select_for_update(no_key=True)
+        self.known = {tweet.source_id: tweet for tweet in locked}
+        retweets = Tweet.objects.filter(
+            retweet_of__in=[self.known[r.retweet_of] for r in rows if r.retweet_of in self.known],
+            author__in={row.author_id for row in rows},
+            deleted_at=None,
+        )
+        self.retweeted = set(retweets.values_list("author_id", "retweet_of_id"))
+
+    def run(self) -> None:
+        tweets = []
+        for row in self.rows:
+            try:
+                if tweet := self._tweet_for(row):
+                    self.known[row.source_id] = tweet
+                    tweets.append(tweet)
+            except BadRow as cause:
+                self.report.bad_row(row.line, str(cause))
+        add_backdated(tweets)
+        self.report.imported += len(tweets)
+
+    def _tweet_for(self, row: Queued) -> Tweet | None:
+        if twin := self.known.get(row.source_id):
+            if twin.author_id != row.author_id:
+                raise BadRow(
+                    f"id {row.source_id} already belongs to a tweet by another author. "
+                    "If this file has ids of its own, name them with --source"
+                )
+            self.report.notes["already there"] += 1
+            return None
+
+        tweet = Tweet(author_id=row.author_id, text=row.text, visibility=Visibility.PUBLIC)
+        tweet.source, tweet.source_id = self.source, row.source_id
+        if row.retweet_of and not self._link_retweet(tweet, row):
+            return None
+        tweet.pk = tweet.conversation_id = self.ids.take(row.first_id)
+        if parent := self._original(row.reply_to):
+            tweet.reply_to, tweet.reply_to_account_id = parent, parent.author_id
+            tweet.conversation_id = parent.conversation_id
+        elif row.reply_to:
+            self.report.notes["replies to an unknown tweet, which stand alone"] += 1
+        if (quoted := self._original(row.quote_of)) and quoted.is_open:
+            tweet.quote_of = quoted
+        elif row.quote_of:
+            self.report.notes["quotes of an unknown tweet, which stand alone"] += 1
+        return tweet
+
+    def _link_retweet(self, tweet: Tweet, row: Queued) -> bool:
+        original = self._original(row.retweet_of)
+        if original is None or original.deleted_at or not original.is_open:
+            self.report.notes["retweets of an unknown tweet, skipped"] += 1
+            return False
+        if (row.author_id, original.pk) in self.retweeted:
+            self.report.notes["retweets made more than once, skipped"] += 1
+            return False
+        self.retweeted.add((row.author_id, original.pk))
+        tweet.retweet_of = original
+        return True
+
+    def _original(self, source_id: str) -> Tweet | None:
+        """The tweet with this id in the source or, for a retweet's, the one that it shows."""
+        tweet = self.known.get(source_id)
+        return tweet.retweet_of or tweet if tweet else None

@@ -1,0 +1,154 @@
+"""Adds tweets from the past, in bulk. No event is sent, so nobody is notified."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import orjson
+
+from accounts.actions.relations import lock_accounts
+from core import db
+from core.ids import SEQUENCE_BITS
+from tweets import text as tweet_text
+from tweets.entities import find_entities
+from tweets.models import Activity, Like, Tweet
+
+IDS_IN_A_MILLISECOND = 1 << SEQUENCE_BITS
+
+NEXT_FREE = f"""
+SELECT first, coalesce(
+    (SELECT max(id) + 1 FROM tweets_tweet
+     WHERE id >= first AND id < first + {IDS_IN_A_MILLISECOND}),
+    first)
+FROM unnest(%(firsts)s::bigint[]) first
+"""
+
+
+class BackdatedIds:
+    """Hands out the free ids of past milliseconds, each named by its first id."""
+
+    def __init__(self, first_ids: Collection[int]) -> None:
+        self.next_free: dict[int, int] = {}
+        self._look_up(first_ids)
+
+    def _look_up(self, first_ids: Collection[int]) -> None:
+        self.next_free.update(db.rows(NEXT_FREE, {"firsts": db.id_array(first_ids)}))
+
+    def take(self, first_id: int) -> int:
+        # A file with dates but no times can fill a millisecond. The rest go in the next.
+        while self.next_free[first_id] == first_id + IDS_IN_A_MILLISECOND:
+            first_id += IDS_IN_A_MILLISECOND
+            if first_id not in self.next_free:
+                self._look_up([first_id])
+        self.next_free[first_id] += 1
+        return self.next_free[first_id] - 1
+
+
+TWEET_COLUMNS = (
+    *("id", "author_id", "text", "mentioned_ids", "language", "visibility", "restriction"),
+    *("conversation_id", "reply_to_id", "reply_to_account_id", "retweet_of_id", "quote_of_id"),
+    *("source", "source_id"),
+)
+
+# The new tweets lie below what cached timelines take for whole, so those must be rebuilt.
+COUNT_AND_OUTDATE = """
+WITH gained AS (
+    SELECT author_id, count(*) FILTER (WHERE visibility <> 'direct') AS tweets,
+           max(id) FILTER (WHERE visibility <> 'direct') AS last_id
+    FROM tweets_tweet WHERE id = ANY(%(ids)s::bigint[]) GROUP BY author_id
+), locked AS (
+    SELECT id FROM accounts_account WHERE id IN (
+        SELECT author_id FROM gained
+        UNION SELECT follower_id FROM accounts_follow JOIN gained ON followee_id = author_id)
+    ORDER BY id FOR NO KEY UPDATE
+)
+UPDATE accounts_account SET
+    timeline_version = next_id(),
+    tweets_count = tweets_count + coalesce(gained.tweets, 0),
+    last_tweet_id = greatest(last_tweet_id, gained.last_id)
+FROM locked LEFT JOIN gained ON gained.author_id = locked.id
+WHERE accounts_account.id = locked.id
+"""
+
+
+def add_backdated(tweets: Sequence[Tweet]) -> None:
+    """Store unsaved tweets that have their ids and their links to others, inside a transaction."""
+    _find_entities(tweets)
+    db.copy(
+        "tweets_tweet",
+        [*TWEET_COLUMNS, "entities"],
+        (
+            [
+                *(getattr(t, name) for name in TWEET_COLUMNS),
+                orjson.dumps(t.entities, default=list).decode(),
+            ]
+            for t in tweets
+        ),
+    )
+    taggings = ((tag, t.pk) for t in tweets for tag in tweet_text.tags(t.text, t.entities))
+    db.copy("tweets_tagging", ["tag", "tweet_id"], taggings)
+    _record_responses(tweets)
+    # The authors are locked first, so that nobody starts to follow one unseen by the next step.
+    lock_accounts(*{tweet.author_id for tweet in tweets})
+    db.execute(COUNT_AND_OUTDATE, {"ids": db.id_array(tweet.pk for tweet in tweets)})
+
+
+def _find_entities(tweets: Sequence[Tweet]) -> None:
+    found = [find_entities(tweet.text) for tweet in tweets]
+    names = map(tweet_text.mentioned_names, (tweet.text for tweet in tweets), found)
+    ids = tweet_text.ids_by_name(set().union(*names))
+    for tweet, entities in zip(tweets, found, strict=True):
+        tweet.entities = tweet_text.resolve_mentions(tweet.text, entities, ids)
+        tweet.mentioned_ids = tweet_text.mentioned_ids(tweet.entities)
+
+
+def _record_responses(tweets: Sequence[Tweet]) -> None:
+    activities = [
+        (t.author_id, kind.value, answered.pk, answered.author_id, t.pk, t.created_at)
+        for t in tweets
+        for kind, answered in (
+            (Activity.Kind.REPLY, t.reply_to),
+            (Activity.Kind.RETWEET, t.retweet_of),
+        )
+        if answered
+    ]
+    columns = ["actor_id", "kind", "tweet_id", "owner_id", "response_id", "created_at"]
+    db.copy("tweets_activity", columns, activities)
+
+    _add_to_counts("replies_count", [t.reply_to_id for t in tweets if t.reply_to_id and t.is_open])
+    _add_to_counts("retweets_count", [t.retweet_of_id for t in tweets if t.retweet_of_id])
+
+
+def add_backdated_likes(likes: Sequence[Like]) -> None:
+    """Store new likes that have their dates, inside a transaction."""
+    in_order = sorted(likes, key=lambda like: like.created_at)
+    db.copy(
+        "tweets_like",
+        ["account_id", "tweet_id", "created_at"],
+        ((like.account_id, like.tweet_id, like.created_at) for like in in_order),
+    )
+    db.copy(
+        "tweets_activity",
+        ["actor_id", "kind", "tweet_id", "owner_id", "created_at"],
+        (
+            (
+                like.account_id,
+                Activity.Kind.LIKE.value,
+                like.tweet_id,
+                like.tweet.author_id,
+                like.created_at,
+            )
+            for like in in_order
+        ),
+    )
+    _add_to_counts("likes_count", [like.tweet_id for like in likes])
+
+
+def _add_to_counts(count: str, tweet_ids: Iterable[int]) -> None:
+    """Add one to a tweet's count for each time that its id is given."""
+    db.execute(
+        f"""
+        UPDATE tweets_tweet SET {count} = {count} + gained.times
+        FROM (SELECT id, count(*) AS times FROM unnest(%(ids)s::bigint[]) id GROUP BY id) gained
+        WHERE tweets_tweet.id = gained.id
+        """,
+        {"ids": db.id_array(tweet_ids)},
+    )

@@ -1,0 +1,47 @@
+"""Likes and shares. Each counts once for an account, however often it is sent.
+
+Each returns the id of the tweet that it acted on: for a retweet's id, the original's.
+"""
+
+from django.db import transaction
+
+from accounts.models import Account
+from tweets.actions.counting import add_to_count, lock_original, lock_visible
+from tweets.models import Activity, Like, Tweet
+
+
+@transaction.atomic
+def like(*, account: Account, id: int) -> int:
+    tweet = lock_visible(viewer=account, id=id)
+    if _record(account, Activity.Kind.LIKE, tweet):
+        Like.objects.create(account=account, tweet=tweet)
+        add_to_count(tweet.pk, "likes_count", 1)
+    return tweet.pk
+
+
+@transaction.atomic
+def unlike(*, account: Account, id: int) -> int:
+    """It works even if the account can no longer see the tweet."""
+    tweet = lock_original(id)
+    removed, _ = Like.objects.filter(account=account, tweet=tweet).delete()
+    if removed:
+        Activity.objects.filter(actor=account, kind=Activity.Kind.LIKE, tweet=tweet).delete()
+        add_to_count(tweet.pk, "likes_count", -1)
+    return tweet.pk
+
+
+@transaction.atomic
+def share(*, account: Account, id: int) -> int:
+    tweet = lock_visible(viewer=account, id=id)
+    if _record(account, Activity.Kind.SHARE, tweet):
+        add_to_count(tweet.pk, "shares_count", 1)
+    return tweet.pk
+
+
+def _record(account: Account, kind: Activity.Kind, tweet: Tweet) -> bool:
+    """Record the activity, and say whether it is new."""
+    activity = {"actor": account, "kind": kind, "tweet": tweet}
+    if Activity.objects.filter(**activity).exists():
+        return False
+    Activity.objects.create(**activity, owner_id=tweet.author_id)
+    return True

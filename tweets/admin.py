@@ -1,0 +1,71 @@
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+
+from accounts.admin import SearchedByUsername
+from core.ids import parse_id
+from tweets.actions import posting
+from tweets.models import OPEN_VISIBILITIES, Activity, Like, Restriction, Tweet
+
+
+@admin.register(Tweet)
+class TweetAdmin(SearchedByUsername[Tweet]):
+    list_display = ["id", "author", "excerpt", "visibility", "restriction", "created_at"]
+    list_filter = ["restriction"]
+    search_fields = list_select_related = ["author"]
+    search_help_text = "A whole username, or a tweet's id."
+    fields = [
+        *("id", "author", "shown_text", "visibility", "language", "restriction", "created_at"),
+        *("reply_to", "retweet_of", "quote_of", "source", "source_id"),
+        *("likes_count", "retweets_count", "replies_count", "shares_count"),
+    ]
+    actions = ["hide", "release", "delete_for_good"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Tweet]:
+        return super().get_queryset(request).filter(deleted_at=None)
+
+    def matching(self, term: str) -> Q:
+        id = parse_id(term)
+        return super().matching(term) | Q(pk=id) if id else super().matching(term)
+
+    @admin.display(description="text")
+    def shown_text(self, tweet: Tweet) -> str:
+        if tweet.retweet_of_id:
+            return f"(a retweet of {tweet.retweet_of_id})"
+        return tweet.text if tweet.visibility in OPEN_VISIBILITIES else "(not public, so not shown)"
+
+    @admin.display(description="text")
+    def excerpt(self, tweet: Tweet) -> str:
+        return Truncator(self.shown_text(tweet)).chars(100)
+
+    @admin.action(description="Hide from all but the author", permissions=["act"])
+    def hide(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
+        def hide(tweet: Tweet) -> None:
+            posting.restrict(id=tweet.pk, restriction=Restriction.HIDDEN)
+
+        self.act_on_each(request, tweets, hide, "Hidden")
+
+    @admin.action(description="Show again", permissions=["act"])
+    def release(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
+        self.act_on_each(
+            request, tweets, lambda t: posting.restrict(id=t.pk, restriction=""), "Shown again"
+        )
+
+    @admin.action(description="Delete for good", permissions=["act"])
+    def delete_for_good(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
+        self.act_on_each(
+            request, tweets, lambda t: posting.delete(account=t.author, id=t.pk), "Deleted"
+        )
+
+
+@admin.register(Like)
+class LikeAdmin(SearchedByUsername[Like]):
+    list_display = ["id", "account", "tweet_id", "created_at"]
+    search_fields = list_select_related = ["account"]
+
+
+@admin.register(Activity)
+class ActivityAdmin(SearchedByUsername[Activity]):
+    list_display = ["id", "actor", "kind", "owner", "tweet_id", "created_at"]
+    search_fields = list_select_related = ["actor", "owner"]

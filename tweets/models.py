@@ -1,0 +1,148 @@
+from datetime import datetime
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.functions import Now
+
+from accounts.models import Account, Visibility
+from core.ids import time_of
+from tweets.entities import Entity
+
+OPEN_VISIBILITIES = (Visibility.PUBLIC, Visibility.UNLISTED)
+
+
+class Restriction(models.TextChoices):
+    """A moderator's mark. While a tweet has one, only its author sees it."""
+
+    HELD = "held", "Held for review"
+    HIDDEN = "hidden", "Hidden"
+
+
+class Tweet(models.Model):
+    """A tweet, a reply or a retweet. A deleted one stays without its text, so its thread holds."""
+
+    id = models.BigIntegerField(primary_key=True)
+    author = models.ForeignKey(Account, models.PROTECT, related_name="+", db_index=False)
+    text = models.TextField(blank=True)
+    entities = models.JSONField(default=list)
+    # Repeats what `entities` holds, so that both rules can be decided from this row alone.
+    mentioned_ids = ArrayField(models.BigIntegerField(), default=list)
+    language = models.CharField(max_length=3, blank=True)
+    visibility = models.CharField(max_length=8, choices=Visibility)
+
+    conversation_id = models.BigIntegerField()  # the id of the thread's first tweet
+    reply_to = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    reply_to_account = models.ForeignKey(
+        Account, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    retweet_of = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    quote_of = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+
+    restriction = models.CharField(max_length=8, choices=Restriction, blank=True)
+    deleted_at = models.DateTimeField(null=True)
+    version = models.IntegerField(db_default=1)  # changes with anything that is rendered
+
+    likes_count = models.IntegerField(db_default=0)
+    retweets_count = models.IntegerField(db_default=0)
+    replies_count = models.IntegerField(db_default=0)
+    shares_count = models.IntegerField(db_default=0)
+
+    # Where an imported tweet came from, and its id there.
+    source = models.CharField(max_length=100, blank=True)
+    source_id = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["retweet_of", "author"],
+                condition=Q(retweet_of__isnull=False, deleted_at=None),
+                name="retweet_once",
+            ),
+            models.UniqueConstraint(
+                fields=["source", "source_id"], condition=~Q(source=""), name="import_once"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["author", "id"], condition=Q(deleted_at=None), name="by_author"),
+            models.Index(
+                fields=["id"],
+                condition=Q(visibility="public", retweet_of=None, deleted_at=None)
+                & (Q(reply_to=None) | Q(reply_to_account=F("author"))),
+                name="public_timeline",
+            ),
+            models.Index(fields=["reply_to", "id"], condition=~Q(reply_to=None), name="replies"),
+            models.Index(
+                fields=["retweet_of", "id"], condition=~Q(retweet_of=None), name="retweets"
+            ),
+            models.Index(fields=["quote_of"], condition=~Q(quote_of=None), name="quotes"),
+            models.Index(fields=["id"], condition=~Q(restriction=""), name="restricted"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Tweet {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.author.get_absolute_url()}/{self.pk}"
+
+    @property
+    def created_at(self) -> datetime:
+        return time_of(self.pk)
+
+    @property
+    def entity_list(self) -> list[Entity]:
+        return [Entity(*stored) for stored in self.entities]
+
+    @property
+    def is_open(self) -> bool:
+        """Only an open tweet can be retweeted, and only an open reply is counted."""
+        return self.visibility in OPEN_VISIBILITIES and not self.restriction
+
+
+class Tagging(models.Model):
+    tag = models.TextField()  # folded
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tag", "tweet"], name="tag_timeline")]
+
+
+class Like(models.Model):
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+", db_index=False)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "tweet"], name="like_once")]
+        indexes = [models.Index(fields=["tweet", "id"], name="likes_of_tweet")]
+
+
+class Activity(models.Model):
+    """Who did what to whose tweet, and when. Undoing the act takes its row away."""
+
+    class Kind(models.TextChoices):
+        LIKE = "like"
+        RETWEET = "retweet"
+        REPLY = "reply"
+        SHARE = "share"
+
+    actor = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+")
+    owner = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    response_id = models.BigIntegerField(db_default=0)  # the reply or retweet, if it is one
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        verbose_name_plural = "activities"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["actor", "tweet", "kind", "response_id"], name="activity_once"
+            )
+        ]

@@ -1,0 +1,115 @@
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from django.db.models import Q
+
+from accounts.models import Account
+from accounts.queries import account_page
+from core import db
+from core.errors import NotFound
+from core.paging import Page, Window
+from tweets.models import OPEN_VISIBILITIES, Like, Tweet
+from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS
+
+
+class Card(NamedTuple):
+    """All that can change about a tweet, fresh from SQL, as one viewer sees it.
+
+    The rest comes from a fragment, found by the versions. For a retweet, `id` and `author` are
+    the retweet's own, and everything else is about the tweet that it shows.
+    """
+
+    id: int
+    author: "Author"
+    shown_id: int
+    shown_author: "Author"
+    version: int
+    likes: int
+    retweets: int
+    replies: int
+    shares: int
+    liked: bool
+    retweeted: bool
+
+    @property
+    def is_retweet(self) -> bool:
+        return self.id != self.shown_id
+
+    def shown(self) -> "Card":
+        """The card of the tweet that this one shows."""
+        return self._replace(id=self.shown_id, author=self.shown_author)
+
+
+class Author(NamedTuple):
+    id: int
+    version: int
+    name: str
+    followers: int
+    following: int
+    tweets: int
+    last_tweet_id: int
+
+
+def _author_columns(account: str) -> str:
+    return f"""{account}.id, {account}.profile_version,
+        coalesce(nullif({account}.name, ''), {account}.username), {account}.followers_count,
+        {account}.following_count, {account}.tweets_count, {account}.last_tweet_id"""
+
+
+CARDS = f"""
+SELECT tweet.id, {_author_columns("author")},
+       coalesce(original.id, tweet.id), {_author_columns("original_author")},
+       coalesce(original.version, tweet.version),
+       coalesce(original.likes_count, tweet.likes_count),
+       coalesce(original.retweets_count, tweet.retweets_count),
+       coalesce(original.replies_count, tweet.replies_count),
+       coalesce(original.shares_count, tweet.shares_count),
+       EXISTS (SELECT FROM tweets_like
+               WHERE account_id = viewer.id AND tweet_id = coalesce(original.id, tweet.id)),
+       EXISTS (SELECT FROM tweets_tweet mine
+               WHERE mine.retweet_of_id = coalesce(original.id, tweet.id)
+                 AND mine.author_id = viewer.id AND mine.deleted_at IS NULL)
+FROM (SELECT %(viewer)s::bigint AS id) viewer, {TWEETS}
+WHERE tweet.id = ANY(%(ids)s::bigint[]) AND {MAY_SEE}
+"""
+
+
+def cards(*, viewer: Account | None, ids: Iterable[int], where: str = "true") -> dict[int, Card]:
+    """Cards for those of the ids that the viewer may see, and that meet an SQL condition."""
+    params = {"viewer": viewer.pk if viewer else ANONYMOUS, "ids": db.id_array(ids)}
+    return {row[0]: _card(row) for row in db.rows(f"{CARDS} AND ({where})", params)}
+
+
+def _card(row: tuple[Any, ...]) -> Card:
+    author = Author._make(row[1:8])
+    shown_author = Author._make(row[9:16]) if row[9] else author
+    return Card(row[0], author, row[8], shown_author, *row[16:])
+
+
+def get_card(*, viewer: Account | None, id: int) -> Card:
+    """A tweet that is hidden from the viewer is refused just as a missing one is."""
+    if card := cards(viewer=viewer, ids=[id]).get(id):
+        return card
+    raise NotFound
+
+
+def load(ids: Iterable[int]) -> dict[int, Tweet]:
+    """Whole tweets, to render those whose cards the caller holds. It checks no permission."""
+    return Tweet.objects.select_related("author", "reply_to_account").in_bulk(ids)
+
+
+def tweet_of(card: Card) -> Tweet:
+    """The whole of the tweet that a card shows."""
+    return load([card.shown_id])[card.shown_id]
+
+
+def likers(*, viewer: Account | None, card: Card, window: Window) -> Page[Account]:
+    likes = Like.objects.filter(tweet_id=card.shown_id)
+    return account_page(likes, "account", viewer=viewer, window=window)
+
+
+def retweeters(*, viewer: Account | None, card: Card, window: Window) -> Page[Account]:
+    retweets = Tweet.objects.filter(retweet_of_id=card.shown_id, deleted_at=None).filter(
+        Q(visibility__in=OPEN_VISIBILITIES, restriction="") | Q(author=viewer)
+    )
+    return account_page(retweets, "author", viewer=viewer, window=window)

@@ -1,0 +1,109 @@
+"""A tweet's text: how long it counts as, whom it mentions, and how it looks as HTML."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from urllib.parse import quote
+
+from django.conf import settings
+from django.utils.safestring import SafeString
+
+from accounts.models import Account
+from core.errors import Refused
+from core.typed_text import count_graphemes
+from tweets.entities import Entity, find_entities
+
+LINK_LENGTH = 23
+MOST_BYTES = 10 * 1024
+LONGEST_SHOWN_PATH = 24
+
+
+def measure(text: str) -> tuple[int, list[Entity]]:
+    """The length that counts against the limit, and the entities found on the way."""
+    if len(text.encode()) > MOST_BYTES:
+        raise Refused("A tweet can be at most 10 KB.", field="text")
+    entities = find_entities(text)
+    links = [entity.within(text) for entity in entities if entity.kind == "link"]
+    length = count_graphemes(text) + sum(LINK_LENGTH - count_graphemes(link) for link in links)
+    return length, entities
+
+
+def mentioned_names(text: str, entities: Iterable[Entity]) -> set[str]:
+    return {entity.name(text).lower() for entity in entities if entity.kind == "mention"}
+
+
+def ids_by_name(names: Iterable[str]) -> dict[str, int]:
+    accounts = Account.objects.named(*names).filter(approved=True)
+    return {name.lower(): id for name, id in accounts.values_list("username", "pk")}
+
+
+def resolve_mentions(text: str, entities: Iterable[Entity], ids: Mapping[str, int]) -> list[Entity]:
+    """Give each mention its account. One that names nobody is plain text."""
+    resolved = []
+    for entity in entities:
+        if entity.kind != "mention":
+            resolved.append(entity)
+        elif account_id := ids.get(entity.name(text).lower()):
+            resolved.append(entity._replace(account_id=account_id))
+    return resolved
+
+
+def mentioned_ids(entities: Iterable[Entity]) -> list[int]:
+    return list(dict.fromkeys(entity.account_id for entity in entities if entity.account_id))
+
+
+def fold_tag(name: str) -> str:
+    """The form under which a hashtag is stored, so that #Café and #ＣＡＦÉ are one."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def tags(text: str, entities: Iterable[Entity]) -> list[str]:
+    found = (fold_tag(entity.name(text)) for entity in entities if entity.kind == "hashtag")
+    return list(dict.fromkeys(found))
+
+
+def tag_path(name: str) -> str:
+    return f"/tags/{quote(fold_tag(name))}"
+
+
+def to_html(text: str, entities: Sequence[Entity] | None = None, *, absolute: bool) -> SafeString:
+    """Paragraphs and links, in the markup that Mastodon's apps know. All else is escaped."""
+    if not text:
+        return SafeString("")
+    site = settings.SITE_URL if absolute else ""
+    parts = []
+    position = 0
+    for entity in find_entities(text) if entities is None else entities:
+        parts += [escape(text[position : entity.start]), _anchor(text, entity, site)]
+        position = entity.end
+    parts.append(escape(text[position:]))
+    paragraphs = (part.strip("\n") for part in "".join(parts).split("\n\n"))
+    return SafeString(
+        "".join(f"<p>{part}</p>".replace("\n", "<br>") for part in paragraphs if part)
+    )
+
+
+def _anchor(text: str, entity: Entity, site: str) -> str:
+    if entity.kind == "link":
+        return _link(entity.within(text))
+    name = entity.name(text)
+    if entity.kind == "mention":
+        anchor = f'<a href="{site}/@{name}" class="u-url mention">@<span>{name}</span></a>'
+        return f'<span class="h-card">{anchor}</span>'
+    href = site + tag_path(name)
+    return f'<a href="{href}" class="mention hashtag" rel="tag">#<span>{escape(name)}</span></a>'
+
+
+def _link(url: str) -> str:
+    """Shows the whole host, so that a reader always knows where a link goes."""
+    has_scheme = url.lower().startswith(("http://", "https://"))
+    start = url.index("//") + 2 if has_scheme else 0
+    path_start = url.find("/", start)
+    end = len(url) if path_start < 0 else path_start + LONGEST_SHOWN_PATH
+    pieces = [("invisible", url[:start]), ("ellipsis" if url[end:] else "", url[start:end])]
+    pieces.append(("invisible", url[end:]))
+    shown = "".join(
+        f'<span class="{name}">{escape(piece)}</span>' for name, piece in pieces if piece
+    )
+    href = escape(url if has_scheme else f"https://{url}")
+    return f'<a href="{href}" rel="nofollow noopener noreferrer" target="_blank">{shown}</a>'

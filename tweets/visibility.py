@@ -1,0 +1,60 @@
+"""Rule 1: who may see a tweet. Every way of reading asks this module.
+
+The rule is SQL, so that a list is filtered in the statement that reads it. Its pieces speak of the
+tables in `TWEETS` and of `viewer.id`, which is 0 for someone who is not signed in. A statement
+supplies `viewer` as one row to ask for one person, or as many to ask for them all at once.
+"""
+
+ANONYMOUS = 0
+
+# `tweet` may be a retweet. `original` is what it retweets, and is all nulls otherwise.
+TWEETS = """
+tweets_tweet tweet
+JOIN accounts_account author ON author.id = tweet.author_id
+LEFT JOIN tweets_tweet original ON original.id = tweet.retweet_of_id
+LEFT JOIN accounts_account original_author ON original_author.id = original.author_id
+"""
+
+
+def follows(account: str) -> str:
+    return f"""EXISTS (
+        SELECT FROM accounts_follow WHERE follower_id = viewer.id AND followee_id = {account})"""
+
+
+def mutes(account: str) -> str:
+    return f"""EXISTS (
+        SELECT FROM accounts_mute WHERE account_id = viewer.id AND target_id = {account})"""
+
+
+def blocks(account: str) -> str:
+    return f"""EXISTS (
+        SELECT FROM accounts_block WHERE account_id = viewer.id AND target_id = {account})"""
+
+
+def _is_blocked_by(account: str) -> str:
+    return f"""EXISTS (
+        SELECT FROM accounts_block WHERE target_id = viewer.id AND account_id = {account})"""
+
+
+def _in_audience(tweet: str, author: str) -> str:
+    return f"""CASE
+        WHEN {author}.suspended_at IS NOT NULL THEN false
+        WHEN {tweet}.author_id = viewer.id THEN true
+        WHEN {tweet}.restriction <> '' THEN false
+        WHEN viewer.id = {ANONYMOUS} THEN {tweet}.visibility IN ('public', 'unlisted')
+            AND NOT EXISTS (SELECT FROM core_site WHERE members_only)
+        WHEN {blocks(f"{tweet}.author_id")} OR {_is_blocked_by(f"{tweet}.author_id")} THEN false
+        WHEN {tweet}.visibility IN ('public', 'unlisted') THEN true
+        WHEN viewer.id = ANY({tweet}.mentioned_ids) THEN true
+        ELSE {tweet}.visibility = 'private' AND {follows(f"{tweet}.author_id")}
+    END"""
+
+
+# Would the viewer see it, if it is or were not deleted? These are the people told of a deletion.
+IN_AUDIENCE = f"""{_in_audience("tweet", "author")}
+    AND (tweet.retweet_of_id IS NULL OR {_in_audience("original", "original_author")})"""
+
+MAY_SEE = f"tweet.deleted_at IS NULL AND original.deleted_at IS NULL AND {IN_AUDIENCE}"
+
+# May it appear where strangers browse? A limited account's public tweets act as unlisted.
+IS_LISTED = "tweet.visibility = 'public' AND author.limited_at IS NULL"

@@ -1,0 +1,103 @@
+"""Tweets as HTML. The card template is rendered once for a tweet, with slots for what changes."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from html import escape
+
+from django.template.loader import get_template
+from django.utils import timezone
+from django.utils.safestring import SafeString
+
+from accounts.models import Account
+from core import fragments
+from core.ids import time_of
+from timelines.reading import Entry
+from tweets import text as tweet_text
+from tweets.queries import Author, Card, load
+from web.templatetags import feedsite as tags
+
+TEMPLATE = "tweets/card.html"
+SLOT_NAMES = ("context", "age", "replies", "retweets", "likes", "shares", "liked", "retweeted")
+# No stored text holds a NUL, so nothing that a person wrote can pass for a slot.
+SLOTS = {name: f"\0{name}\0" for name in SLOT_NAMES}
+_SLOT = re.compile("\0([a-z]+)\0")
+
+
+def render(entries: Sequence[Entry], viewer: Account | None) -> list[SafeString]:
+    viewer_id = viewer.pk if viewer else None
+    start = _format()
+    names = {
+        card.shown_id: f"{start}:{card.shown_id}:{card.version}:{card.shown_author.version}"
+        f":{card.shown_author.id == viewer_id:d}"
+        for card in (entry.card for entry in entries)
+    }
+    found = fragments.fetch(names, lambda ids: _render_fragments(ids, viewer_id))
+    now = timezone.now()
+    return [_fill(found[entry.card.shown_id].decode(), entry, now) for entry in entries]
+
+
+def render_one(card: Card, viewer: Account | None) -> SafeString:
+    return render([Entry(card)], viewer)[0]
+
+
+def render_by_id(cards: Sequence[Card], viewer: Account | None) -> dict[int, SafeString]:
+    rendered = render([Entry(card) for card in cards], viewer)
+    return {card.id: html for card, html in zip(cards, rendered, strict=True)}
+
+
+@cache
+def _format() -> str:
+    template_file = get_template(TEMPLATE).origin.name  # type: ignore[attr-defined]
+    return fragments.format_of(__file__, template_file, tweet_text.__file__, tags.__file__)
+
+
+def _render_fragments(ids: list[int], viewer_id: int | None) -> dict[int, bytes]:
+    template = get_template(TEMPLATE)
+    rendered = {}
+    for id, tweet in load(ids).items():
+        html = template.render(
+            {
+                "tweet": tweet,
+                "id": str(id),
+                "text": tweet_text.to_html(tweet.text, tweet.entity_list, absolute=False),
+                "is_own": tweet.author_id == viewer_id,
+                "slot": SLOTS,
+            }
+        )
+        compact = re.sub(r"\n\s*", "\n", html).replace("%", "%%")
+        rendered[id] = _SLOT.sub(r"%(\1)s", compact).encode()
+    return rendered
+
+
+def _fill(fragment: str, entry: Entry, now: datetime) -> SafeString:
+    card = entry.card
+    values = {
+        "context": _retweeted_by(entry.retweeters) if entry.retweeters else "",
+        "age": _age(time_of(card.shown_id), now),
+        "replies": tags.short_count(card.replies) if card.replies else "",
+        "retweets": tags.short_count(card.retweets) if card.retweets else "",
+        "likes": tags.short_count(card.likes) if card.likes else "",
+        "shares": tags.short_count(card.shares) if card.shares else "",
+        "liked": "true" if card.liked else "false",
+        "retweeted": "true" if card.retweeted else "false",
+    }
+    return SafeString(fragment % values)
+
+
+def _retweeted_by(retweeters: list[Author]) -> str:
+    others = len(retweeters) - 1
+    rest = f" and {others} other{'s' * (others > 1)}" if others else ""
+    who = f"<bdi>{escape(retweeters[0].name)}</bdi>{rest}"
+    return f'<p class="card-context">{tags.icon("repeat-2")}<span>{who} retweeted</span></p>'
+
+
+def _age(moment: datetime, now: datetime) -> str:
+    minutes = int((now - moment).total_seconds()) // 60
+    if minutes < 60:
+        return f"{minutes}m" if minutes > 0 else "now"
+    if minutes < 24 * 60:
+        return f"{minutes // 60}h"
+    day = f"{moment.day} {moment:%b}"
+    return day if moment.year == now.year else f"{day} {moment.year}"

@@ -1,0 +1,47 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+from core import ratelimits, request_limits
+from core.errors import OUTAGES, Forbidden, Refused, Unavailable
+from web.views.errors import refusal_page
+from web.visitors import viewer_of
+
+# The API makes the same checks with its tokens. The others must work for anyone, without stores.
+UNCHECKED = ("/api/", "/static/", "/media/", "/favicon.ico", "/healthz", "/readyz")
+OPEN_TO_THE_SUSPENDED = ("/auth/logout/", "/about", "/privacy")
+PICTURES_ACCEPTED = {"/settings": 2, "/admin/core/site/1/change/": 1}
+
+
+class RefusalMiddleware:
+    """Holds every page to the limits, and turns a refusal into a page that gives its cause."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.path.startswith(UNCHECKED):
+            return self.get_response(request)
+        try:
+            _check(request)
+        except (Refused, *OUTAGES) as error:
+            return _page_for(request, error)
+        response = self.get_response(request)
+        # Not `no-store`, which would stop Back from returning to the same place.
+        response.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return _page_for(request, error) if isinstance(error, (Refused, *OUTAGES)) else None
+
+
+def _check(request: HttpRequest) -> None:
+    request_limits.check(request, pictures=PICTURES_ACCEPTED.get(request.path, 0))
+    viewer = viewer_of(request)
+    ratelimits.spend_request(request, viewer.pk if viewer else None)
+    if viewer and viewer.suspended_at and request.path not in OPEN_TO_THE_SUSPENDED:
+        raise Forbidden("Your account is suspended.")
+
+
+def _page_for(request: HttpRequest, error: Exception) -> HttpResponse:
+    return refusal_page(request, error if isinstance(error, Refused) else Unavailable())

@@ -1,0 +1,72 @@
+"""Tags and filters that every template has."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from lucide.templatetags.lucide import lucide
+
+from accounts.models import Account
+from tweets.text import to_html
+
+register = template.Library()
+
+ICONS = (
+    *("arrow-left", "arrow-up", "at-sign", "calendar", "ellipsis", "eye-off", "feather", "globe"),
+    *("heart", "house", "info", "lock", "log-in", "message-circle", "moon", "repeat-2"),
+    *("settings", "share", "shield", "trash-2", "user", "user-plus", "x"),
+)
+HUES = 8
+
+
+@register.simple_tag
+@cache
+def icon_sprite() -> SafeString:
+    """Every icon's drawing, once a page, so that a card need only point at it."""
+    drawings = {name: re.sub(r"^<svg[^>]*>|</svg>$|\n\s*", "", lucide(name)) for name in ICONS}
+    symbols = (f'<symbol id="i-{n}" viewBox="0 0 24 24">{d}</symbol>' for n, d in drawings.items())
+    return SafeString(f'<svg class="sprite" aria-hidden="true">{"".join(symbols)}</svg>')
+
+
+@register.simple_tag
+@cache
+def icon(name: str) -> SafeString:
+    if name not in ICONS:
+        raise ValueError(f"Add {name} to ICONS.")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
+
+
+@register.simple_tag
+def avatar(account: Account) -> SafeString:
+    if account.avatar:
+        picture = '<img class="avatar" src="{}" alt="" width="44" height="44" loading="lazy">'
+        return format_html(picture, account.avatar.url)
+    initial = '<span class="avatar {}" aria-hidden="true">{}</span>'
+    return format_html(initial, hue(account), account.username[0].upper())
+
+
+@register.filter
+def hue(account: Account) -> str:
+    """The CSS class that colours what stands in for an account's missing pictures."""
+    return f"hue-{account.pk % HUES}"
+
+
+@register.filter
+def short_count(count: int) -> str:
+    if count < 10_000:
+        return f"{count:,}"
+    return f"{count // 1000}K" if count < 1_000_000 else f"{count // 100_000 / 10:g}M"
+
+
+@register.filter
+def linked(text: str) -> SafeString:
+    """Plain text as paragraphs, with its links, mentions and hashtags live."""
+    return to_html(text, absolute=False)
+
+
+@register.filter
+def at(mapping: Mapping[int, SafeString], id: int) -> SafeString:
+    return mapping[id]

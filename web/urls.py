@@ -1,0 +1,63 @@
+from django.urls import path, register_converter
+
+from accounts import queries as account_queries
+from accounts.usernames import LONGEST_USERNAME
+from core.ids import parse_id
+from tweets import queries as tweet_queries
+from web.views import compose, people, settings, site, timelines, tweets
+
+
+class Username:
+    regex = f"[A-Za-z0-9_]{{1,{LONGEST_USERNAME}}}"
+
+    def to_python(self, value: str) -> str:
+        return value
+
+    def to_url(self, value: str) -> str:
+        return value
+
+
+class Id:
+    regex = "[0-9]+"
+
+    def to_python(self, value: str) -> int:
+        if (id := parse_id(value)) is None:
+            raise ValueError(value)
+        return id
+
+    def to_url(self, value: int) -> str:
+        return str(value)
+
+
+register_converter(Username, "name")
+register_converter(Id, "id")
+
+urlpatterns = [
+    path("home", timelines.home, name="home"),
+    path("", site.landing, name="landing"),
+    path("public", timelines.public),
+    path("tags/<str:tag>", timelines.hashtag),
+    path("compose", compose.compose),
+    path("compose/length", compose.length),
+    path("tweets/<id:id>", tweets.thread, {"username": ""}),
+    path("tweets/<id:id>/like", tweets.like),
+    path("tweets/<id:id>/retweet", tweets.retweet),
+    path("tweets/<id:id>/share", tweets.share),
+    path("tweets/<id:id>/delete", tweets.delete),
+    path("@<name:username>", timelines.profile, {"tab": "tweets"}),
+    path("@<name:username>/with_replies", timelines.profile, {"tab": "replies"}),
+    path("@<name:username>/followers", people.follows, {"query": account_queries.followers}),
+    path("@<name:username>/following", people.follows, {"query": account_queries.following}),
+    path("@<name:username>/relation", people.change_relation),
+    path("@<name:username>/<id:id>", tweets.thread),
+    path("@<name:username>/<id:id>/likes", people.reactors, {"query": tweet_queries.likers}),
+    path("@<name:username>/<id:id>/retweets", people.reactors, {"query": tweet_queries.retweeters}),
+    path("requests", people.own_list, {"query": account_queries.follow_requests}),
+    path("settings", settings.profile),
+    path("settings/muted", people.own_list, {"query": account_queries.muted}),
+    path("settings/blocked", people.own_list, {"query": account_queries.blocked}),
+    path("about", site.about),
+    path("privacy", site.privacy),
+    path("invite/<slug:code>", site.invite),
+    path("favicon.ico", site.favicon),
+]

@@ -1,0 +1,69 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+
+from core.errors import OUTAGES, Forbidden, Malformed, NotFound, Refused, Unavailable
+from web.visitors import is_scripted
+
+TITLES = {
+    400: "That request made no sense",
+    403: "That is not allowed",
+    404: "Nothing here",
+    413: "That is too large",
+    429: "Slow down a little",
+    500: "Something broke",
+    503: "Back in a moment",
+}
+NOTHING_HERE = "This page does not exist, was deleted, or is not open to you."
+
+
+def refusal_page(request: HttpRequest, refusal: Refused) -> HttpResponse:
+    message = refusal.message
+    if isinstance(refusal, NotFound) and not refusal.field:
+        message = NOTHING_HERE
+    elif isinstance(refusal, Malformed) and refusal.field:
+        message = f"{refusal.field}: {message}"
+    if is_scripted(request):
+        response = HttpResponse(message, content_type="text/plain; charset=utf-8")
+        response.status_code = refusal.status
+    else:
+        response = _page(request, refusal.status, message)
+    for name, value in refusal.headers.items():
+        response[name] = value
+    return response
+
+
+def _page(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    context = {
+        "status": status,
+        "title": TITLES.get(status, "That did not work"),
+        "message": message,
+    }
+    # These three must cost little and cannot count on the database, so they have no navigation.
+    if status in (429, 500, 503) or not hasattr(request, "user"):
+        return HttpResponse(render_to_string("errors/bare.html", context), status=status)
+    try:
+        return render(request, "errors/error.html", context, status=status)
+    except OUTAGES:
+        return refusal_page(request, Unavailable())
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal_page(request, Malformed("The address or the form could not be read."))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal_page(request, Forbidden("Your account cannot open this page."))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = "This form has expired, or cookies are off. Go back, reload the page and try again."
+    return refusal_page(request, Forbidden(advice))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal_page(request, NotFound())
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return _page(request, 500, "The fault is ours, and it has been logged. Please try again.")

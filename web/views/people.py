@@ -1,0 +1,104 @@
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts import queries
+from accounts.actions import relations
+from accounts.models import Account
+from core.errors import Malformed
+from core.paging import Page, account_window
+from tweets import queries as tweet_queries
+from web.paging import render_list, render_piece
+from web.visitors import for_members, for_readers, is_scripted, return_path
+
+Query = Callable[..., Page[Account]]
+
+# Each list's title, and what it says when it is empty.
+WORDING: dict[Query, tuple[str, str]] = {
+    queries.followers: ("Followers", "No followers yet."),
+    queries.following: ("Following", "Not following anyone yet."),
+    queries.follow_requests: ("Follow requests", "Nobody is waiting for an answer."),
+    queries.muted: ("Muted", "To mute someone, open the menu on their profile."),
+    queries.blocked: ("Blocked", "To block someone, open the menu on their profile."),
+    tweet_queries.likers: ("Liked by", "Nobody has liked this yet."),
+    tweet_queries.retweeters: ("Retweeted by", "Nobody has retweeted this yet."),
+}
+
+CHANGES: dict[str, Callable[..., None]] = {
+    "follow": relations.follow,
+    "unfollow": relations.unfollow,
+    "hide_retweets": partial(relations.set_show_retweets, show=False),
+    "show_retweets": partial(relations.set_show_retweets, show=True),
+    "remove_follower": relations.remove_follower,
+    "accept": relations.accept_request,
+    "reject": relations.reject_request,
+    "mute": relations.mute,
+    "unmute": relations.unmute,
+    "block": relations.block,
+    "unblock": relations.unblock,
+}
+
+
+def _render_people(
+    request: HttpRequest,
+    viewer: Account | None,
+    template: str,
+    query: Query,
+    page: Page[Account],
+    **context: Any,
+) -> HttpResponse:
+    ids = [account.pk for account in page.items]
+    found = queries.relationships(viewer=viewer, ids=ids) if viewer and ids else {}
+    context["people"] = [(account, found.get(account.pk)) for account in page.items]
+    context["title"], context["when_empty"] = WORDING[query]
+    return render_list(request, template, items="people/items.html", page=page, context=context)
+
+
+@require_safe
+@for_readers
+def follows(
+    request: HttpRequest, viewer: Account | None, username: str, query: Query
+) -> HttpResponse:
+    account = queries.get_account_named(viewer=viewer, username=username)
+    page = query(viewer=viewer, account=account, window=account_window(request.GET))
+    back = account.get_absolute_url()
+    return _render_people(
+        request, viewer, "people/list.html", query, page, back=back, subtitle=str(account)
+    )
+
+
+@require_safe
+@for_readers
+def reactors(
+    request: HttpRequest, viewer: Account | None, username: str, id: int, query: Query
+) -> HttpResponse:
+    card = tweet_queries.get_card(viewer=viewer, id=id)
+    page = query(viewer=viewer, card=card, window=account_window(request.GET))
+    back = f"/@{username}/{id}"
+    return _render_people(request, viewer, "people/list.html", query, page, back=back)
+
+
+@require_safe
+@for_members
+def own_list(request: HttpRequest, viewer: Account, query: Query) -> HttpResponse:
+    page = query(account=viewer, window=account_window(request.GET))
+    in_settings = request.path.startswith("/settings/")
+    template = "settings/people.html" if in_settings else "people/list.html"
+    return _render_people(request, viewer, template, query, page)
+
+
+@require_POST
+@for_members
+def change_relation(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
+    account = queries.get_account_named(viewer=viewer, username=username)
+    change = CHANGES.get(request.POST.get("change", ""))
+    if change is None:
+        raise Malformed(f"Must be one of {', '.join(CHANGES)}.", field="change")
+    change(account=viewer, target=account)
+    if not is_scripted(request):
+        return HttpResponseRedirect(return_path(request))
+    relation = queries.relationship(viewer=viewer, account=account)
+    return render_piece(request, "people/relation.html", {"account": account, "relation": relation})

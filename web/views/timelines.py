@@ -1,0 +1,62 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.safestring import SafeString
+from django.views.decorators.http import require_safe
+
+from accounts.models import Account
+from accounts.queries import get_account_named, relationship
+from core.paging import Page, tweet_window
+from timelines import queries
+from timelines.reading import Entry
+from tweets.text import fold_tag
+from web import cards
+from web.paging import render_list
+from web.views.compose import new_composer
+from web.visitors import for_members, for_readers
+
+
+def _render_timeline(
+    request: HttpRequest, viewer: Account | None, template: str, page: Page[Entry], **context: Any
+) -> HttpResponse:
+    context["cards"] = SafeString("".join(cards.render(page.items, viewer)))
+    return render_list(request, template, items="timelines/items.html", page=page, context=context)
+
+
+@require_safe
+@for_members
+def home(request: HttpRequest, viewer: Account) -> HttpResponse:
+    page = queries.home(reader=viewer, window=tweet_window(request.GET))
+    return _render_timeline(
+        request, viewer, "timelines/home.html", page, stream="home", composer=new_composer(viewer)
+    )
+
+
+@require_safe
+@for_readers
+def public(request: HttpRequest, viewer: Account | None) -> HttpResponse:
+    page = queries.public(viewer=viewer, window=tweet_window(request.GET))
+    return _render_timeline(request, viewer, "timelines/public.html", page, stream="public")
+
+
+@require_safe
+@for_readers
+def hashtag(request: HttpRequest, viewer: Account | None, tag: str) -> HttpResponse:
+    tag = fold_tag(tag)
+    page = queries.hashtag(viewer=viewer, tag=tag, window=tweet_window(request.GET))
+    return _render_timeline(
+        request, viewer, "timelines/hashtag.html", page, stream=f"#{tag}", tag=tag
+    )
+
+
+@require_safe
+@for_readers
+def profile(request: HttpRequest, viewer: Account | None, username: str, tab: str) -> HttpResponse:
+    account = get_account_named(viewer=viewer, username=username)
+    page = queries.profile(
+        viewer=viewer, account=account, window=tweet_window(request.GET), replies=tab == "replies"
+    )
+    relation = relationship(viewer=viewer, account=account)
+    return _render_timeline(
+        request, viewer, "people/profile.html", page, account=account, relation=relation, tab=tab
+    )

@@ -1,0 +1,106 @@
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.models import Account
+from core.errors import NotFound
+from core.paging import tweet_window
+from tweets import threads
+from tweets.actions import posting, reactions
+from tweets.queries import Card, get_card, tweet_of
+from web import cards
+from web.paging import render_piece
+from web.views.compose import new_composer
+from web.visitors import for_members, for_readers, is_scripted, return_path
+
+ANCESTORS_ON_A_PAGE = 40
+
+
+@require_safe
+@for_readers
+def thread(request: HttpRequest, viewer: Account | None, username: str, id: int) -> HttpResponse:
+    card = get_card(viewer=viewer, id=id)
+    tweet = tweet_of(card)
+    if card.is_retweet or username.lower() != tweet.author.username.lower():
+        return redirect(tweet)
+    after = tweet_window(request.GET).low
+    replies, more_after = threads.reply_tree(viewer=viewer, id=id, after=after)
+    ancestors = threads.ancestors(viewer=viewer, id=id, most=ANCESTORS_ON_A_PAGE)
+    html = cards.render_by_id([card, *filter(None, ancestors), *_cards_in(replies)], viewer)
+    context = {
+        "tweet": tweet,
+        "card": card,
+        "html": html,
+        "ancestors": [html[above.id] if above else None for above in ancestors],
+        "starts_earlier": len(ancestors) == ANCESTORS_ON_A_PAGE,
+        "replies": replies,
+        "older": f"{request.path}?min_id={more_after}" if more_after else None,
+        "composer": new_composer(viewer, tweet) if viewer else None,
+    }
+    if is_scripted(request):
+        return render_piece(request, "tweets/reply_page.html", context)
+    return render(request, "tweets/thread.html", context)
+
+
+def _cards_in(replies: list[threads.Reply]) -> Iterator[Card]:
+    for reply in replies:
+        if reply.card:
+            yield reply.card
+        yield from _cards_in(reply.replies)
+
+
+# A button sends the state that it showed, so a repeated press asks for the same thing again.
+def _was_on(request: HttpRequest) -> bool:
+    return request.POST.get("was") == "true"
+
+
+@require_POST
+@for_members
+def like(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    action = reactions.unlike if _was_on(request) else reactions.like
+    return _after_action(request, viewer, action(account=viewer, id=id))
+
+
+@require_POST
+@for_members
+def retweet(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    action = posting.undo_retweet if _was_on(request) else posting.retweet
+    action(account=viewer, id=id)
+    return _after_action(request, viewer, id)
+
+
+@require_POST
+@for_members
+def share(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    id = reactions.share(account=viewer, id=id)
+    if not is_scripted(request):
+        link = settings.SITE_URL + tweet_of(get_card(viewer=viewer, id=id)).get_absolute_url()
+        messages.info(request, f"Copy this link: {link}")
+        return HttpResponseRedirect(return_path(request))
+    return _after_action(request, viewer, id)
+
+
+def _after_action(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    card = get_card(viewer=viewer, id=id)
+    if is_scripted(request):
+        return HttpResponse(cards.render_one(card, viewer))
+    return HttpResponseRedirect(f"{return_path(request)}#tweet-{card.shown_id}")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def delete(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    if request.method == "POST":
+        posting.delete(account=viewer, id=id)
+        if is_scripted(request):
+            return HttpResponse(status=204)
+        messages.success(request, "Your tweet was deleted.")
+        return redirect("home")
+    card = get_card(viewer=viewer, id=id)
+    if card.author.id != viewer.pk:
+        raise NotFound
+    return render(request, "tweets/delete.html", {"card": cards.render_one(card, viewer)})

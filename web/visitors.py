@@ -1,0 +1,70 @@
+"""Who is asking for a page, and how."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from accounts.models import Account, User
+from core.errors import Forbidden
+from core.models import Site
+
+View = Callable[..., HttpResponse]
+
+
+def viewer_of(request: HttpRequest) -> Account | None:
+    return request.user.account if isinstance(request.user, User) else None
+
+
+def site_of(request: HttpRequest) -> Site:
+    """The site's settings, read once for a request."""
+    if not hasattr(request, "_site"):
+        request._site = Site.current()  # type: ignore[attr-defined]
+    site: Site = request._site  # type: ignore[attr-defined]
+    return site
+
+
+def is_scripted(request: HttpRequest) -> bool:
+    """Our JavaScript sent it, and wants a piece of a page in place of a whole one."""
+    return request.META.get("HTTP_X_REQUESTED_WITH") == "fetch"
+
+
+def return_path(request: HttpRequest) -> str:
+    """Where a form that was sent without JavaScript goes back to."""
+    path = request.POST.get("next", "")
+    return path if url_has_allowed_host_and_scheme(path, allowed_hosts=None) else "/home"
+
+
+def for_members(view: View) -> View:
+    """Calls the view with the signed-in account after the request."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if viewer := viewer_of(request):
+            return view(request, viewer, **arguments)
+        return _ask_to_sign_in(request)
+
+    return checked
+
+
+def for_readers(view: View) -> View:
+    """The same, with None for someone who is not signed in, unless the site is members-only."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        viewer = viewer_of(request)
+        if viewer or not site_of(request).members_only:
+            return view(request, viewer, **arguments)
+        return _ask_to_sign_in(request)
+
+    return checked
+
+
+def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
+    if is_scripted(request):
+        raise Forbidden("Sign in to do that.")
+    is_post = request.method == "POST"
+    return redirect_to_login(return_path(request) if is_post else request.get_full_path())
