@@ -1,5 +1,7 @@
 from typing import Any
 
+from allauth.account.admin import EmailAddress
+from allauth.mfa.admin import Authenticator
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -9,6 +11,9 @@ from accounts.actions.profile import update_profile
 from accounts.models import Account, Block, Follow, FollowRequest, Invite, Mute, Token, User
 from core.errors import Refused
 from core.large_admin import LargeAdmin, M
+
+# allauth's own lists count and search whole tables, and one of them shows 2FA secrets.
+admin.site.unregister([EmailAddress, Authenticator])
 
 
 class SearchedByUsername(LargeAdmin[M]):

@@ -4,13 +4,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import connection
+from psycopg.types.numeric import Int8
 
 Params = Mapping[str, Any]
 
 
+def _bound(params: Params | None) -> Params | None:
+    # psycopg would send each number as the smallest type that holds it, and sums could overflow.
+    return params and {name: Int8(v) if type(v) is int else v for name, v in params.items()}
+
+
 def rows(sql: str, params: Params | None = None) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
-        cursor.execute(sql, params)
+        cursor.execute(sql, _bound(params))
         found: list[tuple[Any, ...]] = cursor.fetchall()
     return found
 
@@ -22,7 +28,7 @@ def column(sql: str, params: Params | None = None) -> list[Any]:
 def execute(sql: str, params: Params | None = None) -> int:
     """Returns the number of rows that the statement changed."""
     with connection.cursor() as cursor:
-        cursor.execute(sql, params)
+        cursor.execute(sql, _bound(params))
         return int(cursor.rowcount)
 
 

@@ -14,7 +14,7 @@ def check(request: HttpRequest, *, pictures: int) -> None:
     declared = request.META.get("CONTENT_LENGTH") or "0"
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     wording = "A request can be at most 1 MB."
-    if pictures and request.content_type == "multipart/form-data":
+    if pictures and request.META.get("CONTENT_TYPE", "").startswith("multipart/form-data"):
         limit += pictures * images.MOST_BYTES
         wording = images.TOO_MANY_BYTES
     if declared.isdecimal() and int(declared) > limit:

@@ -9,6 +9,8 @@ from rq.serializers import JSONSerializer
 class Worker(SimpleWorker):
     """Runs jobs without forking, which is four times as quick, and never reads a pickle."""
 
+    max_connection_wait_time = 2.0  # RQ's own back-off would sleep on for a minute after an outage
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs["serializer"] = JSONSerializer
         super().__init__(*args, **kwargs)

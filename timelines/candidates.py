@@ -5,7 +5,7 @@ from core.paging import Window
 from timelines.jobs import FAN_OUT
 from timelines.rules import NOT_A_REPLY, NOT_A_RETWEET
 
-IN_WINDOW = "{0} > %(low)s::bigint AND {0} < %(high)s::bigint"
+IN_WINDOW = "{0} > %(low)s AND {0} < %(high)s"
 
 
 def _ids(sql: str, window: Window, **params: int | str) -> list[int]:
@@ -18,8 +18,8 @@ def _ids(sql: str, window: Window, **params: int | str) -> list[int]:
 HOME = f"""
 WITH leaders AS MATERIALIZED (
     SELECT source.id AS author_id, first.id
-    FROM (SELECT followee_id AS id FROM accounts_follow WHERE follower_id = %(reader)s::bigint
-          UNION ALL SELECT %(reader)s::bigint) source,
+    FROM (SELECT followee_id AS id FROM accounts_follow WHERE follower_id = %(reader)s
+          UNION ALL SELECT %(reader)s) source,
     LATERAL (
         SELECT id FROM tweets_tweet
         WHERE author_id = source.id AND deleted_at IS NULL AND {IN_WINDOW.format("id")}
@@ -27,8 +27,8 @@ WITH leaders AS MATERIALIZED (
     ) first
     ORDER BY first.id {{order}} LIMIT %(limit)s
 ), reach AS MATERIALIZED (
-    SELECT CASE WHEN count(*) < %(limit)s THEN %(low)s::bigint + 1 ELSE min(id) END AS lowest,
-           CASE WHEN count(*) < %(limit)s THEN %(high)s::bigint - 1 ELSE max(id) END AS highest
+    SELECT CASE WHEN count(*) < %(limit)s THEN %(low)s + 1 ELSE min(id) END AS lowest,
+           CASE WHEN count(*) < %(limit)s THEN %(high)s - 1 ELSE max(id) END AS highest
     FROM leaders
 )
 SELECT tweet.id FROM leaders, reach, LATERAL (
@@ -47,7 +47,7 @@ def home(reader_id: int, window: Window) -> list[int]:
 
 BY_AUTHOR = f"""
 SELECT id FROM tweets_tweet
-WHERE author_id = %(author)s::bigint AND deleted_at IS NULL AND {IN_WINDOW.format("id")}
+WHERE author_id = %(author)s AND deleted_at IS NULL AND {IN_WINDOW.format("id")}
 ORDER BY author_id {{order}}, id {{order}} LIMIT %(limit)s
 """
 
@@ -80,7 +80,7 @@ def tagged(tag: str, window: Window) -> list[int]:
 
 TAGGED_BY_AUTHOR = f"""
 SELECT tweet_id FROM tweets_tagging JOIN tweets_tweet tweet ON tweet.id = tweet_id
-WHERE tag = %(tag)s AND author_id = %(author)s::bigint AND deleted_at IS NULL
+WHERE tag = %(tag)s AND author_id = %(author)s AND deleted_at IS NULL
   AND {IN_WINDOW.format("tweet_id")}
 ORDER BY tweet_id {{order}} LIMIT %(limit)s
 """
@@ -95,11 +95,11 @@ SELECT account.timeline_version, ARRAY(
     SELECT subject_id FROM core_event
     WHERE handler = '{FAN_OUT}' AND (actor_id = account.id OR EXISTS (
         SELECT FROM accounts_follow WHERE follower_id = account.id AND followee_id = actor_id)))
-FROM accounts_account account WHERE id = %(id)s::bigint
+FROM accounts_account account WHERE id = %(id)s
 """
 
 WAITING_FOR_PROFILE = f"""
 SELECT account.timeline_version, ARRAY(
     SELECT subject_id FROM core_event WHERE handler = '{FAN_OUT}' AND actor_id = account.id)
-FROM accounts_account account WHERE id = %(id)s::bigint
+FROM accounts_account account WHERE id = %(id)s
 """

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from accounts.models import Visibility
 from core import db
+from core.ids import SEQUENCE_BITS
 from transfer import tweet_rows
 from transfer.report import BadRow, Report
 from transfer.staging import make_accounts, staged
@@ -15,6 +16,7 @@ from tweets.actions.backdating import BackdatedIds, add_backdated
 from tweets.models import Tweet
 
 BATCH = 2000
+SAME_MOMENT = 1000 << SEQUENCE_BITS  # in ids: a copy of a file may have lost its milliseconds
 COLUMNS = dict.fromkeys(tweet_rows.TweetRow._fields, "text") | {"first_id": "bigint"}
 
 # Dates often have whole seconds. Within one, originals go first, and then ids in their order.
@@ -91,9 +93,9 @@ class _Batch:
 
     def _tweet_for(self, row: Queued) -> Tweet | None:
         if twin := self.known.get(row.source_id):
-            if twin.author_id != row.author_id:
+            if twin.author_id != row.author_id or abs(twin.pk - row.first_id) >= SAME_MOMENT:
                 raise BadRow(
-                    f"id {row.source_id} already belongs to a tweet by another author. "
+                    f"id {row.source_id} already belongs to another tweet. "
                     "If this file has ids of its own, name them with --source"
                 )
             self.report.notes["already there"] += 1

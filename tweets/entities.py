@@ -12,6 +12,12 @@ LONGEST_HOST = 253
 LONGEST_LABEL = 63
 LONGEST_HASHTAG = 100
 
+# Top-level domains, as registered (xn--q9jyb4c) and as written (みんな).
+_ENDINGS = tld_set | {
+    name[4:].encode().decode("punycode") for name in tld_set if name.startswith("xn--")
+}
+_LONGEST_ENDING = max(map(len, _ENDINGS))
+
 
 class Entity(NamedTuple):
     """A stretch of text, by offsets in code points. Stored with the tweet as a JSON array."""
@@ -46,12 +52,20 @@ _LABEL = _compile(rf"(?![_\-]){_HOST_CHAR}+(?<![_\-])")
 _ASCII_ENDING = _compile(rf"[A-Za-z]{{2,}}+(?!{_BARE_CHAR})")
 _LOCAL_HOST = _compile(rf"(?:localhost|[0-9]{{1,3}}(?:\.[0-9]{{1,3}}){{3}})(?!\.?{_BARE_CHAR})")
 _PORT = _compile(r":[0-9]{1,5}(?![0-9])")
-_PATH_SIGNS = r"!*';:=+,.$/%\#\[\]()\-–_~@|&?"
+_PATH_SIGNS = r"!*';:=+,.$/%\#\-–_~@|&?"
+_SENTENCE_SIGNS = "!*';:,.$%–~@|&?"
+
+
+def _path_of(letters: str) -> regex.Pattern[str]:
+    """Brackets belong to a link only in pairs: the `)` after "(see example.org/a" does not."""
+    run = rf"[{letters}{_PATH_SIGNS}]++"
+    inner = rf"(?:{run} | \((?:{run})?+\))*+"
+    return _compile(rf"[/?\#] (?:{run} | \({inner}\) | \[{inner}\])*+")
+
+
+_PATH = _path_of(r"\p{L}\p{M}\p{N}")
 # Without a scheme, a path ends where a script that is written without spaces begins.
-_PATH = _compile(rf"[/?\#][\p{{L}}\p{{M}}\p{{N}}{_PATH_SIGNS}]*+")
-_BARE_PATH = _compile(rf"[/?\#][{_LATIN}\p{{Cyrillic}}{_PATH_SIGNS}]*+")
-_CLOSERS = {")": "(", "]": "["}
-_SENTENCE_SIGNS = "!*';:,.$%([–~@|&?"
+_BARE_PATH = _path_of(rf"{_LATIN}\p{{Cyrillic}}")
 
 _MENTION = _compile(rf"""
     (?: (?<![A-Za-z0-9_!\#$%&*@＠]) | (?<=(?<![A-Za-z0-9_+~.\-])[Rr][Tt]) )
@@ -97,7 +111,7 @@ def _find_links(text: str) -> Iterator[Entity]:
         if port := _PORT.match(text, end):
             end = port.end()
         if path := (_PATH if has_scheme else _BARE_PATH).match(text, end):
-            end += _path_length(path[0])
+            end += len(path[0].rstrip(_SENTENCE_SIGNS).removesuffix("'s"))
         yield Entity("link", match.start(), end)
         position = end
 
@@ -128,30 +142,11 @@ def _is_label(label: str) -> bool:
 
 def _ending_length(label: str, *, any_word: bool) -> int:
     """The length of the top-level domain that a label starts with. Zero if it has none."""
-    if label.lower() in tld_set:
+    if label.lower() in _ENDINGS:
         return len(label)
     if word := _ASCII_ENDING.match(label):
-        return word.end() if any_word or word[0].lower() in tld_set else 0
+        return word.end() if any_word or word[0].lower() in _ENDINGS else 0
     if label[:1].isascii():
         return 0
-    return next((n for n in range(len(label), 1, -1) if _punycode(label[:n]) in tld_set), 0)
-
-
-def _punycode(label: str) -> str:
-    return "xn--" + label.lower().encode("punycode").decode()
-
-
-def _path_length(run: str) -> int:
-    """Leaves out a bracket that the link did not open, and the sentence's punctuation."""
-    open_brackets: list[int] = []
-    end = len(run)
-    for index, char in enumerate(run):
-        if char in "([":
-            open_brackets.append(index)
-        elif char in _CLOSERS:
-            if not open_brackets or run[open_brackets[-1]] != _CLOSERS[char]:
-                end = index
-                break
-            open_brackets.pop()
-    path = run[: min([end, *open_brackets])].rstrip(_SENTENCE_SIGNS)
-    return len(path.removesuffix("'s"))
+    lengths = range(min(len(label), _LONGEST_ENDING), 1, -1)
+    return next((length for length in lengths if label[:length].lower() in _ENDINGS), 0)

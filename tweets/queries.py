@@ -69,7 +69,7 @@ SELECT tweet.id, {_author_columns("author")},
        EXISTS (SELECT FROM tweets_tweet mine
                WHERE mine.retweet_of_id = coalesce(original.id, tweet.id)
                  AND mine.author_id = viewer.id AND mine.deleted_at IS NULL)
-FROM (SELECT %(viewer)s::bigint AS id) viewer, {TWEETS}
+FROM (SELECT %(viewer)s AS id) viewer, {TWEETS}
 WHERE tweet.id = ANY(%(ids)s::bigint[]) AND {MAY_SEE}
 """
 

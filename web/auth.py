@@ -4,12 +4,13 @@ import base64
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.forms import SignupForm
+from allauth.account.forms import LoginForm, SignupForm
 from allauth.core import context
 from allauth.mfa.adapter import DefaultMFAAdapter
 from cryptography.fernet import Fernet
 from django import forms
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
@@ -22,11 +23,18 @@ from core.ratelimits import client_address
 from web.visitors import site_of, viewer_of
 
 INVITE_KEY = "invite"
+LONGEST_EMAIL = 254
 
 
 def invite_of(request: HttpRequest) -> Invite | None:
     code = request.session.get(INVITE_KEY)
     return usable_invite(code) if code else None
+
+
+class SignInForm(LoginForm):  # type: ignore[misc]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["login"].label = "Username or email"
 
 
 class SignUpForm(SignupForm):  # type: ignore[misc]
@@ -70,6 +78,10 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         membership.sign_up(user=user, username=form.cleaned_data["username"], invite=form.invite)
         request.session.pop(INVITE_KEY, None)
         return user
+
+    def clean_email(self, email: str) -> str:
+        MaxLengthValidator(LONGEST_EMAIL)(email)  # allauth's forms allow more than it can store
+        return email
 
     def logout(self, request: HttpRequest) -> None:
         account = viewer_of(request)

@@ -44,6 +44,7 @@ def start(supervisor: Supervisor, data: DataDir) -> None:
             [server, "-D", data.postgres, *flags],
             log=data.logs / "postgres.log",
             user=user,
+            has_children=True,
             stop_signal=signal.SIGINT,  # SIGTERM would wait for every client to leave
         )
     )

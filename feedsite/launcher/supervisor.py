@@ -36,6 +36,7 @@ class Child:
     user: pwd.struct_passwd | None = None
     environment: dict[str, str] = field(default_factory=dict)
     stop_signal: signal.Signals = signal.SIGTERM
+    has_children: bool = False
     process: subprocess.Popen[bytes] = field(init=False)
     started_at: float = field(init=False)
 
@@ -57,7 +58,9 @@ class Child:
         self.started_at = time.monotonic()
 
     def _stop_with_parent(self) -> None:
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(self.stop_signal))
+        # If we are killed, nobody is left to follow up a polite signal that goes unheeded.
+        last_word = self.stop_signal if self.has_children else signal.SIGKILL
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(last_word))
 
     def is_running(self) -> bool:
         return self.process.poll() is None

@@ -80,7 +80,7 @@ def _app_children(data: DataDir, *, demo: bool) -> list[Child]:
     sockets += ["--websocket_timeout=-1", "feedsite.asgi:application"]
     worker = [*DJANGO, "rqworker", "--verbosity=0"]
     children = [
-        Child("The web server", web, socket=data.socket("web")),
+        Child("The web server", web, socket=data.socket("web"), has_children=True),
         Child("The socket server", sockets, socket=data.socket("sockets")),
         Child("The worker", [*worker, "default"]),
         Child("The worker for long jobs", [*worker, "long"]),

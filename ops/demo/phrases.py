@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import deque
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -21,6 +22,7 @@ class Voice:
     def __init__(self, interest: str, random: Random) -> None:
         self.interest, self.random = interest, random
         self.own = _PHRASES["interests"][interest]
+        self.said_lately: deque[str] = deque(maxlen=5)
 
     def bio(self) -> str:
         return f"{self._say(self.own['bios'])} #{self.interest}"
@@ -35,13 +37,15 @@ class Voice:
         return self._fill("\0".join(self.own["thread"])).split("\0")
 
     def reply(self) -> str:
-        return self._say(self.own["replies"] * 3 + _COMMON["replies"])
+        return self._say(self.own["replies"] * 2 + _COMMON["replies"])
 
     def answer(self) -> str:
         return self._say(_COMMON["answers"])
 
     def _say(self, patterns: list[str]) -> str:
-        return self._fill(self.random.choice(patterns))
+        pattern = self.random.choice([p for p in patterns if p not in self.said_lately] or patterns)
+        self.said_lately.append(pattern)
+        return self._fill(pattern)
 
     def _fill(self, pattern: str) -> str:
         words = _COMMON["words"] | self.own.get("words", {})

@@ -1,0 +1,43 @@
+import os
+import signal
+
+from tests.browser.steps import card, expect, follow, open_live, tweet, was_not_reloaded
+
+
+def test_a_followers_open_page_gets_tweets_and_deletions_also_after_an_idle_minute(join):
+    author, reader = join(), join()
+    follow(reader, author)
+    sockets = []
+    reader.on("websocket", lambda socket: sockets.append(socket))
+    open_live(reader, "/home")
+
+    tweet(author, "the first")
+    expect(card(reader, "the first")).to_be_visible()  # an empty timeline has nothing to push aside
+
+    reader.wait_for_timeout(62_000)
+    place = card(reader, "the first").bounding_box()
+    tweet(author, "the second"), tweet(author, "the third")
+    pill = reader.get_by_role("button", name="2 new tweets")
+    expect(pill).to_be_visible()
+    assert card(reader, "the first").bounding_box() == place
+    pill.click()
+    expect(reader.locator(".card .text")).to_have_text(["the third", "the second", "the first"])
+    expect(reader.locator(".pill")).to_be_hidden()
+
+    author.once("dialog", lambda dialog: dialog.accept())
+    card(author, "the second").get_by_role("link", name="Delete").click()
+    expect(reader.locator(".card .text")).to_have_text(["the third", "the first"])
+    assert was_not_reloaded(reader)
+    assert [socket.is_closed() for socket in sockets] == [False]
+
+
+def test_a_page_catches_up_on_what_it_missed_while_its_socket_was_down(join, site):
+    author, reader = join(), join()
+    tweet(author, "before")
+    follow(reader, author)
+    open_live(reader, "/home")
+    os.kill(site.child("daphne"), signal.SIGKILL)
+    tweet(author, "meanwhile")
+    reader.get_by_role("button", name="1 new tweet").click()
+    expect(reader.locator(".card .text")).to_have_text(["meanwhile", "before"])
+    assert was_not_reloaded(reader)

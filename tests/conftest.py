@@ -1,0 +1,83 @@
+import os
+import secrets
+import shutil
+
+import pytest
+from django.conf import settings as django_settings
+from hypothesis import settings as hypothesis_settings
+
+from core.redis import queue_store, timeline_store
+from feedsite.launcher import stores
+from feedsite.launcher.supervisor import Supervisor
+from tests.people import Person
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def servers():
+    """Throw-away PostgreSQL and Valkey, unless the environment names servers of your own."""
+    data = django_settings.DATA_DIR
+    stores.make_folders(data)
+    with Supervisor() as supervisor:
+        stores.start(supervisor, data)
+        yield
+    shutil.rmtree(data.path)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(servers):
+    """pytest-django asks for this before it makes the test database."""
+
+
+@pytest.fixture(autouse=True)
+def own_redis_keys(settings):
+    """Each test has a prefix of its own, and flushes nothing: the Redis may be yours."""
+    settings.REDIS_PREFIX = prefix = f"test-{secrets.token_hex(4)}"
+    settings.CACHES = {
+        alias: options | {"KEY_PREFIX": settings.REDIS_PREFIX}
+        for alias, options in settings.CACHES.items()
+    }
+    yield
+    for store in (queue_store(), timeline_store()):
+        for name in store.scan_iter(f"{prefix}*", count=1000):
+            store.delete(name)
+
+
+# The fixed cast. Nobody follows anybody until a test says so.
+
+
+@pytest.fixture
+def ana(db):
+    return Person.join("ana")
+
+
+@pytest.fixture
+def ben(db):
+    return Person.join("ben")
+
+
+@pytest.fixture
+def cy(db):
+    return Person.join("cy")
+
+
+@pytest.fixture
+def nobody(db):
+    """Someone who is not signed in."""
+    return Person(None)
+
+
+@pytest.fixture
+def boss(db):
+    return Person.join("boss", admin=True)

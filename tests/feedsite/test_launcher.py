@@ -1,0 +1,138 @@
+"""`feedsite up` and `bin/start`, as real processes."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import time
+
+import pytest
+
+from tests.real_site import CHECKOUT, RealSite, eventually, free_port
+
+
+@pytest.fixture(scope="module")
+def site():
+    with RealSite() as site:
+        yield site.start("--demo")
+
+
+def only_line(result):
+    assert result.returncode == 1
+    [line] = result.stderr.splitlines()
+    return line
+
+
+def is_alive(pid):
+    state = subprocess.run(
+        ["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True, check=False
+    )
+    return bool(state.stdout.strip()) and not state.stdout.strip().startswith("Z")
+
+
+def test_it_ends_by_printing_a_sign_in_and_the_address(site):
+    assert site.output().splitlines()[-1] == site.url
+    assert re.search(r"username demo, password \S{16}", site.output())
+
+
+def test_pages_static_files_and_pictures_are_served(site):
+    page = site.request("/").read().decode()
+    files = re.findall(r'(?:src|href)="(/(?:static|media)/[^"]+)"', page)
+    assert {file.rpartition(".")[2] for file in files} == {"svg", "css", "js", "webp"}
+    for file in files:
+        assert "immutable" in site.request(file).headers["Cache-Control"]
+    for hidden in (
+        "/media/public/",
+        "/media/public/%2e%2e/%2e%2e/secret-key",
+        "/static/../secret-key",
+    ):
+        assert site.request(hidden).status in (400, 404)
+
+
+def test_an_oversized_body_is_refused_in_words(site):
+    token = site.tokens("demo")["demo"]
+    response = site.request("/api/v1/statuses", {"status": "x" * 1_500_000}, token=token)
+    assert (response.status, b"1 MB" in response.read()) == (413, True)
+
+
+def test_residents_keep_tweeting(site):
+    def newest():
+        return site.api(None, "timelines/public?limit=1")[0]["id"]
+
+    before = newest()
+    eventually(lambda: time.sleep(1) or newest() != before, 120)
+
+
+def test_a_second_start_on_the_same_data_is_refused(site):
+    assert "already running" in only_line(site.run("up", "--port", free_port()))
+
+
+@pytest.mark.parametrize("child", ["granian", "daphne", "rqworker.*default", "caddy"])
+def test_a_child_that_dies_is_restarted(site, child):
+    pid = site.child(child)
+    os.kill(pid, signal.SIGKILL)
+    eventually(lambda: site.child(child) not in (pid, None))
+    eventually(site.is_ready)
+
+
+def test_a_busy_port_gets_one_line():
+    with RealSite() as site, socket.create_server(("127.0.0.1", site.port)):
+        assert f"port {site.port} of 127.0.0.1: address already in use" in only_line(
+            site.run("up", "--port", site.port)
+        )
+
+
+@pytest.mark.parametrize("variable", ["DATABASE_URL", "REDIS_URL"])
+def test_an_unreachable_database_gets_one_line_without_its_password(variable):
+    scheme = "postgres" if variable == "DATABASE_URL" else "redis"
+    with RealSite(**{variable: f"{scheme}://me:hunter2@127.0.0.1:{free_port()}/0"}) as site:
+        for command in (["up", "--port", site.port], ["drain"]):
+            line = only_line(site.run(*command))
+            assert (variable in line, "refused" in line, "hunter2" in line) == (True, True, False)
+
+
+def without_network(folder):
+    """Sends every download to a port of ours on which nothing listens."""
+    proxy = f"http://127.0.0.1:{free_port()}"
+    proxies = dict.fromkeys(("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"), proxy)
+    return proxies | {"NO_PROXY": "", "no_proxy": "", "RATTLER_CACHE_DIR": str(folder / "cache")}
+
+
+def test_a_failed_download_gets_one_line(tmp_path):
+    with RealSite(FEEDSITE_PROGRAMS_DIR=str(tmp_path), **without_network(tmp_path)) as site:
+        result = site.run("up", "--port", site.port)
+    assert result.returncode == 1
+    starting, failure = result.stderr.splitlines()
+    assert starting.startswith("Downloading")
+    assert "could not download PostgreSQL, Valkey and Caddy" in failure
+
+
+def test_an_old_python_gets_one_line(tmp_path):
+    shutil.copytree(CHECKOUT / "bin", tmp_path / "bin")
+    old = tmp_path / "old-python"
+    old.write_text('#!/bin/sh\n[ "$1" = -V ] && echo Python 3.9.18 || exit 1\n')
+    old.chmod(0o755)
+    environment = os.environ | {"PYTHON": str(old)}
+    result = subprocess.run(
+        [tmp_path / "bin/start"], env=environment, capture_output=True, text=True, check=False
+    )
+    assert re.search(r"Python 3.11 or newer is needed, but .* is Python 3.9.18", only_line(result))
+
+
+def test_data_outlives_stops_of_every_kind_and_a_later_start_needs_no_network(tmp_path):
+    follows = tmp_path / "follows.csv"
+    follows.write_text("follower,followee\nada,bo\n")
+    with RealSite(**without_network(tmp_path)) as site:
+        site.manage("import_follows", follows)  # while the site is not running
+        tokens = site.tokens("ada", "bo")
+        posted = []
+        for how, status in [(signal.SIGKILL, -9), (signal.SIGINT, 0), (signal.SIGTERM, 0)]:
+            site.start()
+            posted.insert(0, site.api(tokens["bo"], "statuses", {"status": how.name})["id"])
+            assert list(site.pages(tokens["ada"], "timelines/home")) == [posted]
+            children = site.children()
+            assert site.stop(how) == status
+            eventually(lambda children=children: not any(map(is_alive, children)))
+        assert "Traceback" not in site.output()

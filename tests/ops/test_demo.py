@@ -1,0 +1,51 @@
+import re
+from random import Random
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db.models import Count, Sum
+from django.utils import timezone
+
+from accounts.models import Account
+from ops.demo.chatter import act_once
+from tests.people import cards_in
+from tweets.models import Like, Tweet
+
+
+def test_the_demo_is_a_lively_community_made_once(db, client, capsys):
+    call_command("make_demo")
+    tweets = Tweet.objects.count()
+    call_command("make_demo")
+    first, second = capsys.readouterr().out.splitlines()
+    assert (first, tweets) == (second, Tweet.objects.count())
+
+    followers = sorted(Account.objects.values_list("followers_count", flat=True))
+    assert len(followers) == 201
+    assert followers[-1] > 10 * followers[100]
+    assert not Account.objects.filter(avatar="").exists()
+    assert (timezone.now() - Tweet.objects.earliest("pk").created_at).days == 13
+    assert Tweet.objects.latest("pk").created_at <= timezone.now()
+    assert Tweet.objects.aggregate(Count("text", distinct=True))["text__count"] > 1500
+    totals = Tweet.objects.aggregate(likes=Sum("likes_count"), replies=Sum("replies_count"))
+    assert totals == {
+        "likes": Like.objects.count(),
+        "replies": Tweet.objects.exclude(reply_to=None).count(),
+    }
+
+    name, password = re.search(r"username (\S+), password (\S+)", first).groups()
+    before = cards_in(
+        client.post("/auth/login/", {"login": name, "password": password}, follow=True).text
+    )
+    assert len(before) == 20
+    random = Random(1)
+    for _ in range(12):
+        act_once(random)
+    assert len(set(cards_in(client.get("/home").text)) - set(before)) >= 5
+
+
+def test_the_demo_never_joins_real_accounts(ana):
+    with pytest.raises(CommandError, match="accounts of its own"):
+        call_command("make_demo")
+    with pytest.raises(CommandError, match="not the demo"):
+        call_command("run_demo")
+    assert Account.objects.count() == 1

@@ -1,0 +1,81 @@
+"""The statements that each list costs, which must not grow with the list."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from core.runner import drain
+from tests.people import Person
+
+# Path: statements with nothing in Redis, and then with everything there.
+LISTS = {
+    "/api/v1/timelines/home": (6, 3),
+    "/api/v1/timelines/public": (6, 4),
+    "/api/v1/timelines/tag/tea": (6, 4),
+    "/api/v1/accounts/{ana}/statuses": (7, 4),
+    "/api/v1/accounts/{ana}/followers": (3, 3),
+    "/api/v1/accounts/{ana}/following": (3, 3),
+    "/api/v1/accounts/relationships?{ids}": (2, 2),
+    "/api/v1/statuses/{tweet}/context": (10, 6),
+    "/api/v1/statuses/{tweet}/favourited_by": (3, 3),
+    "/api/v1/statuses/{tweet}/reblogged_by": (3, 3),
+    "/api/v1/follow_requests": (2, 2),
+    "/api/v1/mutes": (2, 2),
+    "/api/v1/blocks": (2, 2),
+    "/home": (8, 6),
+    "/public": (8, 7),
+    "/tags/tea": (8, 7),
+    "/@ana": (10, 8),
+    "/@ana/with_replies": (10, 8),
+    "/@ana/followers": (7, 7),
+    "/@ana/following": (7, 7),
+    "/@ana/{tweet}": (11, 10),
+    "/@ana/{tweet}/likes": (7, 7),
+    "/@ana/{tweet}/retweets": (7, 7),
+    "/requests": (6, 6),
+    "/settings/muted": (6, 6),
+    "/settings/blocked": (6, 6),
+    "/admin/accounts/account/": (4, 4),
+    "/admin/accounts/user/": (4, 4),
+    "/admin/accounts/follow/": (4, 4),
+    "/admin/accounts/followrequest/": (4, 4),
+    "/admin/accounts/block/": (4, 4),
+    "/admin/accounts/mute/": (4, 4),
+    "/admin/accounts/token/": (4, 4),
+    "/admin/tweets/tweet/": (4, 4),
+    "/admin/tweets/like/": (4, 4),
+    "/admin/tweets/activity/": (4, 4),
+}
+
+
+@pytest.mark.parametrize("size", [1, 4])
+def test_each_list_costs_a_fixed_number_of_statements(size, settings, db):
+    ana = Person.join("ana", admin=True)
+    tweet = ana.reply(ana.tweet("@ana"), "@ana")
+    people = [Person.join(f"fan{number}") for number in range(size)]
+    for fan in people:
+        fan.follow(ana), ana.follow(fan)
+        fan.post(f"statuses/{tweet}/favourite"), fan.retweet(tweet)
+        ana.reply(fan.reply(tweet, "@ana"))
+        ana.retweet(fan.tweet("#tea with @ana"))
+    ana.update(locked=True)
+    for number in range(size):
+        Person.join(f"asker{number}").follow(ana)
+        ana.relate("mute", Person.join(f"muted{number}"))
+        ana.relate("block", Person.join(f"blocked{number}"))
+    drain()
+    names = {"ana": ana.id, "tweet": tweet, "ids": "&".join(f"id[]={fan.id}" for fan in people)}
+
+    def statements(path):
+        client = ana.app if path.startswith("/api/") else ana.browser
+        with CaptureQueriesContext(connection) as queries:
+            response = client.get(path.format(**names))
+        assert response.status_code == 200
+        assert response.content != b"[]"
+        return len(queries)
+
+    counted = {}
+    for number, path in enumerate(LISTS):
+        settings.REDIS_PREFIX += f":{number}"
+        counted[path] = (statements(path), statements(path))
+    assert counted == LISTS

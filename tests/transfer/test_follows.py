@@ -1,0 +1,115 @@
+import gzip
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from accounts.models import Account, Follow
+from tests.people import picture
+from transfer import follows
+
+CLEAN = "follower,followee\nAda,bo\nbo,Ada\nAda,cat\n"
+
+
+def pairs():
+    return set(Follow.objects.values_list("follower__username", "followee__username"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("follower,followee", " Follower , FOLLOWEE"),
+        "\n" + CLEAN.replace("\n", "\n,\n\n"),
+        "My follows\n\n" + CLEAN.rstrip(),
+        'followee,note,follower,\n"bo",hi,"Ada",\n@ada,"a, b", bo \ncat,,ADA\n',
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_follows(run_import, content):
+    summary, warnings = run_import("import_follows", content)
+    assert (summary, warnings.strip()) == (["3 follows imported", "3 accounts made"], "")
+    assert pairs() == {("Ada", "bo"), ("bo", "Ada"), ("Ada", "cat")}
+
+
+def test_running_twice_doubles_nothing(run_import, monkeypatch):
+    monkeypatch.setattr(follows, "BATCH", 2)
+    run_import("import_follows", gzip.compress((CLEAN + "ada,BO\n").encode()), name="file.csv.gz")
+    assert "3 already there" in run_import("import_follows", CLEAN)[0]
+    counts = Account.objects.order_by("pk").values_list("following_count", "followers_count")
+    assert list(counts) == [(2, 1), (1, 1), (0, 1)]
+
+
+def test_bad_rows_are_named_and_the_rest_import(run_import, ana, ben):
+    ana.relate("block", ben)
+    rows = [
+        "a,b",
+        "a,",
+        "a,b@elsewhere.example",
+        "a b,c",
+        "a,A",
+        "a,b,c",
+        "ben,ana",
+        "a,c\0",
+        "b,a",
+    ]
+    summary, warnings = run_import("import_follows", "\n".join(["follower,followee", *rows]))
+    for expected in [
+        "Line 3: followee is empty",
+        "Line 4: followee 'b@elsewhere.example' names another server",
+        "Line 5: follower 'a b' is not a username",
+        "Line 6: a cannot follow themselves",
+        "Line 7: it has 3 cells",
+        "Line 8: one of the two has blocked the other",
+        "Line 9: followee 'c\\x00' is not a username",
+    ]:
+        assert expected in warnings
+    assert "7 bad rows, named above" in summary
+    assert pairs() == {("a", "b"), ("b", "a")}
+
+
+def test_the_following_limit_holds(run_import, ana):
+    Account.objects.filter(pk=ana.id).update(following_count=9999)
+    _, warnings = run_import("import_follows", "follower,followee\nana,a\nana,b\n")
+    assert "Line 3: the follower already follows 10,000" in warnings
+    assert pairs() == {("ana", "a")}
+
+
+def test_an_imported_follow_counts_on_the_next_read_and_asks_a_locked_account(
+    run_import, ana, ben, cy
+):
+    id = ben.tweet()
+    cy.update(locked=True)
+    assert ana.home() == []
+    run_import("import_follows", "follower,followee\nana,ben\nana,cy\n")
+    assert (ana.home(), cy.ids("follow_requests")) == ([id], [ana.id])
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        ("", "f.csv", "is empty"),
+        ("a,b\nc,d\n", "f.csv", "No header names the columns follower, followee"),
+        ("follower,followee,Follower\n", "f.csv", "names the column follower twice"),
+        (CLEAN + 'a,"b\nc,d\n', "f.csv", "Line 5 has a quote out of place"),
+        (CLEAN.encode("utf-16"), "f.csv", "not a UTF-8 text file"),
+        (picture().read(), "f.csv", "not a UTF-8 text file"),
+        (gzip.compress(CLEAN.encode()), "f.csv", "This is a gzip file"),
+        (gzip.compress((CLEAN * 9000).encode())[:-9], "f.csv.gz", "not a whole gzip file"),
+        (CLEAN + "x" * 2_000_000, "f.csv", "Line 5 is longer than 1 MB"),
+        ("follower,followee\n!,?\n", "f.csv", "No row could be imported"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
+)
+@pytest.mark.django_db(transaction=True)
+def test_a_file_that_cannot_be_read_says_why_and_changes_nothing(run_import, content, name, cause):
+    with pytest.raises(CommandError, match=cause):
+        run_import("import_follows", content, name=name)
+    assert not Account.objects.exists()
+
+
+def test_a_missing_file_is_named():
+    with pytest.raises(CommandError, match=r"Cannot read nope\.csv: No such file"):
+        call_command("import_follows", "nope.csv")

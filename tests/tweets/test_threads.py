@@ -1,0 +1,71 @@
+import re
+
+from tests.people import cards_in
+
+
+def chain(person, length):
+    ids = [person.tweet()]
+    for _ in range(length):
+        ids.append(person.reply(ids[-1]))
+    return ids
+
+
+def test_context_gives_ancestors_in_order_and_each_reply_before_its_own(ana, ben):
+    root, middle = chain(ana, 1)
+    first, second = ben.reply(middle), ben.reply(middle)
+    under_first = ana.reply(first)
+    context = ben.get(f"statuses/{middle}/context")
+    assert [status["id"] for status in context["ancestors"]] == [root]
+    assert [status["id"] for status in context["descendants"]] == [first, under_first, second]
+
+
+def test_a_page_nests_five_levels_and_links_to_the_rest(ana, nobody):
+    ids = chain(ana, 8)
+    page = nobody.page(f"/@ana/{ids[0]}")
+    assert cards_in(page) == ids[:6]
+    [link] = re.findall(r'href="([^"]+)">Continue this thread', page)
+    assert cards_in(nobody.page(link)) == ids
+
+
+def test_a_thread_holds_together_around_a_deleted_tweet(ana, nobody):
+    root, middle, leaf = chain(ana, 2)
+    ana.delete(middle)
+    for id in (root, leaf):
+        page = nobody.page(f"/@ana/{id}")
+        assert cards_in(page) == [root, leaf]
+        assert page.count("This tweet is not available") == 1
+
+
+def test_a_reply_that_cannot_be_seen_leaves_no_trace(ana, ben, nobody):
+    ids = chain(ana, 5)
+    for id in ids:
+        ben.reply(id, "@ana", visibility="direct")
+    page = nobody.page(f"/@ana/{ids[0]}")
+    assert "not available" not in page
+    assert "Continue this thread" not in page
+
+
+def test_many_replies_come_in_pages(ana, ben):
+    root = ana.tweet()
+    replies = [ben.reply(root) for _ in range(45)]
+    page = ana.page(f"/@ana/{root}")
+    assert cards_in(page) == [root, *replies[:40]]
+    assert cards_in(ana.page(re.search(r'href="([^"]+)" rel="next"', page)[1])) == [
+        root,
+        *replies[40:],
+    ]
+
+
+def test_muted_accounts_replies_are_left_out(ana, ben):
+    root = ana.tweet()
+    ben.reply(root)
+    ana.relate("mute", ben)
+    assert ana.get(f"statuses/{root}/context")["descendants"] == []
+    assert cards_in(ana.page(f"/@ana/{root}")) == [root]
+
+
+def test_a_reply_is_no_more_public_than_its_parent_unless_asked(ana, ben):
+    id = ana.tweet("@ben", visibility="direct")
+    assert ben.get(f"statuses/{ben.reply(id)}")["visibility"] == "direct"
+    assert ben.get(f"statuses/{ben.reply(id, visibility='public')}")["visibility"] == "public"
+    assert '<option value="direct" selected>' in ben.page(f"/compose?reply_to={id}")
