@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import Progress, TaskID
 
 from core.errors import Refused
-from transfer.report import Report
+from transfer.report import ALREADY_THERE, Report
 from transfer.tables import Row, read_rows
 
 
@@ -64,5 +64,5 @@ class ImportCommand(BaseCommand):
             lines["bad rows, named above"] = report.bad_rows
         for outcome, count in lines.items():
             self.stdout.write(f"{count:>10,} {outcome}")
-        if report.bad_rows and not report.imported and not +report.notes:
+        if report.bad_rows and not report.imported and not report.notes[ALREADY_THERE]:
             raise CommandError("No row could be imported.")

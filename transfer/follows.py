@@ -6,7 +6,7 @@ from django.db import transaction
 
 from accounts.actions.relations import MOST_FOLLOWING
 from core import db
-from transfer.report import BadRow, Report
+from transfer.report import ALREADY_THERE, BadRow, Report
 from transfer.staging import make_accounts, staged, username_in
 from transfer.tables import Row
 
@@ -85,7 +85,7 @@ REFUSALS = {
     "blocked": "one of the two has blocked the other",
     "too_many": f"the follower already follows {MOST_FOLLOWING:,} accounts, which is the limit",
 }
-NOTES = {"known": "already there", "asked": "left as requests, as the account is locked"}
+NOTES = {"known": ALREADY_THERE, "asked": "left as requests, as the account is locked"}
 
 
 def import_follows(rows: Iterable[Row], report: Report) -> None:

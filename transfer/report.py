@@ -2,6 +2,8 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+ALREADY_THERE = "already there"
+
 
 class BadRow(Exception):
     """Why one row cannot be imported. The others still are."""

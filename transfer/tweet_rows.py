@@ -18,6 +18,8 @@ REQUIRED = ("id", "author", "created_at")
 LONGEST_TEXT = 25_000
 LONGEST_ID = 200
 TWITTER_DATE = "%a %b %d %H:%M:%S %z %Y"
+# What databases and data frames write for an empty cell.
+NOTHING = {"null", "\\n", "nan", "none", "na", "n/a"}
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+[Ee]\+\d+")
 _YEAR_FIRST = re.compile(r"^(\d{4})[/.](\d\d?)[/.](\d\d?)")
 
@@ -47,6 +49,8 @@ def parse(values: dict[str, str]) -> TweetRow:
 
 def _source_id(values: dict[str, str], column: str) -> str:
     id = values.get(column, "").strip()
+    if id.lower() in NOTHING:
+        return ""
     if _ROUNDED_NUMBER.fullmatch(id):
         raise BadRow(f"{column} {id} has lost digits in a spreadsheet. Save that column as text")
     if len(id) > LONGEST_ID or not id.isprintable():

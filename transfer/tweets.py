@@ -9,7 +9,7 @@ from accounts.models import Visibility
 from core import db
 from core.ids import SEQUENCE_BITS
 from transfer import tweet_rows
-from transfer.report import BadRow, Report
+from transfer.report import ALREADY_THERE, BadRow, Report
 from transfer.staging import make_accounts, staged
 from transfer.tables import Row
 from tweets.actions.backdating import BackdatedIds, add_backdated
@@ -98,7 +98,7 @@ class _Batch:
                     f"id {row.source_id} already belongs to another tweet. "
                     "If this file has ids of its own, name them with --source"
                 )
-            self.report.notes["already there"] += 1
+            self.report.notes[ALREADY_THERE] += 1
             return None
 
         tweet = Tweet(author_id=row.author_id, text=row.text, visibility=Visibility.PUBLIC)

@@ -114,6 +114,12 @@ def test_a_bad_row_is_named_and_the_rest_import(run_import, bad, cause):
     assert Tweet.objects.get().text == "good"
 
 
+@pytest.mark.parametrize("nothing", ["NULL", "NaN", "\\N", "n/a"])
+def test_a_databases_word_for_nothing_is_an_empty_cell(run_import, nothing):
+    content = f"id,author,created_at,text,retweet_of\n1,ada,2020-10-01,Hello,{nothing}\n"
+    assert run_import("import_tweets", content)[0][0] == "1 tweets imported"
+
+
 def test_ids_are_apart_for_each_source(run_import):
     run_import("import_tweets", lines(row(1, text="one")))
     run_import("import_tweets", lines(row(1, text="two")), "--source", "other")
