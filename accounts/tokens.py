@@ -2,8 +2,11 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from accounts.models import Account, Token
+from core import db
 
 EVERY_USER_SCOPE = "read write follow push"
 # Mastodon's older scope, which stands for these six.
@@ -24,9 +27,23 @@ def issue(*, account: Account, scope: str = EVERY_USER_SCOPE) -> str:
     return secret
 
 
-def find(secret: str) -> Token | None:
-    tokens = Token.objects.select_related("account").exclude(account__user__is_active=False)
-    return tokens.filter(digest=digest(secret)).first()
+class Bearer(NamedTuple):
+    account: Account
+    scope: str
+    alongside: Sequence[Any]
+
+
+def find(secret: str, *, alongside: str = "NULL") -> Bearer | None:
+    """Who holds this token. `alongside` is more SQL columns about their `account`."""
+    sql = f"""
+        SELECT {db.columns_of(Account, "account")}, token.scope, {alongside}
+        FROM accounts_token token JOIN accounts_account account ON account.id = token.account_id
+        WHERE token.digest = %(digest)s
+          AND (SELECT is_active FROM accounts_user WHERE id = account.user_id) IS NOT false"""
+    for row in db.rows(sql, {"digest": digest(secret)}):
+        account, rest = db.take_model(Account, row)
+        return Bearer(account, rest[0], rest[1:])
+    return None
 
 
 def allows(granted: str, needed: str) -> bool:

@@ -26,6 +26,7 @@ class Endpoint(APIView):
     scopes: dict[str, str] = {}  # the scope that each HTTP method needs
     is_open = False  # may someone without a token GET it?
     pictures = 0  # how many a request may upload
+    alongside = "NULL"  # SQL columns about the token's account, to read in the same statement
 
     viewer: Account | None = None
 
@@ -43,11 +44,13 @@ class Endpoint(APIView):
         request_limits.check(request, pictures=self.pictures)
 
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        token = tokens.find(secret.strip()) if scheme.lower() == "bearer" else None
+        is_bearer = scheme.lower() == "bearer"
+        token = tokens.find(secret.strip(), alongside=self.alongside) if is_bearer else None
+        self.found_alongside = token.alongside if token else ()
         self.viewer = token.account if token else None
-        self.headers |= ratelimits.spend_request(request, token.account_id if token else None)
+        self.headers |= ratelimits.spend_request(request, token.account.pk if token else None)
         if token is None:
-            if scheme.lower() == "bearer":
+            if is_bearer:
                 raise Unauthorized("The access token is invalid")
             if not (self.is_open and method == "GET") or Site.current().members_only:
                 raise Unauthorized("This method requires an authenticated user")

@@ -1,11 +1,14 @@
 """Plain SQL, on Django's connection."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 from django.db import connection
+from django.db.models import Model
 from psycopg.types.numeric import Int8
 
+M = TypeVar("M", bound=Model)
 Params = Mapping[str, Any]
 
 
@@ -38,6 +41,18 @@ def copy(table: str, columns: Sequence[str], values: Iterable[Sequence[Any]]) ->
     with connection.cursor() as cursor, cursor.copy(statement) as stream:
         for row in values:
             stream.write_row(row)
+
+
+@cache
+def columns_of(model: type[Model], table: str) -> str:
+    """A model's columns, for a hot statement: the ORM takes longer to write one than it runs."""
+    return ", ".join(f"{table}.{field.column}" for field in model._meta.concrete_fields)
+
+
+def take_model(model: type[M], row: Sequence[Any]) -> tuple[M, Sequence[Any]]:
+    """The instance that `columns_of` put at the start of a row, and the rest of the row."""
+    count = len(model._meta.concrete_fields)
+    return model.from_db(connection.alias, (), row[:count]), row[count:]
 
 
 def id_array(ids: Iterable[int]) -> str:

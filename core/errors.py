@@ -3,12 +3,14 @@
 import django.db
 import redis
 
-# A store that cannot be reached: trying again later will help.
+# A store that cannot be reached, or takes no writes: trying again later will help.
 OUTAGES = (
     django.db.OperationalError,
     django.db.InterfaceError,
     redis.ConnectionError,
     redis.TimeoutError,
+    redis.OutOfMemoryError,
+    redis.ReadOnlyError,
 )
 
 

@@ -12,7 +12,8 @@ from redis import RedisError
 from core.models import Event, Lane
 from core.redis import key, queue_store
 
-Handler = Callable[[list[Event]], None]
+# It may return events that it has not finished: their payloads are saved, and they come again.
+Handler = Callable[[list[Event]], list[Event] | None]
 
 QUEUE_OF_LANE = {
     Lane.TWEETS: "default",

@@ -8,6 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from redis import RedisError
 
+from core import stats
 from core.redis import Script, key, timeline_store
 
 KEEP_SECONDS = 24 * 3600
@@ -33,7 +34,9 @@ def fetch(
     except RedisError:
         return render(list(names))
     found = {id: part for id, part in zip(names, stored, strict=True) if isinstance(part, bytes)}
+    stats.count("fragment hits", len(found))
     if len(found) < len(names):
+        stats.count("fragment misses", len(names) - len(found))
         rendered = render([id for id in names if id not in found])
         with suppress(RedisError):
             keys = [prefix + names[id] for id in rendered]

@@ -7,6 +7,7 @@ from django.db import models
 from core import db
 
 SEQUENCE_BITS = 16
+IDS_IN_A_SECOND = 1000 << SEQUENCE_BITS
 LARGEST_ID = 2**63 - 1
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)

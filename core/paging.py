@@ -34,11 +34,6 @@ class Window:
     def order(self) -> str:
         return "ASC" if self.ascending else "DESC"
 
-    def past(self, id: int) -> "Window":
-        """What is left of the window once it has been read as far as this id."""
-        low, high = (id, self.high) if self.ascending else (self.low, id)
-        return Window(self.limit, low, high, self.ascending)
-
 
 @dataclass(frozen=True, slots=True)
 class Page(Generic[T]):

@@ -6,10 +6,11 @@ import traceback
 from collections import defaultdict
 from datetime import timedelta
 
+import orjson
 from django.db.models import F
 from django.db.models.functions import Now
 
-from core import db
+from core import db, stats
 from core.errors import OUTAGES
 from core.events import QUEUE_OF_LANE, handlers, wake, wake_key
 from core.models import Event, Lane
@@ -24,6 +25,8 @@ MOST_ATTEMPTS = 10
 OUTAGE_PAUSE = timedelta(seconds=2)
 # A job hands over to the next one this often, so that its worker can be stopped.
 JOB_SECONDS = 2
+# A round costs much the same for one event as for twenty, so let a few gather between rounds.
+SHORTEST_ROUND = 0.05
 HEARTBEAT_SECONDS = 10
 
 LEASE = """
@@ -47,10 +50,15 @@ def run_job(queue: str) -> None:
     queue_store().delete(wake_key(queue))
     queue_store().set(heartbeat_key(queue), 1, ex=HEARTBEAT_SECONDS)
     deadline = time.monotonic() + JOB_SECONDS
-    while run_round(queue):
+    while True:
+        started = time.monotonic()
+        if not run_round(queue):
+            break
         if time.monotonic() > deadline:
             wake(queue)
-            return
+            break
+        time.sleep(max(0, started + SHORTEST_ROUND - time.monotonic()))
+    stats.send()
 
 
 def heartbeat_key(queue: str) -> str:
@@ -86,7 +94,7 @@ def _run(batch: list[Event]) -> None:
         _record_failure(first, "Its worker stopped, or its lease ran out, on the last attempt.")
         return
     try:
-        handlers[first.handler](batch)
+        unfinished = handlers[first.handler](batch) or []
     except OUTAGES as outage:
         # Not the events' fault, so it costs them no attempt.
         logger.warning("%s waits for a store: %s", first.handler, outage)
@@ -101,9 +109,20 @@ def _run(batch: list[Event]) -> None:
             logger.exception("%s failed on attempt %d", first, first.attempts)
             _record_failure(first, traceback.format_exc())
     else:
-        db.execute(
-            "DELETE FROM core_event WHERE id = ANY(%(ids)s::bigint[])", {"ids": db.id_array(ids)}
-        )
+        _settle(batch, unfinished)
+
+
+SETTLE = """
+WITH done AS (DELETE FROM core_event WHERE id = ANY(%(done)s::bigint[]))
+UPDATE core_event SET payload = paused.payload, attempts = 0, due_at = statement_timestamp()
+FROM jsonb_each(%(paused)s::jsonb) paused(id, payload) WHERE core_event.id = paused.id::bigint
+"""
+
+
+def _settle(batch: list[Event], unfinished: list[Event]) -> None:
+    paused = {str(event.pk): event.payload for event in unfinished}
+    done = db.id_array(event.pk for event in batch if str(event.pk) not in paused)
+    db.execute(SETTLE, {"done": done, "paused": orjson.dumps(paused).decode()})
 
 
 def _record_failure(event: Event, error: str) -> None:

@@ -1,5 +1,6 @@
 """Settings. Those that come from the environment are listed in docs/running.md."""
 
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -34,6 +35,10 @@ BEHIND_PROXY: bool = env.bool("FEEDSITE_BEHIND_PROXY", False)
 RATE_LIMITS: bool = env.bool("FEEDSITE_RATE_LIMITS", True)
 TWEET_LENGTH: int = env.int("FEEDSITE_TWEET_LENGTH", 280)
 TIMELINE_LENGTH: int = env.int("FEEDSITE_TIMELINE_LENGTH", 1000)
+FANOUT_PLAN: str = env.str("FEEDSITE_FANOUT_PLAN", "") or "adaptive"
+FANOUT_THRESHOLD: int = env.int("FEEDSITE_FANOUT_THRESHOLD", 10_000)
+if FANOUT_PLAN not in ("adaptive", "threshold", "push", "pull"):
+    sys.exit(f"FEEDSITE_FANOUT_PLAN must be adaptive, threshold, push or pull, not {FANOUT_PLAN}.")
 
 INSTALLED_APPS = [
     "daphne",  # first, so that its `runserver`, which has sockets, wins
@@ -111,9 +116,9 @@ LOGGING = {
 # Stores
 
 DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "") or DATA_DIR.database_url)}
-DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DATABASES["default"]["ENGINE"] = "core.postgres"
 DATABASES["default"]["OPTIONS"] = {
-    "pool": {"min_size": 1, "max_size": 8, "timeout": 3, "reconnect_timeout": 2},
+    "pool": {"min_size": 1, "max_size": 8, "timeout": 2, "reconnect_timeout": 2},
     "connect_timeout": 3,
     # Planning the timeline's statements costs more than running them, so prepare them.
     "server_side_binding": True,

@@ -1,37 +1,58 @@
 """Timelines' ids in Redis. `lua/header.lua` gives the format.
 
-A list holds every id of its timeline from its floor up to now, and may hold others too. It never
-decides what a reader sees: it proposes, and the rules in SQL decide.
+From its floor up to now, a list holds every id of its timeline or a note to pull the id's author.
+It may hold others too. It never decides what a reader sees: it proposes, and SQL decides.
 """
 
 import secrets
 import struct
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from django.conf import settings
 from redis import RedisError
 
+from core import stats
 from core.ids import SEQUENCE_BITS
 from core.redis import Script, key, timeline_store
+from timelines import push_or_pull
 
 KEEP_SECONDS = 5 * 24 * 3600
 # If the request that planted a list dies before filling it, another takes over after this long.
 FILL_SECONDS = 10
 # A list starts this deep, as a deeper one is dear to build and seldom read. Pushes grow it.
-FIRST_DEPTH = 200
-HEADER_BYTES = 32
+FIRST_DEPTH = 100
+# A script holds up every reader while it runs: this many take a few milliseconds.
+KEYS_IN_A_CALL = 2000
+
+HEADER_BYTES = 40
+TICKET = slice(16, 24)
 FILLED = bytes(8)
+NOTE = -(1 << 63)
+NOTE_TIME_BITS = 28
+NOTE_STEP_BITS = 30
 
 _open = Script(__file__, "header.lua", "open.lua")
 _fill = Script(__file__, "header.lua", "fill.lua")
 _push = Script(__file__, "header.lua", "push.lua")
+_read_counts = Script(__file__, "header.lua", "read_counts.lua")
 
 
 class CachedList(NamedTuple):
     floor: int
-    ids: Sequence[int]  # in any order, with repeats, and with strays from below the floor
+    ids: list[int]  # rising, with repeats, and with strays from below the floor
+    pulls: dict[int, int]  # for an author, the id up to which their tweets may be missing
+
+
+# Given a depth: that many of a timeline's newest ids, and the notes that it needs.
+Rebuild = Callable[[int], tuple[list[int], list[int]]]
+
+
+def home_keys(account_ids: Iterable[int | str]) -> list[str]:
+    start = key("home:")
+    return [f"{start}{id}" for id in account_ids]
 
 
 def home_key(account_id: int) -> str:
@@ -42,38 +63,87 @@ def author_key(account_id: int) -> str:
     return key(f"author:{account_id}")
 
 
-def read(list_key: str, version: int, newest: Callable[[int], list[int]]) -> CachedList | None:
-    """The list, rebuilt from `newest(how_many)` if it is missing or out of date.
+def pull_note(author_id: int, until_id: int) -> int:
+    return NOTE + (author_id << NOTE_TIME_BITS) + (until_id >> NOTE_STEP_BITS)
+
+
+def read(list_key: str, version: int, rebuild: Rebuild) -> CachedList | None:
+    """The list, rebuilt if it is missing or out of date.
 
     None means that SQL must answer: Redis is down, or another request is rebuilding it.
     """
     ticket = secrets.token_bytes(8)
     with suppress(RedisError):
-        arguments: list[bytes | int] = [_pack([version]), ticket, KEEP_SECONDS, FILL_SECONDS]
-        stored = _open(timeline_store(), [list_key], arguments)
-        if stored[16:24] == ticket:
-            stored = _rebuild(list_key, ticket, newest)
-        if stored and stored[16:24] == FILLED:
-            floor, *ids = struct.unpack_from(f">{len(stored) // 8 - 3}q", stored, 24)
-            return CachedList(floor, ids)
+        arguments = (KEEP_SECONDS, FILL_SECONDS, push_or_pull.EVENTS_IN_A_RATE)
+        stored = _open(timeline_store(), [list_key], [_pack([version]), ticket, *arguments])
+        stats.count("list hits" if stored[TICKET] == FILLED else "list misses")
+        if stored[TICKET] == ticket:
+            stored = _rebuild(list_key, ticket, rebuild)
+        if stored and stored[TICKET] == FILLED:
+            return _unpack(stored)
     return None
 
 
-def _rebuild(list_key: str, ticket: bytes, newest: Callable[[int], list[int]]) -> bytes | None:
-    # The list was planted before this read, so a tweet that the read misses is pushed to it.
+def peek(list_key: str) -> CachedList | None:
+    """The list as it stands, without counting a read."""
+    stored = timeline_store().get(list_key)
+    return _unpack(stored) if isinstance(stored, bytes) else None
+
+
+def _rebuild(list_key: str, ticket: bytes, rebuild: Rebuild) -> bytes | None:
+    # The list was planted before this read, so what the read misses is pushed to it.
     depth = min(FIRST_DEPTH, settings.TIMELINE_LENGTH)
-    ids = newest(depth)
+    ids, notes = rebuild(depth)
     floor = 0 if len(ids) < depth else (ids[-1] >> SEQUENCE_BITS) + 1 << SEQUENCE_BITS
-    arguments: list[bytes | int] = [ticket, _pack([floor]), _pack(ids[::-1]), KEEP_SECONDS]
-    filled: bytes | None = _fill(timeline_store(), [list_key], arguments)
+    entries = _pack(notes + ids[::-1])
+    filled: bytes | None = _fill(
+        timeline_store(), [list_key], [ticket, _pack([floor]), entries, KEEP_SECONDS]
+    )
     return filled
 
 
-def push(list_keys: Sequence[str], ids: Sequence[int]) -> None:
-    """Add the ids to each of these lists that exists."""
-    longest = settings.TIMELINE_LENGTH
-    _push(timeline_store(), list_keys, [_pack(ids), longest, max(1, longest * 7 // 8)])
+def push(deliveries: Iterable[tuple[Sequence[int], Sequence[str]]]) -> None:
+    """For each (entries, keys), add the entries to those of the lists that exist."""
+    keys: list[str] = []
+    pairs: list[bytes | int] = []
+
+    def send() -> None:
+        longest = settings.TIMELINE_LENGTH
+        _push(timeline_store(), keys, [longest, max(1, longest * 7 // 8), *pairs])
+        keys.clear()
+        pairs.clear()
+
+    for entries, list_keys in deliveries:
+        for start in range(0, len(list_keys), KEYS_IN_A_CALL):
+            run = list_keys[start : start + KEYS_IN_A_CALL]
+            keys += run
+            pairs += [_pack(entries), len(run)]
+            if len(keys) >= KEYS_IN_A_CALL:
+                send()
+    if keys:
+        send()
 
 
-def _pack(ids: Sequence[int]) -> bytes:
-    return struct.pack(f">{len(ids)}q", *ids)
+def read_rates(list_keys: Sequence[str]) -> list[float]:
+    """Each list's reads a second, or zero if it does not exist."""
+    packed = b"".join(
+        _read_counts(timeline_store(), list_keys[start : start + KEYS_IN_A_CALL], [])
+        for start in range(0, len(list_keys), KEYS_IN_A_CALL)
+    )
+    counts = struct.unpack(f">{len(list_keys)}q", packed)
+    return [push_or_pull.rate(count & 0xFFFF, (count >> 16) / 1000) for count in counts]
+
+
+def _pack(entries: Sequence[int]) -> bytes:
+    return struct.pack(f">{len(entries)}q", *entries)
+
+
+def _unpack(stored: bytes) -> CachedList:
+    floor, *entries = struct.unpack_from(f">{len(stored) // 8 - 4}q", stored, HEADER_BYTES - 8)
+    entries.sort()
+    notes = bisect_left(entries, 0)
+    pulls = {}
+    for note in entries[:notes]:  # sorted, so an author's latest comes last
+        author_id, step = divmod(note - NOTE, 1 << NOTE_TIME_BITS)
+        pulls[author_id] = (step + 1 << NOTE_STEP_BITS) - 1
+    return CachedList(floor, entries[notes:], pulls)

@@ -1,19 +1,33 @@
 """Turns candidate ids into a page. Every timeline is read by this one loop."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from accounts.models import Account
+from core import db
+from core.ids import LARGEST_ID
 from core.paging import Page, Window
+from timelines import candidates
 from timelines.lists import CachedList
-from tweets.queries import Author, Card, cards
+from tweets.queries import Author, Card, walk_cards
 
-# Gives a window's first candidates in its order, and an empty list only when there are none.
-Source = Callable[[Window], list[int]]
+# Gives the SQL and parameters of a window's candidates. See `timelines.candidates`.
+Source = Callable[[Window], tuple[str, dict[str, Any]]]
 
-SPARE_CANDIDATES = 4
+# Rows beyond a page's limit, for those that fold. Candidates are cheap: only rows are judged.
+SPARE_ROWS = 4
+CANDIDATES_FOR_A_ROW = 2
 MOST_CANDIDATES_AT_ONCE = 2000
+
+
+class Stretch(NamedTuple):
+    """The source of a timeline's ids from `lowest` up to, but not including, `high`."""
+
+    source: Source
+    lowest: int = 0
+    high: int = LARGEST_ID
 
 
 @dataclass(slots=True)
@@ -25,12 +39,17 @@ class Entry:
 
 
 def read_page(
-    *, viewer: Account | None, window: Window, source: Source, rule: str, fold: bool = False
+    *,
+    viewer: Account | None,
+    window: Window,
+    stretches: Sequence[Stretch],
+    rule: str,
+    fold: bool = False,
 ) -> Page[Entry]:
     """Take rows that meet the rule, in order, until the page holds `limit` different tweets."""
     rows: list[Card] = []
     different: set[int] = set()
-    for card in _rows(viewer, window, source, rule):
+    for card in _rows(viewer, window, stretches, rule):
         rows.append(card)
         different.add(card.shown_id if fold else card.id)
         if len(different) == window.limit:
@@ -48,29 +67,59 @@ def read_page(
     return Page(list(entries.values())[::-1], newest.id, oldest.id, len(entries) == window.limit)
 
 
-def _rows(viewer: Account | None, window: Window, source: Source, rule: str) -> Iterator[Card]:
-    window = replace(window, limit=window.limit + SPARE_CANDIDATES)
-    while ids := source(window):
-        found = cards(viewer=viewer, ids=ids, where=rule)
-        yield from (found[id] for id in ids if id in found)
-        # Many were turned away, so many more may be: ask for more at a time.
-        window = replace(window.past(ids[-1]), limit=min(window.limit * 2, MOST_CANDIDATES_AT_ONCE))
+def _rows(
+    viewer: Account | None, page: Window, stretches: Sequence[Stretch], rule: str
+) -> Iterator[Card]:
+    wanted = page.limit + SPARE_ROWS
+    limit = wanted * CANDIDATES_FOR_A_ROW
+    for stretch in stretches[::-1] if page.ascending else stretches:
+        low, high = max(page.low, stretch.lowest - 1), min(page.high, stretch.high)
+        while low + 1 < high:
+            window = Window(limit, low, high, page.ascending)
+            sql, params = stretch.source(window)
+            found, stopped_at = walk_cards(
+                viewer=viewer,
+                ids_sql=sql.replace("{order}", window.order),
+                params=bounds(window) | params,
+                where=rule,
+                most_ids=limit,
+                most_cards=wanted,
+            )
+            yield from found
+            if stopped_at is None:
+                break
+            low, high = (stopped_at, high) if page.ascending else (low, stopped_at)
+            # Many were turned away or folded, so many more may be: ask for more at a time.
+            limit = min(limit * 2, MOST_CANDIDATES_AT_ONCE)
+            wanted = min(wanted * 2, limit)
 
 
-def cached_above(cached: CachedList | None, waiting: Iterable[int], below: Source) -> Source:
-    """A source that answers from a list and the ids still to be pushed to it, down to its floor."""
+def bounds(window: Window) -> dict[str, Any]:
+    return {"low": window.low, "high": window.high, "limit": window.limit}
+
+
+def from_sql(sql: str, **params: int | str) -> Source:
+    return lambda window: (sql, params)
+
+
+def through_list(cached: CachedList | None, below: Source) -> list[Stretch]:
+    """The list and the authors that it says to pull answer down to its floor, and SQL below."""
     if cached is None:
-        return below
-    floor = cached.floor
-    known = sorted({*cached.ids, *waiting})
+        return [Stretch(below)]
 
-    def source(window: Window) -> list[int]:
-        start = bisect_left(known, max(floor, window.low + 1))
-        above = known[start : bisect_left(known, window.high)]
-        beneath = replace(window, high=min(window.high, floor))
-        has_gap = beneath.low + 1 < beneath.high
-        if window.ascending:
-            return (below(beneath) if has_gap else []) or above[: window.limit]
-        return above[::-1][: window.limit] or (below(beneath) if has_gap else [])
+    def above(window: Window) -> tuple[str, dict[str, Any]]:
+        start, end = bisect_left(cached.ids, window.low + 1), bisect_left(cached.ids, window.high)
+        ids: dict[int, None] = {}
+        for index in range(start, end) if window.ascending else range(end - 1, start - 1, -1):
+            ids[cached.ids[index]] = None
+            if len(ids) == window.limit:
+                break
+        params: dict[str, Any] = bounds(window) | {"ids": db.id_array(ids)}
+        if len(ids) == window.limit:  # no pulled tweet beyond these can be among the first
+            params["high" if window.ascending else "low"] = next(reversed(ids))
+        pulled = [author for author, until in cached.pulls.items() if until > params["low"]]
+        if not pulled:
+            return candidates.GIVEN, params
+        return candidates.GIVEN_AND_PULLED, params | {"pulled": db.id_array(pulled)}
 
-    return source
+    return [Stretch(above, lowest=cached.floor), Stretch(below, high=cached.floor)]

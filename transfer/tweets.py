@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts.models import Visibility
 from core import db
-from core.ids import SEQUENCE_BITS
+from core.ids import IDS_IN_A_SECOND
 from transfer import tweet_rows
 from transfer.report import ALREADY_THERE, BadRow, Report
 from transfer.staging import make_accounts, staged
@@ -16,7 +16,6 @@ from tweets.actions.backdating import BackdatedIds, add_backdated
 from tweets.models import Tweet
 
 BATCH = 2000
-SAME_MOMENT = 1000 << SEQUENCE_BITS  # in ids: a copy of a file may have lost its milliseconds
 COLUMNS = dict.fromkeys(tweet_rows.TweetRow._fields, "text") | {"first_id": "bigint"}
 
 # Dates often have whole seconds. Within one, originals go first, and then ids in their order.
@@ -93,7 +92,8 @@ class _Batch:
 
     def _tweet_for(self, row: Queued) -> Tweet | None:
         if twin := self.known.get(row.source_id):
-            if twin.author_id != row.author_id or abs(twin.pk - row.first_id) >= SAME_MOMENT:
+            # To the second, as a copy of the file may have lost its milliseconds.
+            if twin.author_id != row.author_id or abs(twin.pk - row.first_id) >= IDS_IN_A_SECOND:
                 raise BadRow(
                     f"id {row.source_id} already belongs to another tweet. "
                     "If this file has ids of its own, name them with --source"

@@ -1,4 +1,5 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import Q
@@ -7,6 +8,7 @@ from accounts.models import Account
 from accounts.queries import account_page
 from core import db
 from core.errors import NotFound
+from core.ids import LARGEST_ID
 from core.paging import Page, Window
 from tweets.models import OPEN_VISIBILITIES, Like, Tweet
 from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS
@@ -56,9 +58,9 @@ def _author_columns(account: str) -> str:
         {account}.following_count, {account}.tweets_count, {account}.last_tweet_id"""
 
 
-CARDS = f"""
-SELECT tweet.id, {_author_columns("author")},
-       coalesce(original.id, tweet.id), {_author_columns("original_author")},
+CARD = f"""
+SELECT {_author_columns("author")},
+       coalesce(original.id, tweet.id) AS shown_id, {_author_columns("original_author")},
        coalesce(original.version, tweet.version),
        coalesce(original.likes_count, tweet.likes_count),
        coalesce(original.retweets_count, tweet.retweets_count),
@@ -69,21 +71,59 @@ SELECT tweet.id, {_author_columns("author")},
        EXISTS (SELECT FROM tweets_tweet mine
                WHERE mine.retweet_of_id = coalesce(original.id, tweet.id)
                  AND mine.author_id = viewer.id AND mine.deleted_at IS NULL)
-FROM (SELECT %(viewer)s AS id) viewer, {TWEETS}
-WHERE tweet.id = ANY(%(ids)s::bigint[]) AND {MAY_SEE}
-"""
+FROM {TWEETS}
+WHERE tweet.id = wanted.id AND {MAY_SEE}"""
+
+
+@lru_cache(maxsize=256)
+def _walk_sql(ids_sql: str, where: str) -> str:
+    # The inner LIMIT makes PostgreSQL judge one id at a time, so it stops when it has enough.
+    return f"""
+    SELECT wanted.id, card.*, wanted.place
+    FROM (SELECT %(viewer)s AS id) viewer
+    CROSS JOIN unnest({ids_sql}) WITH ORDINALITY wanted(id, place)
+    LEFT JOIN LATERAL ({CARD} AND ({where}) LIMIT 1) card ON true
+    WHERE card.shown_id IS NOT NULL OR wanted.place = %(most_ids)s
+    ORDER BY wanted.place LIMIT %(most_cards)s"""
+
+
+def walk_cards(
+    *,
+    viewer: Account | None,
+    ids_sql: str,
+    params: Mapping[str, Any],
+    where: str,
+    most_ids: int,
+    most_cards: int,
+) -> tuple[list[Card], int | None]:
+    """Cards, in the order of an SQL array of ids, for those that may be seen and meet a condition.
+
+    If it stopped at either limit, so that there may be more, it also returns the last id looked at.
+    """
+    limits = {"most_ids": most_ids, "most_cards": most_cards}
+    asker = {"viewer": viewer.pk if viewer else ANONYMOUS}
+    rows = db.rows(_walk_sql(ids_sql, where), {**params, **asker, **limits})
+    has_stopped = len(rows) == most_cards or (rows and rows[-1][-1] == most_ids)
+    return [_card(row) for row in rows if row[1]], rows[-1][0] if has_stopped else None
 
 
 def cards(*, viewer: Account | None, ids: Iterable[int], where: str = "true") -> dict[int, Card]:
     """Cards for those of the ids that the viewer may see, and that meet an SQL condition."""
-    params = {"viewer": viewer.pk if viewer else ANONYMOUS, "ids": db.id_array(ids)}
-    return {row[0]: _card(row) for row in db.rows(f"{CARDS} AND ({where})", params)}
+    found, _ = walk_cards(
+        viewer=viewer,
+        ids_sql="%(ids)s::bigint[]",
+        params={"ids": db.id_array(ids)},
+        where=where,
+        most_ids=0,
+        most_cards=LARGEST_ID,
+    )
+    return {card.id: card for card in found}
 
 
 def _card(row: tuple[Any, ...]) -> Card:
     author = Author._make(row[1:8])
     shown_author = Author._make(row[9:16]) if row[9] else author
-    return Card(row[0], author, row[8], shown_author, *row[16:])
+    return Card(row[0], author, row[8], shown_author, *row[16:-1])
 
 
 def get_card(*, viewer: Account | None, id: int) -> Card:

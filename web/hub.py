@@ -12,7 +12,7 @@ from channels.db import database_sync_to_async
 from redis import RedisError
 
 from accounts.sessions import SignIn, still_valid
-from core import live
+from core import live, presence
 from core.errors import OUTAGES
 from core.redis import key, queue_store
 from timelines import audience
@@ -139,6 +139,7 @@ class Hub:
                 is_catch_up_due = self.missed_something or (tick > 0 and last != b"%d" % (tick - 1))
                 self.missed_something = False
                 if tick % TICKS_BETWEEN_ACCESS_CHECKS == TICKS_BETWEEN_ACCESS_CHECKS - 1:
+                    await asyncio.to_thread(presence.note_online, list(self.sockets))
                     await self._check_access(self._of(self.sockets))
             except (RedisError, *OUTAGES):
                 self.missed_something = True

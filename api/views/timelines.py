@@ -15,10 +15,13 @@ def timeline_response(request: Request, page: Page[Entry]) -> HttpResponse:
 
 class Home(Endpoint):
     scopes = {"GET": "read:statuses"}
+    alongside = queries.UNPUSHED_AT_HOME
 
     def get(self, request: Request) -> HttpResponse:
         window = tweet_window(request.query_params)
-        return timeline_response(request, queries.home(reader=self.account, window=window))
+        unpushed = queries.Unpushed(*self.found_alongside)
+        page = queries.home(reader=self.account, window=window, unpushed=unpushed)
+        return timeline_response(request, page)
 
 
 class Open(Endpoint):

@@ -137,7 +137,7 @@ def test_an_old_tweet_pushed_late_makes_paging_skip_nothing(reader, ana, setting
     ids = [ana.tweet() for _ in range(12)]
     drain()
     for _ in range(5):
-        lists.push([lists.home_key(reader.account.pk)], [int(ids[0])])
+        lists.push([([int(ids[0])], [lists.home_key(reader.account.pk)])])
         assert list(reader.pages("timelines/home", limit=3)) == pages_of_home(
             connection, reader.id, 3
         )

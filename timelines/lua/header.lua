@@ -1,10 +1,14 @@
--- A cached list is one string: a 32-byte header, then 8-byte ids in the order they were pushed.
+-- A cached list is one string: a 40-byte header, then 8-byte entries in the order they came.
 --   1-8    the version of the timeline that it was made for
 --   9-16   the start of the replication id of the store that it was made in
 --   17-24  the ticket of the request that is filling it, or zeros once it is filled
---   25-32  the floor: the list holds every id of the timeline from there up to now
-local HEADER = 32
-local FILLED = string.rep('\0', 8)
+--   25-32  its read rate: a time in milliseconds (6 bytes), and the reads since then (2 bytes)
+--   33-40  the floor: from there up to now, the list accounts for every id of the timeline
+-- An entry is a tweet's id or, with its top bit set, a note: pull this author (35 bits) for
+-- tweets up to this time (28 bits, in steps of 16,384 ms).
+local HEADER = 40
+local FLOOR = 33
+local FILLED = '\0\0\0\0\0\0\0\0'
 
 -- Lua's numbers hold an id's 48 bits of milliseconds, but not all 64, so floors are whole ones.
 local function milliseconds(list, position)
@@ -13,5 +17,10 @@ end
 
 local function floor_at(ms)
   return struct.pack('>I6I2', ms, 0)
+end
+
+local function now_ms()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
 end
 

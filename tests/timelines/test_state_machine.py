@@ -1,0 +1,232 @@
+"""Whatever happens, in whatever order, every page is what Rule 2's plain SQL gives."""
+
+import copy
+import secrets
+from contextlib import ExitStack, suppress
+from functools import partial
+from unittest import mock
+
+import pytest
+from django.conf import settings as django_settings
+from django.db import connection, transaction
+from django.test import override_settings
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from hypothesis.stateful import run_state_machine_as_test as run
+from redis import RedisError
+
+from accounts.actions import relations
+from accounts.models import Account
+from core import db, runner
+from core.errors import Refused
+from core.events import handlers
+from core.models import Event
+from core.paging import Window
+from core.redis import key, timeline_store
+from tests.rule_two import pages_of_home, rows_of_home, take_page
+from timelines import fan_out, lists, planning, push_or_pull, queries
+from tweets.actions import posting
+from tweets.models import Tweet
+
+NAMES = ["ada", "bo", "cat", "dee"]
+people = st.sampled_from(NAMES)
+picks = st.integers(0, 30)
+
+# The machine's own clock, so that terms end when it says. Ids may share a millisecond.
+CLOCK = """
+CREATE SEQUENCE test_clock START WITH 117000000000000000;
+CREATE OR REPLACE FUNCTION next_id() RETURNS bigint LANGUAGE sql VOLATILE
+AS $$ SELECT nextval('test_clock') $$
+"""
+
+
+class Timelines(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.undo = ExitStack()
+        self.undo.enter_context(transaction.atomic())
+        self.undo.callback(transaction.set_rollback, True)
+        prefix = f"{django_settings.REDIS_PREFIX}:{secrets.token_hex(4)}"
+        self.undo.enter_context(
+            override_settings(REDIS_PREFIX=prefix, RATE_LIMITS=False, FANOUT_THRESHOLD=2)
+        )
+        self.undo.enter_context(mock.patch.multiple(fan_out, SMALL=3, SLICE=2))
+        self.undo.enter_context(mock.patch.object(planning, "SLICE", 2))
+        self.undo.enter_context(mock.patch.object(push_or_pull, "is_pushed", self.choose))
+        self.accounts = {name: Account.objects.create(username=name) for name in NAMES}
+        self.tweets, self.events_run, self.choices = [], [], [False]
+
+    def teardown(self):
+        self.undo.close()
+
+    def choose(self, **rates):
+        """Any choice for any pair must be exact, so the machine makes them."""
+        self.choices.append(self.choices.pop(0))
+        return self.choices[0]
+
+    def attempt(self, action, **arguments):
+        with suppress(Refused), transaction.atomic():
+            return action(**arguments)
+
+    def pick(self, index):
+        return self.tweets[-1 - index % len(self.tweets)] if self.tweets else 1
+
+    def keep(self, tweet):
+        if tweet:
+            self.tweets.append(tweet.pk)
+
+    @initialize(length=st.sampled_from([2, 5, 12]), loners=st.sets(people, max_size=1))
+    def start(self, length, loners):
+        django_settings.TIMELINE_LENGTH = length
+        for name in sorted(set(NAMES) - loners):
+            for other in NAMES:
+                self.relate(relations.follow, name, other)
+
+    @rule(
+        name=people,
+        visibility=st.sampled_from(["public", "public", "unlisted", "private", "direct"]),
+        mention=st.none() | people,
+        parent=st.none() | picks,
+    )
+    def tweet_or_reply(self, name, visibility, mention, parent):
+        fields = {"text": f"hello @{mention}", "visibility": visibility}
+        fields["reply_to_id"] = None if parent is None else self.pick(parent)
+        self.keep(self.attempt(posting.post, author=self.accounts[name], **fields))
+
+    @rule(names=st.lists(people, min_size=1, max_size=4), gap=st.sampled_from([0, 1, 1]))
+    def tweet_and_fan_out(self, names, gap):
+        for name in names:
+            self.wait(gap)
+            self.keep(posting.post(author=self.accounts[name], text="hello"))
+        self.run_every_job()
+
+    @rule(name=people, index=picks)
+    def retweet(self, name, index):
+        self.keep(self.attempt(posting.retweet, account=self.accounts[name], id=self.pick(index)))
+
+    @rule(index=picks)
+    def delete_or_undo(self, index):
+        for name in NAMES:
+            self.attempt(posting.delete, account=self.accounts[name], id=self.pick(index))
+
+    @rule(
+        action=st.sampled_from(
+            [
+                *[relations.follow] * 3,
+                *(relations.unfollow, relations.mute, relations.unmute),
+                *(relations.block, relations.unblock),
+                partial(relations.follow, show_retweets=False),
+            ]
+        ),
+        name=people,
+        other=people,
+    )
+    def relate(self, action, name, other):
+        self.attempt(action, account=self.accounts[name], target=self.accounts[other])
+
+    @rule(plan=st.sampled_from(["adaptive", "threshold", "push", "pull"]))
+    def change_the_setting(self, plan):
+        django_settings.FANOUT_PLAN = plan
+
+    @rule(
+        name=people, choices=st.lists(st.booleans(), min_size=1, max_size=3), at_once=st.booleans()
+    )
+    def make_a_new_plan(self, name, choices, at_once):
+        self.choices = choices
+        [author] = planning.authors([self.accounts[name].pk])
+        planning.begin_plan(author._replace(tweet_rate=1.0))
+        if at_once:
+            self.run_every_job()
+
+    @rule()
+    def prune(self):
+        planning.retire_celebrities()
+        planning.drop_old_plans()
+
+    @rule(ms=st.sampled_from([1, 20_000, 200_000, 30_000_000]))
+    def wait(self, ms):
+        db.execute("SELECT setval('test_clock', next_id() + %(ids)s)", {"ids": ms * 65536})
+
+    def waiting(self):
+        return list(Event.objects.filter(handler__startswith="timelines.").order_by("pk"))
+
+    def run(self, batch):
+        self.events_run += copy.deepcopy(batch)
+        runner._settle(batch, handlers[batch[0].handler](batch))
+
+    @rule(index=picks)
+    def run_one_job_out_of_order(self, index):
+        if events := self.waiting():
+            self.run([events[index % len(events)]])
+
+    def run_every_job(self):
+        while events := self.waiting():
+            self.run([event for event in events if event.handler == events[0].handler])
+
+    @rule(index=picks)
+    def run_a_job_again(self, index):
+        """As a worker does that carries on after its lease was taken over."""
+        if self.events_run:
+            self.run([copy.deepcopy(self.events_run[index % len(self.events_run)])])
+
+    @rule(name=people, kind=st.sampled_from([lists.home_key, lists.author_key]))
+    def evict(self, name, kind):
+        timeline_store().delete(kind(self.accounts[name].pk))
+
+    @rule()
+    def flush(self):
+        for name in timeline_store().scan_iter(key("*"), count=1000):
+            timeline_store().delete(name)
+
+    @rule(name=people, author=people, is_evicted=st.booleans())
+    def tweet_during_a_rebuild(self, name, author, is_evicted):
+        """The tweet is fanned out after the rebuild has read SQL, and before it fills the list."""
+        rebuild = queries._rebuild_home
+
+        def interrupted(*arguments):
+            found = rebuild(*arguments)
+            self.tweet_and_fan_out([author], 1)
+            if is_evicted:
+                self.evict(name, lists.home_key)
+                with mock.patch.object(queries, "_rebuild_home", side_effect=RedisError):
+                    self.page(name, Window(1))  # plants the list again, and dies
+            return found
+
+        self.evict(name, lists.home_key)
+        with mock.patch.object(queries, "_rebuild_home", interrupted):
+            self.page(name, Window(1))
+
+    def page(self, name, window):
+        return queries.home(reader=self.accounts[name], window=window)
+
+    @invariant()
+    def every_page_is_what_rule_two_gives(self):
+        for limit, name in zip([2, 3, 7, 40], NAMES, strict=True):
+            pages, window = [], Window(limit)
+            while (page := self.page(name, window)).items:
+                pages.append([str(entry.card.id) for entry in page.items])
+                window = Window(limit, high=page.oldest_id)
+            assert pages == pages_of_home(connection, self.accounts[name].pk, limit)
+
+    @rule(name=people, index=picks, limit=st.integers(1, 4))
+    def the_page_above_a_cursor_is_right(self, name, index, limit):
+        cursor = self.pick(index)
+        rows = [row for row in rows_of_home(connection, self.accounts[name].pk) if row[0] > cursor]
+        page = self.page(name, Window(limit, low=cursor, ascending=True))
+        assert [str(entry.card.id) for entry in page.items] == take_page(rows[::-1], limit)[0]
+
+    @rule(name=people)
+    def a_profile_holds_all_its_authors_tweets(self, name):
+        account = self.accounts[name]
+        page = queries.profile(viewer=account, account=account, window=Window(999), retweets=False)
+        own = Tweet.objects.filter(author=account, deleted_at=None, retweet_of=None).order_by("-pk")
+        assert [entry.card.id for entry in page.items] == list(own.values_list("pk", flat=True))
+
+
+@pytest.mark.django_db
+def test_timelines_are_exact_whatever_happens():
+    for statement in CLOCK.split(";"):
+        db.execute(statement)
+    options = {"max_examples": 40, "stateful_step_count": 40, "phases": [Phase.generate]}
+    run(Timelines, settings=settings(**options, suppress_health_check=list(HealthCheck)))

@@ -1,0 +1,26 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+from accounts.models import Account
+
+
+class Plan(models.Model):
+    """Which of a busy author's followers are pushed to, for a term. Without one, all are."""
+
+    author = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="+")
+    version = models.BigIntegerField()  # a fresh id, so also the time that it was made
+    until_id = models.BigIntegerField()
+    tweet_rate = models.FloatField()
+    # It is used only once every other follower's list has been told to pull.
+    is_ready = models.BooleanField()
+    pushed_to = ArrayField(models.BigIntegerField())
+    pushed_count = models.IntegerField()
+    pulled_count = models.IntegerField()  # followers who have a list, and pull
+    was_pushed_to = ArrayField(models.BigIntegerField(), null=True)  # by the plan before, if any
+
+
+class Celebrity(models.Model):
+    """An author whom every follower pulls, up to the newest tweet that was not fanned out."""
+
+    author = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="+")
+    until_id = models.BigIntegerField()
