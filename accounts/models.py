@@ -25,6 +25,10 @@ class Visibility(models.TextChoices):
     DIRECT = "direct", "Mentioned only"
 
 
+# All but `direct`, which suits neither a retweet nor an account's default.
+BROADCAST = [choice for choice in Visibility.choices if choice[0] != Visibility.DIRECT]
+
+
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username=(username or "").lower())

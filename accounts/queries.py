@@ -29,6 +29,13 @@ def get_account_named(*, viewer: Account | None, username: str) -> Account:
     raise NotFound
 
 
+def get_target(accounts: QuerySet[Account]) -> Account:
+    """The account for a change of relation. It may be suspended: an old mute must be undoable."""
+    if account := accounts.filter(approved=True).first():
+        return account
+    raise NotFound
+
+
 def usable_invite(code: str) -> Invite | None:
     invite = Invite.objects.select_related("claims").filter(code=code).first()
     return invite if invite and invite.is_usable else None
@@ -44,11 +51,11 @@ def account_page(
     """The accounts that these rows name in `field`, less any across a block from the viewer."""
     if viewer:
         rows = rows.filter(~Exists(blocks_between(viewer, OuterRef(field))))
-    return _named_in(rows, field, window)
+    return _named_in(rows.filter(**{f"{field}__suspended_at": None}), field, window)
 
 
 def _named_in(rows: QuerySet[Any], field: str, window: Window) -> Page[Account]:
-    page = paginate(rows.filter(**{f"{field}__suspended_at": None}).select_related(field), window)
+    page = paginate(rows.select_related(field), window)
     return replace(page, items=[getattr(row, field) for row in page.items])
 
 
@@ -69,11 +76,15 @@ def _follows_shown(viewer: Account | None, account: Account) -> QuerySet[Follow]
 
 
 def follow_requests(*, account: Account, window: Window) -> Page[Account]:
-    return _named_in(FollowRequest.objects.filter(followee=account), "follower", window)
+    return _named_in(_requests_to(account), "follower", window)
 
 
 def count_follow_requests(account: Account) -> int:
-    return FollowRequest.objects.filter(followee=account, follower__suspended_at=None).count()
+    return _requests_to(account).count()
+
+
+def _requests_to(account: Account) -> QuerySet[FollowRequest]:
+    return FollowRequest.objects.filter(followee=account, follower__suspended_at=None)
 
 
 def muted(*, account: Account, window: Window) -> Page[Account]:
@@ -113,7 +124,7 @@ FROM accounts_account other
 LEFT JOIN accounts_follow mine ON mine.follower_id = %(me)s AND mine.followee_id = other.id
 LEFT JOIN accounts_followrequest asked
        ON asked.follower_id = %(me)s AND asked.followee_id = other.id
-WHERE other.id = ANY(%(ids)s::bigint[]) AND other.approved AND other.suspended_at IS NULL
+WHERE other.id = ANY(%(ids)s::bigint[]) AND other.approved
 """
 
 

@@ -51,7 +51,7 @@ def json_response(body: bytes) -> HttpResponse:
 def validated(request: Request, form: type[serializers.Serializer[Any]]) -> dict[str, Any]:
     """The request's parameters, from its query and from a body of any of the three kinds."""
     given = _nested(request.query_params) | _nested(cast("Mapping[str, Any]", request.data))
-    serializer = form(data={name: value for name, value in given.items() if value is not None})
+    serializer = form(data=_without_nulls(given))
     if not serializer.is_valid():
         field, problem = _first_error(serializer.errors)
         raise Refused(problem, field=field)
@@ -72,6 +72,15 @@ def _nested(data: Mapping[str, Any]) -> dict[str, Any]:
         else:
             result[name] = value
     return result
+
+
+def _without_nulls(given: dict[str, Any]) -> dict[str, Any]:
+    """Apps send null for what they leave out. No form nests more than once."""
+
+    def present(group: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in group.items() if value is not None}
+
+    return {name: present(v) if isinstance(v, dict) else v for name, v in present(given).items()}
 
 
 def _first_error(errors: Mapping[Any, Any]) -> tuple[str, str]:

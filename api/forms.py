@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from accounts.models import Visibility
+from accounts.models import BROADCAST, Visibility
 from core.ids import LARGEST_ID
 
 
@@ -31,10 +31,6 @@ def _text() -> serializers.CharField:
     return serializers.CharField(required=False, allow_blank=True)
 
 
-def _visibility() -> serializers.ChoiceField:
-    return serializers.ChoiceField(Visibility.values, required=False, allow_blank=True)
-
-
 class Language(serializers.RegexField):
     """Keeps the language of a tag such as pt-BR."""
 
@@ -50,7 +46,7 @@ class Language(serializers.RegexField):
 class NewStatus(serializers.Serializer[Any]):
     status = _text()
     in_reply_to_id = Id(required=False)
-    visibility = _visibility()
+    visibility = serializers.ChoiceField(Visibility.values, required=False, allow_blank=True)
     language = Language()
     spoiler_text = Unsupported()
     media_ids = Unsupported()
@@ -60,9 +56,7 @@ class NewStatus(serializers.Serializer[Any]):
 
 
 class Reblog(serializers.Serializer[Any]):
-    visibility = serializers.ChoiceField(
-        [Visibility.PUBLIC, Visibility.UNLISTED, Visibility.PRIVATE], default=Visibility.PUBLIC
-    )
+    visibility = serializers.ChoiceField(BROADCAST, default=Visibility.PUBLIC)
 
 
 class NewFollow(serializers.Serializer[Any]):
@@ -91,7 +85,7 @@ class OpenTimeline(serializers.Serializer[Any]):
 
 
 class PostingDefaults(serializers.Serializer[Any]):
-    privacy = _visibility()
+    privacy = serializers.ChoiceField(BROADCAST, required=False, allow_blank=True)
     language = Language()
 
 

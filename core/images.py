@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models.fields.files import FieldFile
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from core.errors import Refused
 
@@ -28,7 +28,7 @@ def reencode(upload: File[Any], size: tuple[int, int], *, field: str) -> bytes:
             if opened.width * opened.height > MOST_PIXELS:
                 raise Refused(TOO_MANY_PIXELS, field=field)
             opened.draft(None, (max(size), max(size)))
-            picture = ImageOps.fit(ImageOps.exif_transpose(opened).convert("RGBA"), size)
+            picture = ImageOps.fit(_upright(opened), size)
     except Image.DecompressionBombError as error:
         raise Refused(TOO_MANY_PIXELS, field=field) from error
     except (OSError, SyntaxError, ValueError) as error:
@@ -36,6 +36,16 @@ def reencode(upload: File[Any], size: tuple[int, int], *, field: str) -> bytes:
     encoded = BytesIO()
     picture.save(encoded, "WEBP", quality=85)
     return encoded.getvalue()
+
+
+def _upright(opened: Image.Image) -> Image.Image:
+    # Pillow writes the metadata out again as it turns a picture, and fails on a camera's odd tag.
+    orientation = opened.getexif().get(ExifTags.Base.Orientation)
+    pixels = opened.convert("RGBA")
+    pixels.info.clear()
+    if orientation in range(2, 9):
+        pixels.getexif()[ExifTags.Base.Orientation] = orientation
+    return ImageOps.exif_transpose(pixels)
 
 
 def replace(old: FieldFile, picture: bytes | None) -> str:

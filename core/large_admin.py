@@ -35,6 +35,14 @@ class LargeAdmin(admin.ModelAdmin[M]):
     ordering = ("-pk",)
     sortable_by = ()
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Only the offered filters. Django would let `?text__contains=` probe what is not shown."""
+        offered = {
+            spec[0] if isinstance(spec, tuple) else getattr(spec, "parameter_name", spec)
+            for spec in self.list_filter
+        }
+        return lookup.partition("__")[0] in offered
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 

@@ -244,6 +244,7 @@ CONTENT_SECURITY_POLICY = {
 
 CORS_URLS_REGEX = r"^/api/"
 CORS_ALLOW_ALL_ORIGINS = True  # the API takes bearer tokens only, never cookies
+CORS_ALLOW_HEADERS = ["authorization", "content-type", "idempotency-key"]
 CORS_EXPOSE_HEADERS = ["Link", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-RateLimit-Reset"]
 
 REST_FRAMEWORK = {

@@ -9,9 +9,9 @@ from tests.people import Person
 
 # Path: statements with nothing in Redis, and then with everything there.
 LISTS = {
-    "/api/v1/timelines/home": (6, 3),
-    "/api/v1/timelines/public": (6, 4),
-    "/api/v1/timelines/tag/tea": (6, 4),
+    "/api/v1/timelines/home": (5, 2),
+    "/api/v1/timelines/public": (4, 2),
+    "/api/v1/timelines/tag/tea": (4, 2),
     "/api/v1/accounts/{ana}/statuses": (7, 4),
     "/api/v1/accounts/{ana}/followers": (3, 3),
     "/api/v1/accounts/{ana}/following": (3, 3),
@@ -23,8 +23,8 @@ LISTS = {
     "/api/v1/mutes": (2, 2),
     "/api/v1/blocks": (2, 2),
     "/home": (8, 6),
-    "/public": (8, 7),
-    "/tags/tea": (8, 7),
+    "/public": (6, 5),
+    "/tags/tea": (6, 5),
     "/@ana": (10, 8),
     "/@ana/with_replies": (10, 8),
     "/@ana/followers": (7, 7),

@@ -11,11 +11,12 @@ from tweets.visibility import IN_AUDIENCE, MAY_SEE, TWEETS
 class Arrival(NamedTuple):
     reader_id: int
     stream: str  # "home", "public", or "#" and a folded hashtag
+    id: int
     shown_id: int  # for a retweet, the original's
 
 
 ARRIVALS = f"""
-SELECT viewer.id, viewer.stream, coalesce(original.id, tweet.id)
+SELECT viewer.id, viewer.stream, tweet.id, coalesce(original.id, tweet.id)
 FROM unnest(%(readers)s::bigint[], %(streams)s::text[]) AS viewer(id, stream), {TWEETS}
 WHERE tweet.id = ANY(%(ids)s::bigint[]) AND CASE
     WHEN viewer.stream = 'home' THEN {rules.HOME}

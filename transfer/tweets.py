@@ -110,7 +110,7 @@ class _Batch:
             tweet.reply_to, tweet.reply_to_account_id = parent, parent.author_id
             tweet.conversation_id = parent.conversation_id
         elif row.reply_to:
-            self.report.notes["replies to an unknown tweet, which stand alone"] += 1
+            self.report.notes["replies to an unknown or later tweet, which stand alone"] += 1
         if (quoted := self._original(row.quote_of)) and quoted.is_open:
             tweet.quote_of = quoted
         elif row.quote_of:

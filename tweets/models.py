@@ -101,7 +101,7 @@ class Tweet(models.Model):
 
     @property
     def is_open(self) -> bool:
-        """Only an open tweet can be retweeted, and only an open reply is counted."""
+        """Only an open tweet can be retweeted, and only open replies and retweets count."""
         return self.visibility in OPEN_VISIBILITIES and not self.restriction
 
 

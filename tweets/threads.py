@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from accounts.models import Account
 from core import db
 from tweets.queries import Card, cards
-from tweets.visibility import mutes
+from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS, mutes
 
 LEVELS_ON_A_PAGE = 5
 DIRECT_REPLIES_ON_A_PAGE = 40
@@ -46,11 +46,15 @@ def ancestors(*, viewer: Account | None, id: int, most: int) -> list[Card | None
     return [found.get(id) for id in reversed(ids)]
 
 
-# PostgreSQL walks the tree level by level, and stops once it has enough rows.
-DESCENDANTS = """
+# PostgreSQL walks the tree level by level, and stops once it has enough rows. Hidden replies
+# that lead nowhere are left out of the first level, as its ids become cursors.
+DESCENDANTS = f"""
 WITH RECURSIVE tree AS (
-    (SELECT id, reply_to_id, 1 AS level FROM tweets_tweet
-     WHERE reply_to_id = %(id)s AND id > %(after)s ORDER BY id LIMIT %(direct)s)
+    (SELECT tweet.id, tweet.reply_to_id, 1 AS level
+     FROM (SELECT %(viewer)s AS id) viewer, {TWEETS}
+     WHERE tweet.reply_to_id = %(id)s AND tweet.id > %(after)s
+       AND ({MAY_SEE} OR EXISTS (SELECT FROM tweets_tweet WHERE reply_to_id = tweet.id))
+     ORDER BY tweet.id LIMIT %(direct)s)
     UNION ALL
     SELECT reply.id, reply.reply_to_id, tree.level + 1
     FROM tree, LATERAL (
@@ -64,9 +68,10 @@ SELECT id, reply_to_id FROM tree LIMIT %(most)s
 
 
 def _replies_by_parent(
-    id: int, *, after: int, direct: int, levels: int, most: int
+    viewer: Account | None, id: int, *, after: int, direct: int, levels: int, most: int
 ) -> defaultdict[int, list[int]]:
     params = {"id": id, "after": after, "direct": direct, "levels": levels, "most": most}
+    params["viewer"] = viewer.pk if viewer else ANONYMOUS
     children = defaultdict(list)
     for reply_id, parent_id in db.rows(DESCENDANTS, params):
         children[parent_id].append(reply_id)
@@ -84,7 +89,9 @@ def descendants(*, viewer: Account | None, id: int) -> list[Card]:
     """Replies at any depth, each followed by its own."""
     most = LARGEST_CONTEXT
     ids = list(
-        _depth_first(_replies_by_parent(id, after=0, direct=most, levels=most, most=most), id)
+        _depth_first(
+            _replies_by_parent(viewer, id, after=0, direct=most, levels=most, most=most), id
+        )
     )
     found = cards(viewer=viewer, ids=ids, where=NOT_MUTED)
     return [found[id] for id in ids if id in found]
@@ -96,6 +103,7 @@ def reply_tree(
     """A page of direct replies with theirs nested, and the cursor of the next page if any."""
     # One more reply and one more level than are shown tell whether the thread goes on.
     children = _replies_by_parent(
+        viewer,
         id,
         after=after,
         direct=DIRECT_REPLIES_ON_A_PAGE + 1,

@@ -2,6 +2,7 @@
 
 import base64
 from typing import Any
+from urllib.parse import urlsplit
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.forms import LoginForm, SignupForm
@@ -9,6 +10,7 @@ from allauth.core import context
 from allauth.mfa.adapter import DefaultMFAAdapter
 from cryptography.fernet import Fernet
 from django import forms
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
@@ -92,13 +94,28 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def get_client_ip(self, request: HttpRequest) -> str:
         return client_address(request)
 
+    # allauth builds these three from the request's Host header, which the sender chooses.
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: str) -> str:
+        return credentials.get("email", credentials.get("username", "")).lower()
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        return _on_this_site(super().get_reset_password_from_key_url(key))
+
+    def get_email_confirmation_url(self, request: HttpRequest, confirmation: Any) -> str:
+        return _on_this_site(super().get_email_confirmation_url(request, confirmation))
+
     def format_email_subject(self, subject: str) -> str:
         return f"[{site_of(context.request).name}] {subject}"
 
     def send_mail(self, template_prefix: str, email: str, values: dict[str, Any]) -> None:
-        site = {"name": site_of(context.request).name, "domain": context.request.get_host()}
+        site = {"name": site_of(context.request).name, "domain": settings.SITE_HOST}
         message = self.render_mail(template_prefix, email, values | {"current_site": site})
         mail.send_later(to=email, subject=message.subject, body=message.body)
+
+
+def _on_this_site(url: str) -> str:
+    return settings.SITE_URL + urlsplit(url).path
 
 
 class TwoFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]

@@ -19,7 +19,17 @@ from tweets.queries import Author, Card, load
 from web.templatetags import feedsite as tags
 
 TEMPLATE = "tweets/card.html"
-SLOT_NAMES = ("context", "age", "replies", "retweets", "likes", "shares", "liked", "retweeted")
+SLOT_NAMES = (
+    "row",
+    "context",
+    "age",
+    "replies",
+    "retweets",
+    "likes",
+    "shares",
+    "liked",
+    "retweeted",
+)
 # No stored text holds a NUL, so nothing that a person wrote can pass for a slot.
 SLOTS = {name: f"\0{name}\0" for name in SLOT_NAMES}
 _SLOT = re.compile("\0([a-z]+)\0")
@@ -74,6 +84,8 @@ def _render_fragments(ids: list[int], viewer_id: int | None) -> dict[int, bytes]
 def _fill(fragment: str, entry: Entry, now: datetime) -> SafeString:
     card = entry.card
     values = {
+        # Whose deletion takes the card away: a retweet's does, unless others made one too.
+        "row": card.id if len(entry.retweeters) == 1 else card.shown_id,
         "context": _retweeted_by(entry.retweeters) if entry.retweeters else "",
         "age": _age(time_of(card.shown_id), now),
         "replies": tags.short_count(card.replies) if card.replies else "",

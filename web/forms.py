@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
-from accounts.models import LONGEST_BIO, LONGEST_NAME, Visibility
+from accounts.models import BROADCAST, LONGEST_BIO, LONGEST_NAME
 
 
 class Renderer(TemplatesSetting):
@@ -32,7 +32,7 @@ class ProfileForm(forms.Form):
     remove_header = forms.BooleanField(label="Remove my header", required=False)
     default_visibility = forms.ChoiceField(
         label="Who sees my tweets, unless I choose otherwise",
-        choices=[choice for choice in Visibility.choices if choice[0] != Visibility.DIRECT],
+        choices=BROADCAST,
     )
     locked = forms.BooleanField(
         label="Approve each new follower",

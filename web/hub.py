@@ -108,7 +108,7 @@ class Hub:
     async def _announce(self, ids: list[int]) -> None:
         watching = {(s.sign_in.account_id, s.stream) for s in self._of(self.sockets) if s.stream}
         for arrival in await database_sync_to_async(audience.arrivals)(ids, watching):
-            hint = {"type": "tweet", "id": str(arrival.shown_id)}
+            hint = {"type": "tweet", "id": str(arrival.id), "shows": str(arrival.shown_id)}
             for socket in self._of([arrival.reader_id]):
                 if socket.stream == arrival.stream:
                     await socket.send_json(hint)

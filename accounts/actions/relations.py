@@ -18,6 +18,8 @@ def follow(*, account: Account, target: Account, show_retweets: bool | None = No
     if account == target:
         raise Forbidden("You cannot follow yourself.")
     account, target = _lock(account, target)
+    if target.suspended_at:
+        raise NotFound
     if blocks_between(account, target).exists():
         raise Forbidden("You cannot follow an account across a block.")
     pair = {"follower": account, "followee": target}

@@ -34,7 +34,7 @@ class ChangeRelation(Endpoint):
     scopes = {"POST": "write:follows"}
 
     def post(self, request: Request, id: str, action: Callable[..., None]) -> HttpResponse:
-        target = queries.get_account(viewer=self.account, id=id_in_path(id))
+        target = queries.get_target(Account.objects.filter(pk=id_in_path(id)))
         options = {}
         if action is relations.follow:
             options["show_retweets"] = validated(request, forms.NewFollow).get("reblogs")

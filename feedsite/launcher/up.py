@@ -2,10 +2,11 @@
 
 import http.client
 import os
+import resource
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from feedsite.datadir import DataDir
@@ -22,10 +23,13 @@ EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 def up(data: DataDir, *, host: str, port: int, demo: bool) -> None:
     stores.make_folders(data)
+    _allow_many_sockets()
     with ExitStack() as running:
         with hold(data, Lock.STARTING):
             if not running.enter_context(hold(data, Lock.OWNER, wait=False)):
-                raise LaunchError(f"Feedsite is already running on the data in {data.path}.")
+                raise LaunchError(
+                    f"Feedsite or one of its commands is already running on {data.path}."
+                )
             _check_port(host, port)
             address = _set_environment(data, host, port)
             supervisor = running.enter_context(Supervisor())
@@ -35,7 +39,7 @@ def up(data: DataDir, *, host: str, port: int, demo: bool) -> None:
         if demo:
             run_django("make_demo")
 
-        supervisor.start(*_app_children(data, demo=demo))
+        supervisor.start(*app_children(data, demo=demo))
         supervisor.start(_caddy(data, host, port))
         supervisor.wait_until(lambda: _is_ready(data, host, port), what="The site")
         print(f"Feedsite is running, with its data in {data.path}. Ctrl-C stops it.")
@@ -47,6 +51,13 @@ def run_django(*arguments: str) -> None:
     """Run a management command, which says for itself what is wrong if it fails."""
     if status := subprocess.run([*DJANGO, *arguments], check=False).returncode:
         sys.exit(status)
+
+
+def _allow_many_sockets() -> None:
+    """Each open page is a file to the socket server, and the usual limit is 1,024."""
+    usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS has a lower ceiling than it reports
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, min(most, 65_536)), most))
 
 
 def _check_port(host: str, port: int) -> None:
@@ -66,12 +77,14 @@ def _set_environment(data: DataDir, host: str, port: int) -> str:
     name = EVERY_ADDRESS.get(host, host)
     own_address = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
     address = os.environ.get("FEEDSITE_URL") or own_address
+    if host in EVERY_ADDRESS and not os.environ.get("FEEDSITE_URL"):
+        print("Other machines cannot sign in until FEEDSITE_URL is the address that they use.")
     data.address_file.write_text(address)
     os.environ["FEEDSITE_BEHIND_PROXY"] = os.environ["FEEDSITE_COLLECTED_STATIC"] = "on"
     return address
 
 
-def _app_children(data: DataDir, *, demo: bool) -> list[Child]:
+def app_children(data: DataDir, *, demo: bool) -> list[Child]:
     cores = os.cpu_count() or 1
     web = [*PYTHON, "granian", "feedsite.wsgi:application", "--interface=wsgi", "--no-ws"]
     web += [f"--uds={data.socket('web')}", f"--workers={min(cores, 8)}", "--blocking-threads=4"]

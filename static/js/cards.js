@@ -17,7 +17,7 @@ export function updateActions(fresh) {
 
 /** In a thread, a deleted tweet leaves a note, so that its replies still make sense. */
 export function removeTweet(id) {
-  for (const card of cardsOf(id)) {
+  for (const card of document.querySelectorAll(`[data-tweet="${id}"], [data-row="${id}"]`)) {
     if (!card.closest(".thread, .answered")) {
       card.remove();
       continue;

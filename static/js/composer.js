@@ -72,8 +72,11 @@ class TweetComposer extends HTMLElement {
       const html = await askForHtml(this.form.action, new FormData(this.form));
       const isDirect = this.form.elements.visibility.value === "direct";
       sessionStorage.removeItem(this.draftKey);
-      this.form.reset();
-      this.count();
+      // The dialog and the page behind it may both hold this draft.
+      for (const twin of document.querySelectorAll(`[data-draft="${this.dataset.draft}"]`)) {
+        twin.form.reset();
+        twin.count();
+      }
       this.closest("dialog")?.close();
       const [card, parent] = html.querySelectorAll(".card");
       place(card, parent, isDirect);

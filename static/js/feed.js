@@ -7,7 +7,8 @@ import { toast } from "./toast.js";
 const OVERLAP = 5000n * 65536n;
 
 class TweetFeed extends HTMLElement {
-  waiting = new Set();
+  /** The tweet that each waiting row shows, by the row's id. Retweets make the two differ. */
+  waiting = new Map();
 
   connectedCallback() {
     this.list = this.querySelector("[role=feed]");
@@ -19,14 +20,16 @@ class TweetFeed extends HTMLElement {
     return cardsOf(id, this).length > 0;
   }
 
-  announce(id) {
-    if (!this.has(id)) this.waiting.add(id);
+  announce(row, shown) {
+    if (!this.has(shown)) this.waiting.set(row, shown);
     this.showPill();
     if (this.waiting.size && !this.querySelector(".card")) this.reveal().catch(() => {});
   }
 
   forget(id) {
-    this.waiting.delete(id);
+    for (const [row, shown] of this.waiting) {
+      if (row === id || shown === id) this.waiting.delete(row);
+    }
     this.showPill();
   }
 
@@ -36,7 +39,7 @@ class TweetFeed extends HTMLElement {
   }
 
   showPill() {
-    const count = this.waiting.size;
+    const count = new Set(this.waiting.values()).size;
     this.pill.hidden = count === 0;
     this.pill.lastElementChild.textContent = `${count} new tweet${count === 1 ? "" : "s"}`;
   }
@@ -49,11 +52,11 @@ class TweetFeed extends HTMLElement {
   /** Counts what arrived while no socket was listening. */
   async catchUp() {
     const html = await this.fetchNew();
-    for (const card of html.querySelectorAll(".card")) this.announce(card.dataset.tweet);
+    for (const card of html.querySelectorAll(".card")) this.announce(card.dataset.row, card.dataset.tweet);
   }
 
   async reveal() {
-    const announced = [...this.waiting];
+    const announced = [...this.waiting.keys()];
     const html = await this.fetchNew();
     const newest = html.querySelector("[data-newest]");
     if (html.querySelector("next-page")) {
@@ -64,8 +67,8 @@ class TweetFeed extends HTMLElement {
       this.list.prepend(...cards);
     }
     if (newest) this.dataset.newest = newest.dataset.newest;
-    for (const id of this.waiting) {
-      if (announced.includes(id) || this.has(id)) this.waiting.delete(id);
+    for (const [row, shown] of this.waiting) {
+      if (announced.includes(row) || this.has(shown)) this.waiting.delete(row);
     }
     this.showPill();
     scrollTo({ top: 0 });

@@ -31,7 +31,7 @@ function receive(message) {
     document.body.dataset.live = "";
     catchUp();
   } else if (message.type === "tweet") {
-    liveFeed()?.announce(message.id);
+    liveFeed()?.announce(message.id, message.shows);
   } else if (message.type === "delete") {
     liveFeed()?.forget(message.id);
     removeTweet(message.id);

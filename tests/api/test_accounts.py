@@ -1,3 +1,4 @@
+import struct
 from io import BytesIO
 
 import pytest
@@ -100,3 +101,15 @@ def test_a_bad_picture_is_refused_by_name_and_changes_nothing(ana, content, caus
     assert "avatar" in response.json()["error"]
     assert cause in response.json()["error"]
     assert ana.get("accounts/verify_credentials")["display_name"] == ""
+
+
+def test_a_photo_with_a_tag_of_the_wrong_type_is_accepted(ana):
+    orientation = struct.pack("<HHII", 0x0112, 3, 1, 6)
+    resolution_as_text = struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + orientation + resolution_as_text + bytes(4)
+    assert upload(ana, avatar=picture(exif=exif, dpi=(72, 72))).status_code == 200
+
+
+def test_the_defaults_that_were_read_can_be_sent_back_but_cannot_be_direct(ana):
+    ana.update(source=ana.get("accounts/verify_credentials")["source"])
+    ana.call("patch", "accounts/update_credentials", {"source": {"privacy": "direct"}}, expect=422)

@@ -1,4 +1,4 @@
-from accounts.actions import relations
+from accounts.actions import membership, relations
 from tests.people import Person
 
 
@@ -94,3 +94,12 @@ def test_followers_page_by_when_they_followed(ana):
         fan.follow(ana)
     ids = [fan.id for fan in fans]
     assert list(ana.pages(f"accounts/{ana.id}/followers", limit=2)) == [ids[:2], ids[2:4], ids[4:]]
+
+
+def test_a_suspended_account_can_be_let_go_of_but_not_followed(ana, ben):
+    ana.follow(ben), ana.relate("mute", ben)
+    membership.set_suspended(account=ben.account, suspended=True)
+    assert ana.ids("mutes") == [ben.id]
+    ana.relate("unfollow", ben), ana.relate("unmute", ben)
+    assert (flags(ana, ben), counts(ana)) == (set(), (0, 0))
+    ana.post(f"accounts/{ben.id}/follow", expect=404)

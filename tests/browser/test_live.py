@@ -41,3 +41,21 @@ def test_a_page_catches_up_on_what_it_missed_while_its_socket_was_down(join, sit
     reader.get_by_role("button", name="1 new tweet").click()
     expect(reader.locator(".card .text")).to_have_text(["meanwhile", "before"])
     assert was_not_reloaded(reader)
+
+
+def test_an_undone_retweet_leaves_the_pill_and_the_page(join, site):
+    stranger, friend, reader = join(), join(), join()
+    tweet(reader, "already here")
+    follow(reader, friend)
+    open_live(reader, "/home")
+    tokens = site.tokens(stranger.name, friend.name)
+    id = site.api(tokens[stranger.name], "statuses", {"status": "passed on"})["id"]
+    for is_revealed in (False, True):
+        site.api(tokens[friend.name], f"statuses/{id}/reblog", {})
+        expect(reader.locator(".pill")).to_be_visible()
+        if is_revealed:
+            reader.locator(".pill").click()
+            expect(card(reader, "passed on")).to_be_visible()
+        site.api(tokens[friend.name], f"statuses/{id}/unreblog", {})
+        expect(reader.locator(".pill")).to_be_hidden()
+        expect(reader.locator(".card .text")).to_have_text(["already here"])

@@ -43,7 +43,7 @@ def test_every_row_is_accounted_for(site):
     )
     pheme = counts("pheme/tweets.jsonl.gz")
     assert pheme["tweets imported"] == 5_365
-    assert pheme["replies to an unknown tweet, which stand alone"] == 127
+    assert pheme["replies to an unknown or later tweet, which stand alone"] == 127
 
 
 def test_every_page_of_fifty_readers_is_what_rule_two_gives(site):

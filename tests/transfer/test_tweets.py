@@ -45,7 +45,7 @@ def test_a_conversation_imports_whole_in_any_order_and_only_once(
         "3 accounts made",
         "1 retweets made more than once, skipped",
         "1 retweets of an unknown tweet, skipped",
-        "1 replies to an unknown tweet, which stand alone",
+        "1 replies to an unknown or later tweet, which stand alone",
     ]
     assert "7 already there" in run_import("import_tweets", lines(*CONVERSATION))[0]
 

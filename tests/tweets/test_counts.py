@@ -141,3 +141,14 @@ def test_follows_that_race_with_each_other_and_with_blocks_leave_true_counts(ana
     assert set(all_at_once(requests)) <= {200, 403}
     shown = ana.get(f"accounts/{ana.id}")
     assert [shown["followers_count"], shown["following_count"], Follow.objects.count()] == [3, 3, 6]
+
+
+def test_private_and_hidden_retweets_are_not_counted(ana, ben, cy):
+    id = ana.tweet()
+    ben.post(f"statuses/{id}/reblog", {"visibility": "private"})
+    posting.restrict(id=int(cy.retweet(id)), restriction="hidden")
+    assert counts(ana, id)[1] == 0
+    assert [person.post(f"statuses/{id}/unreblog")["reblogs_count"] for person in (ben, cy)] == [
+        0,
+        0,
+    ]

@@ -69,3 +69,12 @@ def test_a_reply_is_no_more_public_than_its_parent_unless_asked(ana, ben):
     assert ben.get(f"statuses/{ben.reply(id)}")["visibility"] == "direct"
     assert ben.get(f"statuses/{ben.reply(id, visibility='public')}")["visibility"] == "public"
     assert '<option value="direct" selected>' in ben.page(f"/compose?reply_to={id}")
+
+
+def test_hidden_replies_do_not_fill_a_page_or_become_its_cursor(ana, ben, nobody):
+    root = ana.tweet()
+    for _ in range(41):
+        ben.reply(root, "@ana", visibility="direct")
+    last = ben.reply(root)
+    page = nobody.page(f"/@ana/{root}")
+    assert (cards_in(page), "More replies" in page) == ([root, last], False)

@@ -106,3 +106,16 @@ def test_a_failed_event_shows_and_can_be_retried(boss):
     act(boss, "core/event", "retry", event.pk)
     event.refresh_from_db()
     assert (event.attempts, event.due_at is not None) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "probe",
+    [
+        "tweets/tweet/?text__contains=a",
+        "core/event/?payload__body__icontains=a",
+        "accounts/user/?password__startswith=a",
+    ],
+)
+def test_what_a_list_does_not_show_cannot_be_probed_through_its_filters(boss, probe):
+    boss.page(f"/admin/{probe}", expect=400)
+    boss.page("/admin/core/event/?lane__exact=1&due_at__isempty=1")

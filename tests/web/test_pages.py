@@ -180,3 +180,10 @@ def test_errors_are_pages_that_give_the_cause(ana, monkeypatch):
         monkeypatch.setattr("timelines.queries.home", fail)
         ana.browser.raise_request_exception = False
         assert says in ana.page("/home", expect=status)
+
+
+@pytest.mark.parametrize(
+    ("typed", "page"), [("/admin", "/admin/"), ("/@ana/", "/@ana"), ("/home/", "/home")]
+)
+def test_a_last_slash_does_not_matter(ana, typed, page):
+    assert ana.browser.get(typed).url == page

@@ -90,3 +90,15 @@ def test_a_suspended_person_can_only_sign_out(ana):
     assert ana.browser.post("/compose", {"text": "hi"}).status_code == 403
     ana.browser.post("/auth/logout/")
     ana.page("/public")
+
+
+def test_the_host_header_changes_neither_the_limit_nor_a_reset_link(
+    client, ana, mailoutbox, settings
+):
+    for port in range(8001, 8006):
+        sign_in(client, "ana", "wrong", HTTP_HOST=f"localhost:{port}")
+    assert "Too many failed" in sign_in(client, "ana").text
+    client.post("/auth/password/reset/", {"email": "ana@example.org"}, HTTP_HOST="localhost:9999")
+    drain()
+    assert f"{settings.SITE_URL}/auth/password/reset/key/" in mailoutbox[0].body
+    assert "9999" not in mailoutbox[0].body.partition("/key/")[0]

@@ -56,7 +56,7 @@ async def test_each_page_hears_of_its_own_timelines_tweets_and_deletions(ana, be
     async def tweet_and_delete(heard_by, **fields):
         id = await do(ana.tweet, "#Tea", **fields)
         for socket in heard_by:
-            assert await socket.receive_json_from(5) == {"type": "tweet", "id": id}
+            assert await socket.receive_json_from(5) == {"type": "tweet", "id": id, "shows": id}
         await do(ana.delete, id)
         for socket in heard_by:
             assert await socket.receive_json_from(5) == {"type": "delete", "id": id}

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 
 import orjson
 
-from accounts.actions.relations import lock_accounts
 from core import db
 from core.ids import SEQUENCE_BITS
 from tweets import text as tweet_text
@@ -48,24 +47,26 @@ TWEET_COLUMNS = (
     *("source", "source_id"),
 )
 
+AUTHORS_AND_FOLLOWERS = """
+SELECT unnest(%(authors)s::bigint[])
+UNION SELECT follower_id FROM accounts_follow WHERE followee_id = ANY(%(authors)s::bigint[])
+"""
+
+LOCK = f"""
+SELECT FROM accounts_account WHERE id IN ({AUTHORS_AND_FOLLOWERS}) ORDER BY id FOR NO KEY UPDATE
+"""
+
 # The new tweets lie below what cached timelines take for whole, so those must be rebuilt.
-COUNT_AND_OUTDATE = """
-WITH gained AS (
-    SELECT author_id, count(*) FILTER (WHERE visibility <> 'direct') AS tweets,
-           max(id) FILTER (WHERE visibility <> 'direct') AS last_id
-    FROM tweets_tweet WHERE id = ANY(%(ids)s::bigint[]) GROUP BY author_id
-), locked AS (
-    SELECT id FROM accounts_account WHERE id IN (
-        SELECT author_id FROM gained
-        UNION SELECT follower_id FROM accounts_follow JOIN gained ON followee_id = author_id)
-    ORDER BY id FOR NO KEY UPDATE
-)
+COUNT_AND_OUTDATE = f"""
 UPDATE accounts_account SET
     timeline_version = next_id(),
     tweets_count = tweets_count + coalesce(gained.tweets, 0),
     last_tweet_id = greatest(last_tweet_id, gained.last_id)
-FROM locked LEFT JOIN gained ON gained.author_id = locked.id
-WHERE accounts_account.id = locked.id
+FROM ({AUTHORS_AND_FOLLOWERS}) touched(id) LEFT JOIN (
+    SELECT author_id, count(*) AS tweets, max(id) AS last_id FROM tweets_tweet
+    WHERE id = ANY(%(ids)s::bigint[]) AND visibility <> 'direct' GROUP BY author_id
+) gained ON gained.author_id = touched.id
+WHERE accounts_account.id = touched.id
 """
 
 
@@ -86,9 +87,10 @@ def add_backdated(tweets: Sequence[Tweet]) -> None:
     taggings = ((tag, t.pk) for t in tweets for tag in tweet_text.tags(t.text, t.entities))
     db.copy("tweets_tagging", ["tag", "tweet_id"], taggings)
     _record_responses(tweets)
-    # The authors are locked first, so that nobody starts to follow one unseen by the next step.
-    lock_accounts(*{tweet.author_id for tweet in tweets})
-    db.execute(COUNT_AND_OUTDATE, {"ids": db.id_array(tweet.pk for tweet in tweets)})
+    authors = {"authors": db.id_array({tweet.author_id for tweet in tweets})}
+    # A statement of its own, so that the next one sees any follow that it had to wait for.
+    db.execute(LOCK, authors)
+    db.execute(COUNT_AND_OUTDATE, authors | {"ids": db.id_array(tweet.pk for tweet in tweets)})
 
 
 def _find_entities(tweets: Sequence[Tweet]) -> None:

@@ -77,8 +77,7 @@ def _publish_reply(reply: Tweet, parent_id: int, *, visibility_chosen: bool) -> 
     reply.conversation_id = parent.conversation_id
     _publish(reply)
     _record(reply, Activity.Kind.REPLY, parent)
-    if reply.is_open:
-        add_to_count(parent.pk, "replies_count", 1)
+    _count_response(reply, 1)
 
 
 @transaction.atomic
@@ -93,7 +92,7 @@ def retweet(*, account: Account, id: int, visibility: str = Visibility.PUBLIC) -
     tweet = Tweet(author=account, retweet_of=original, visibility=visibility)
     _publish(tweet)
     _record(tweet, Activity.Kind.RETWEET, original)
-    add_to_count(original.pk, "retweets_count", 1)
+    _count_response(tweet, 1)
     return tweet
 
 
@@ -125,6 +124,14 @@ def _record(response: Tweet, kind: Activity.Kind, tweet: Tweet) -> None:
     )
 
 
+def _count_response(tweet: Tweet, change: int) -> None:
+    """Counts are the same for everyone, so they hold only what everyone may see."""
+    if tweet.is_open and tweet.reply_to_id:
+        add_to_count(tweet.reply_to_id, "replies_count", change)
+    elif tweet.is_open and tweet.retweet_of_id:
+        add_to_count(tweet.retweet_of_id, "retweets_count", change)
+
+
 def _retweets_of(original: Tweet) -> QuerySet[Tweet]:
     return Tweet.objects.filter(retweet_of=original, deleted_at=None)
 
@@ -134,7 +141,7 @@ def undo_retweet(*, account: Account, id: int) -> int:
     """Returns the original's id. It works even if the account can no longer see that."""
     original = lock_original(id)
     if mine := _retweets_of(original).filter(author=account).first():
-        add_to_count(original.pk, "retweets_count", -1)
+        _count_response(mine, -1)
         _bury(mine)
     return original.pk
 
@@ -149,8 +156,7 @@ def delete(*, account: Account, id: int) -> None:
         undo_retweet(account=account, id=own.retweet_of_id)
         return
     tweet = lock_tweet(id)
-    if tweet.reply_to_id and tweet.is_open:
-        add_to_count(tweet.reply_to_id, "replies_count", -1)
+    _count_response(tweet, -1)
     for about_it in (Like, Tagging, Activity):
         about_it.objects.filter(tweet=tweet).delete()
     _bury(tweet)
@@ -185,9 +191,9 @@ def _bury(tweet: Tweet) -> None:
 @transaction.atomic
 def restrict(*, id: int, restriction: str) -> None:
     """Hold or hide a tweet, or release it with an empty restriction."""
+    lock_original(id)
     tweet = lock_tweet(id)
-    was_open = tweet.is_open
+    _count_response(tweet, -1)
     tweet.restriction = restriction
     Tweet.objects.filter(pk=id).update(restriction=restriction, version=F("version") + 1)
-    if tweet.reply_to_id and tweet.is_open != was_open:
-        add_to_count(tweet.reply_to_id, "replies_count", 1 if tweet.is_open else -1)
+    _count_response(tweet, 1)

@@ -1,6 +1,8 @@
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.urls import is_valid_path
+from django.utils.encoding import escape_uri_path
 
 from core.errors import OUTAGES, Forbidden, Malformed, NotFound, Refused, Unavailable
 from web.visitors import is_scripted
@@ -62,6 +64,12 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """People type addresses with and without a last slash, whichever the page has."""
+    path = request.path
+    twin = path.removesuffix("/") if path.endswith("/") else f"{path}/"
+    is_unknown = request.resolver_match is None and not path.startswith("//")
+    if request.method == "GET" and is_unknown and is_valid_path(twin):
+        return HttpResponseRedirect(escape_uri_path(twin))
     return refusal_page(request, NotFound())
 
 

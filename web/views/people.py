@@ -93,7 +93,7 @@ def own_list(request: HttpRequest, viewer: Account, query: Query) -> HttpRespons
 @require_POST
 @for_members
 def change_relation(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
-    account = queries.get_account_named(viewer=viewer, username=username)
+    account = queries.get_target(Account.objects.named(username))
     change = CHANGES.get(request.POST.get("change", ""))
     if change is None:
         raise Malformed(f"Must be one of {', '.join(CHANGES)}.", field="change")
