@@ -1,9 +1,18 @@
 from allauth.account.auth_backends import AuthenticationBackend
 
-from accounts.models import User
+from accounts.models import Account, User
+from core import db
 
 
 class SignInBackend(AuthenticationBackend):  # type: ignore[misc]
     def get_user(self, user_id: int) -> User | None:
         """Every page needs the account too, so fetch both at once."""
-        return User.objects.select_related("account").filter(pk=user_id, is_active=True).first()
+        sql = f"""
+            SELECT {db.columns_of(User, "person")}, {db.columns_of(Account, "account")}
+            FROM accounts_user person JOIN accounts_account account ON account.user_id = person.id
+            WHERE person.id = %(id)s AND person.is_active"""
+        for row in db.rows(sql, {"id": user_id}):
+            user, rest = db.take_model(User, row)
+            user.account, _ = db.take_model(Account, rest)
+            return user
+        return None

@@ -1,12 +1,26 @@
-"""Whether a browser that signed in some time ago is still signed in."""
+"""Browsers' sign-ins. This module is also Django's session engine."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.contrib.sessions.backends import db as stored_sessions
 from django.contrib.sessions.models import Session
 from django.db.models.functions import Now
 
 from accounts.models import Account
+from core import db
+
+
+class SessionStore(stored_sessions.SessionStore):
+    """Django's database sessions, read without the ORM, as every page reads one."""
+
+    def load(self) -> dict[str, Any]:
+        sql = """SELECT session_data FROM django_session
+                 WHERE session_key = %(key)s AND expire_date > statement_timestamp()"""
+        for data in db.column(sql, {"key": self.session_key}):
+            return self.decode(data)
+        self._session_key = None
+        return {}
 
 
 class SignIn(NamedTuple):

@@ -1,6 +1,7 @@
 """Accounts and relationships in Mastodon's shapes."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urljoin
 
@@ -10,8 +11,10 @@ from django.templatetags.static import static
 
 from accounts.models import Account
 from accounts.queries import Relationship, count_follow_requests
-from core.ids import time_of
+from core.ids import IDS_IN_A_SECOND, time_of
 from tweets.text import to_html
+
+IDS_IN_A_DAY = 86400 * IDS_IN_A_SECOND
 
 
 def timestamp(moment: datetime) -> str:
@@ -23,7 +26,12 @@ def account_url(account: Account) -> str:
 
 
 def last_status_date(last_tweet_id: int) -> str | None:
-    return time_of(last_tweet_id).date().isoformat() if last_tweet_id else None
+    return _date(last_tweet_id // IDS_IN_A_DAY) if last_tweet_id else None
+
+
+@lru_cache(maxsize=1024)
+def _date(day: int) -> str:
+    return time_of(day * IDS_IN_A_DAY).date().isoformat()
 
 
 def _picture_url(picture: FieldFile, default: str) -> str:

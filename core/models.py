@@ -1,6 +1,8 @@
 from django.db import models
 from django.db.models.functions import Now
 
+from core import db
+
 
 class Site(models.Model):
     """What the admin says about this site. There is one row at most."""
@@ -35,7 +37,8 @@ class Site(models.Model):
 
     @classmethod
     def current(cls) -> "Site":
-        return cls.objects.first() or cls()
+        found = db.rows(f"SELECT {db.columns_of(cls, 'core_site')} FROM core_site")
+        return db.take_model(cls, found[0])[0] if found else cls()
 
     @property
     def rule_list(self) -> list[str]:

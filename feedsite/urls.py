@@ -7,6 +7,7 @@ from django.urls import include, path
 from django.views.static import serve
 
 from core import health
+from ops import dashboard
 
 # The admin has no sign-in of its own, which would be a way around 2FA and the rate limits.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
@@ -18,6 +19,7 @@ urlpatterns = [
     path("", include("web.urls")),
     path("auth/", include("allauth.urls")),
     path("admin/logout/", logout),
+    path("admin/engine/", admin.site.admin_view(dashboard.engine), name="engine"),
     path("admin/", admin.site.urls),
     path("healthz", health.healthz),
     path("readyz", health.readyz),

@@ -1,6 +1,5 @@
 """Makes and ends authors' plans. `push_or_pull` has the formulas."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -46,12 +45,12 @@ def authors(ids: Iterable[int]) -> list[Author]:
     return [Author(*row) for row in db.rows(AUTHORS, {"ids": db.id_array(ids)})]
 
 
-def most_followers_pushed() -> float:
+def most_followers_pushed() -> int:
     """An author with more is pulled by everyone."""
     return {
         "adaptive": push_or_pull.CELEBRITY_FOLLOWERS,
         "threshold": settings.FANOUT_THRESHOLD,
-        "push": math.inf,
+        "push": 2**31 - 1,
         "pull": -1,
     }[settings.FANOUT_PLAN]
 
@@ -172,9 +171,7 @@ def extend_plan(event: Event) -> bool:
 
 def retire_celebrities() -> None:
     """Hand those who are pushed again over to notes in their followers' lists."""
-    former = Celebrity.objects.filter(
-        author__followers_count__lte=min(most_followers_pushed(), 2**31 - 1)
-    )
+    former = Celebrity.objects.filter(author__followers_count__lte=most_followers_pushed())
     for author_id, until_id in former.values_list("pk", "until_id"):
         last, followers = _followers_after(author_id, 0)
         while followers:

@@ -3,7 +3,7 @@
 from tweets.visibility import IS_LISTED, blocks, follows, mutes
 
 # A retweet has no text of its own, so it mentions whom its original does.
-_MENTIONED = "ANY(coalesce(original.mentioned_ids, tweet.mentioned_ids))"
+_MENTIONED = "coalesce(original.mentioned_ids, tweet.mentioned_ids)"
 
 # Rule 2: the home timeline.
 HOME = f"""CASE
@@ -15,7 +15,8 @@ HOME = f"""CASE
         WHERE follower_id = viewer.id AND followee_id = tweet.author_id
           AND (show_retweets OR tweet.retweet_of_id IS NULL)) THEN false
     WHEN {mutes("tweet.author_id")} THEN false
-    WHEN {mutes(_MENTIONED)} OR {blocks(_MENTIONED)} THEN false
+    WHEN {_MENTIONED} <> '{{}}'
+        AND ({mutes(f"ANY({_MENTIONED})")} OR {blocks(f"ANY({_MENTIONED})")}) THEN false
     WHEN tweet.reply_to_id IS NULL THEN true
     WHEN tweet.reply_to_account_id IN (tweet.author_id, viewer.id) THEN true
     ELSE {follows("tweet.reply_to_account_id")} AND NOT {mutes("tweet.reply_to_account_id")}

@@ -16,9 +16,13 @@ LEFT JOIN accounts_account original_author ON original_author.id = original.auth
 """
 
 
+def _probe(rows: str) -> str:
+    # Given EXISTS, the planner reads all of the viewer's rows first, which may be thousands.
+    return f"(SELECT true FROM {rows}) IS NOT NULL"
+
+
 def follows(account: str) -> str:
-    return f"""EXISTS (
-        SELECT FROM accounts_follow WHERE follower_id = viewer.id AND followee_id = {account})"""
+    return _probe(f"accounts_follow WHERE follower_id = viewer.id AND followee_id = {account}")
 
 
 def mutes(account: str) -> str:
@@ -32,8 +36,7 @@ def blocks(account: str) -> str:
 
 
 def _is_blocked_by(account: str) -> str:
-    return f"""EXISTS (
-        SELECT FROM accounts_block WHERE target_id = viewer.id AND account_id = {account})"""
+    return _probe(f"accounts_block WHERE target_id = viewer.id AND account_id = {account}")
 
 
 def _in_audience(tweet: str, author: str) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import logging
-import secrets
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Protocol
@@ -14,7 +13,7 @@ from redis import RedisError
 from accounts.sessions import SignIn, still_valid
 from core import live, presence
 from core.errors import OUTAGES
-from core.redis import key, queue_store
+from core.redis import queue_store
 from timelines import audience
 
 logger = logging.getLogger(__name__)
@@ -128,15 +127,15 @@ class Hub:
 
     async def _watch(self) -> None:
         """Notices a restart of Redis, which the channel layer rides out without a word."""
-        canary = key(f"hub:{secrets.token_hex(8)}")
-        is_catch_up_due = False
+        last_run, is_catch_up_due = None, False
         for tick in itertools.count():
             try:
-                last = await asyncio.to_thread(queue_store().set, canary, tick, ex=60, get=True)
+                run = (await asyncio.to_thread(queue_store().info, "server"))["run_id"]
                 if is_catch_up_due:
                     await self._tell_all(CATCH_UP)
                 # A tick later, by when the layer has subscribed again.
-                is_catch_up_due = self.missed_something or (tick > 0 and last != b"%d" % (tick - 1))
+                is_catch_up_due = self.missed_something or last_run not in (None, run)
+                last_run = run
                 self.missed_something = False
                 if tick % TICKS_BETWEEN_ACCESS_CHECKS == TICKS_BETWEEN_ACCESS_CHECKS - 1:
                     await asyncio.to_thread(presence.note_online, list(self.sockets))

@@ -23,7 +23,7 @@ EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 def up(data: DataDir, *, host: str, port: int, demo: bool) -> None:
     stores.make_folders(data)
-    _allow_many_sockets()
+    allow_many_sockets()
     with ExitStack() as running:
         with hold(data, Lock.STARTING):
             if not running.enter_context(hold(data, Lock.OWNER, wait=False)):
@@ -53,7 +53,7 @@ def run_django(*arguments: str) -> None:
         sys.exit(status)
 
 
-def _allow_many_sockets() -> None:
+def allow_many_sockets() -> None:
     """Each open page is a file to the socket server, and the usual limit is 1,024."""
     usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):  # macOS has a lower ceiling than it reports

@@ -24,6 +24,7 @@ from core.events import handlers
 from core.models import Event
 from core.paging import Window
 from core.redis import key, timeline_store
+from tests.clock import let_pass, stop_the_clock
 from tests.rule_two import pages_of_home, rows_of_home, take_page
 from timelines import fan_out, lists, planning, push_or_pull, queries
 from tweets.actions import posting
@@ -32,13 +33,6 @@ from tweets.models import Tweet
 NAMES = ["ada", "bo", "cat", "dee"]
 people = st.sampled_from(NAMES)
 picks = st.integers(0, 30)
-
-# The machine's own clock, so that terms end when it says. Ids may share a millisecond.
-CLOCK = """
-CREATE SEQUENCE test_clock START WITH 117000000000000000;
-CREATE OR REPLACE FUNCTION next_id() RETURNS bigint LANGUAGE sql VOLATILE
-AS $$ SELECT nextval('test_clock') $$
-"""
 
 
 class Timelines(RuleBasedStateMachine):
@@ -146,7 +140,7 @@ class Timelines(RuleBasedStateMachine):
 
     @rule(ms=st.sampled_from([1, 20_000, 200_000, 30_000_000]))
     def wait(self, ms):
-        db.execute("SELECT setval('test_clock', next_id() + %(ids)s)", {"ids": ms * 65536})
+        let_pass(ms / 1000)
 
     def waiting(self):
         return list(Event.objects.filter(handler__startswith="timelines.").order_by("pk"))
@@ -226,7 +220,7 @@ class Timelines(RuleBasedStateMachine):
 
 @pytest.mark.django_db
 def test_timelines_are_exact_whatever_happens():
-    for statement in CLOCK.split(";"):
-        db.execute(statement)
+    stop_the_clock()
+    db.execute("SELECT setval('test_clock', 117000000000000000)")  # the same ids on every run
     options = {"max_examples": 40, "stateful_step_count": 40, "phases": [Phase.generate]}
     run(Timelines, settings=settings(**options, suppress_health_check=list(HealthCheck)))

@@ -1,0 +1,65 @@
+import argparse
+import os
+import sys
+from pathlib import Path
+
+import django
+
+from feedsite.datadir import DataDir, home
+from feedsite.launcher import stores
+from feedsite.launcher.supervisor import Supervisor
+from feedsite.launcher.up import allow_many_sockets, run_django
+
+PARTS = ("reads", "tweets", "ten-times", "fan-out", "sockets", "plans", "celebrity")
+ENVIRONMENT = {
+    "DJANGO_SETTINGS_MODULE": "benchmarks.settings",
+    "FEEDSITE_DATA_DIR": str(home() / "benchmark"),
+    "FEEDSITE_BEHIND_PROXY": "on",
+    "FEEDSITE_COLLECTED_STATIC": "on",
+    "FEEDSITE_RATE_LIMITS": "off",
+    "FEEDSITE_TIMELINE_MEMORY": "4gb",
+    "FEEDSITE_FANOUT_THRESHOLD": "2000",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="benchmarks/run", description="See docs/performance.md.")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--plot", type=Path, help="write an SVG of the figures here")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part named {unknown.pop()}")
+
+    os.environ.update(ENVIRONMENT)
+    django.setup()
+    from benchmarks import dataset, delivery, plans, request_costs, results
+
+    if not dataset.SHARED.exists():
+        sys.exit("The benchmark needs the public data sets in ../shared/data.")
+    work = {
+        "reads": request_costs.reads,
+        "tweets": request_costs.tweets,
+        "ten-times": request_costs.with_ten_times_the_tweets,
+        "fan-out": delivery.fan_out,
+        "sockets": delivery.sockets,
+        "plans": plans.compare,
+        "celebrity": delivery.celebrity,
+    }
+    data = DataDir.from_environment()
+    stores.make_folders(data)
+    allow_many_sockets()
+    measured = []
+    with Supervisor() as supervisor:
+        stores.start(supervisor, data)
+        run_django("collectstatic", "--no-input", "--verbosity=0")
+        print(results.TABLE_HEAD)
+        for part in options.parts or PARTS:
+            dataset.reset()
+            for result in work[part]():
+                print(result.table_row(), flush=True)
+                measured.append(result)
+    if options.plot:
+        results.plot(measured, options.plot)
+
+
+main()

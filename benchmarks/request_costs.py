@@ -1,0 +1,131 @@
+"""The CPU of a read and of a tweet, as multiples of an empty view's."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from statistics import median
+
+import orjson
+
+from benchmarks import dataset, site
+from benchmarks.results import Result
+from core import db
+from core.redis import timeline_store
+from timelines import lists
+
+ROUNDS = 5
+NEAR_200 = """SELECT id FROM accounts_account WHERE following_count BETWEEN 180 AND 220
+              ORDER BY id LIMIT 300"""
+WIDE = "SELECT id FROM accounts_account WHERE following_count = 2000"
+AUTHORS = "SELECT id FROM accounts_account WHERE followers_count = 19 ORDER BY id LIMIT 200"
+
+
+def _interleaved(work: dict[str, Callable[[], float]]) -> dict[str, tuple[float, float]]:
+    """For each: the median of its ratios to the empty view just before it, and of its seconds."""
+    ratios, seconds = defaultdict(list), defaultdict(list)
+    for _ in range(ROUNDS):
+        for name, measure in work.items():
+            empty = site.cpu_per_call([site.EMPTY] * 1500)
+            seconds[name].append(measure())
+            ratios[name].append(seconds[name][-1] / empty)
+    return {name: (median(ratios[name]), median(seconds[name])) for name in work}
+
+
+def _result(work: str, measured: tuple[float, float], bar: float | None = None) -> Result:
+    ratio, seconds = measured
+    detail = f"{seconds * 1e3:.2f} ms; empty view {seconds / ratio * 1e6:.0f} µs"
+    return Result(work, ratio, "×", detail, bar)
+
+
+def reads(label: str = "") -> Iterator[Result]:
+    readers = db.column(NEAR_200)
+    tokens, wide_tokens = dataset.tokens_for(readers), dataset.tokens_for(db.column(WIDE))
+    api = [site.home(token) for token in tokens]
+    lateral = [site.home(token, "/api/lateral") for token in tokens]
+    calls = {
+        "api": api,
+        "wide": [site.home(token) for token in wide_tokens] * 3,
+        "html": [
+            site.call("/home", lambda page: page.count(b"<article") == 20, session=session)
+            for session in dataset.sessions_for(readers)
+        ],
+        "lateral": lateral,
+        "wide lateral": [site.home(token, "/api/lateral") for token in wide_tokens],
+    }
+
+    def cold(forget: Callable[[int], object]) -> float:
+        def each() -> Iterator[site.Call]:
+            for reader, call in zip(readers[:100], api, strict=False):
+                forget(reader)
+                yield call
+
+        return site.cpu_for(each(), connections=1) / 100
+
+    with site.running():
+        for some in calls.values():
+            site.send(some)
+        _check_against_lateral(api[:50], lateral[:50])
+        _fill_lists(readers + db.column(WIDE))
+        warm = _interleaved({name: partial(site.cpu_per_call, calls[name]) for name in calls})
+        store = timeline_store()
+        rebuilt = _interleaved({"": lambda: cold(lambda id: store.delete(lists.home_key(id)))})
+        emptied = _interleaved({"": lambda: cold(lambda id: store.flushall())})
+
+    yield _result(f"Home page through the API, 200 followed{label}", warm["api"], 9)
+    yield _result(f"The same by a `LATERAL` query{label}", warm["lateral"])
+    yield _result(f"Home page as HTML{label}", warm["html"], 18)
+    wide, narrow = warm["wide"][1], warm["api"][1]
+    detail = f"{wide * 1e3:.2f} ms; by `LATERAL`, {warm['wide lateral'][1] * 1e3:.2f} ms"
+    yield Result(
+        f"API page with 2,000 followed, against 200{label}", wide / narrow, "×", detail, 1.5
+    )
+    yield _result(f"Cold read, with the rebuild{label}", rebuilt[""], 50)
+    yield _result(f"Cold read with Redis empty{label}", emptied[""], 80)
+    pull = (warm["wide lateral"][1] - warm["lateral"][1]) / 1800
+    yield Result(
+        f"Cost of a pull{label}", pull * 1e6, " µs", "for each further followee, by `LATERAL`"
+    )
+
+
+def _check_against_lateral(cached: list[site.Call], lateral: list[site.Call]) -> None:
+    liked = 0
+    for one, other in zip(cached, lateral, strict=True):
+        [page], [expected] = site.send([one], 1), site.send([other], 1)
+        if page != expected:
+            raise ValueError("A page from Redis differs from the same page from SQL.")
+        liked += sum(status["favourited"] for status in orjson.loads(page))
+    if not liked:
+        raise ValueError("No page shows a like of its reader's.")
+
+
+def _fill_lists(readers: list[int]) -> None:
+    """A list in use is full, and costs more to read than a new one. Old ids stand in for pushes."""
+    lists.push([(range(1, 851), lists.home_keys(readers))])
+
+
+def tweets(label: str = "") -> Iterator[Result]:
+    authors = db.column(AUTHORS)
+    [twentieth] = dataset.make_accounts("twentieth", 1)
+    dataset.add_follows(f"SELECT {twentieth}, id FROM ({AUTHORS}) authors")
+    followers = db.column(
+        "SELECT follower_id FROM accounts_follow WHERE followee_id = ANY(%(ids)s::bigint[])",
+        {"ids": db.id_array(authors)},
+    )
+    dataset.plant_lists(followers)
+    texts = itertools.cycle(dataset.texts())
+    tokens = dataset.tokens_for(authors)
+
+    def post() -> float:
+        return site.cpu_per_call([site.tweet(token, next(texts)) for token in tokens])
+
+    with site.running():
+        post()
+        measured = _interleaved({"": post})[""]
+    yield _result(f"A tweet with 20 followers, and its jobs{label}", measured, 45)
+
+
+def with_ten_times_the_tweets() -> Iterator[Result]:
+    dataset.add_tweets(9 * dataset.TWEETS)
+    yield from reads(", 1M tweets")
+    yield from tweets(", 1M tweets")

@@ -1,0 +1,139 @@
+"""The site's real processes, a client that keeps them busy, and the CPU that they use."""
+
+import asyncio
+import socket
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import orjson
+import psutil
+from django.conf import settings
+
+from core.models import Event
+from feedsite.launcher.supervisor import Supervisor
+from feedsite.launcher.up import app_children
+
+CONNECTIONS = 3
+
+
+class Call(NamedTuple):
+    message: bytes
+    check: Callable[[bytes], bool]
+
+
+def call(
+    path: str,
+    check: Callable[[bytes], bool],
+    *,
+    token: str = "",
+    session: str = "",
+    body: dict[str, str] | None = None,
+) -> Call:
+    content = orjson.dumps(body) if body else b""
+    lines = [f"{'POST' if body else 'GET'} {path} HTTP/1.1", "Host: localhost"]
+    lines += ["X-Forwarded-For: 127.0.0.1"]
+    lines += [f"Authorization: Bearer {token}"] if token else []
+    lines += [f"Cookie: sessionid={session}; csrftoken={'x' * 32}"] if session else []
+    lines += ["Content-Type: application/json", f"Content-Length: {len(content)}"] if body else []
+    return Call("\r\n".join([*lines, "", ""]).encode() + content, check)
+
+
+EMPTY = call("/api/empty", lambda body: body == b"{}")
+
+
+def tweet(token: str, text: str) -> Call:
+    return call("/api/v1/statuses", lambda b: b'"content"' in b, token=token, body={"status": text})
+
+
+def home(token: str, path: str = "/api/v1/timelines/home") -> Call:
+    return call(path, lambda body: body.count(b'"reblog":null') == 20, token=token)
+
+
+@contextmanager
+def running(plan: str = "adaptive", *, with_sockets: bool = False) -> Iterator[None]:
+    """The app's processes as `feedsite up` runs them, but with one web thread, and no Caddy."""
+    web, sockets, *workers = app_children(settings.DATA_DIR, demo=False)
+    web.command = [*web.command, "--workers=1", "--blocking-threads=1"]
+    children = [web, *workers, *([sockets] if with_sockets else [])]
+    for child in children:
+        child.environment["FEEDSITE_FANOUT_PLAN"] = plan
+    with Supervisor() as supervisor:
+        supervisor.start(*children)
+        supervisor.wait_until(_is_ready, what="The site")
+        supervisor.wait_until(lambda: not with_sockets or _accepts("sockets"), what="The sockets")
+        wait_for_jobs()
+        yield
+
+
+def _accepts(name: str) -> bool:
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(settings.DATA_DIR.socket(name))) == 0
+
+
+def _is_ready() -> bool:
+    with suppress(OSError, ValueError):
+        send([call("/readyz", bool)])
+        return True
+    return False
+
+
+def wait_for_jobs() -> None:
+    while Event.objects.exists():
+        time.sleep(0.02)
+
+
+def send(calls: Iterable[Call], connections: int = CONNECTIONS) -> list[bytes]:
+    """Sends each call as soon as a connection is free, and checks every response."""
+    queue = iter(calls)
+    last_bodies = []
+
+    async def work() -> None:
+        reader, writer = await asyncio.open_unix_connection(settings.DATA_DIR.socket("web"))
+        body = b""
+        for message, check in queue:
+            writer.write(message)
+            head, body = await _response(reader)
+            if not head.startswith(b"HTTP/1.1 200") or not check(body):
+                raise ValueError(f"{message[:60]!r} gave {head[:15]!r} {body[:200]!r}")
+        last_bodies.append(body)
+        writer.close()
+
+    async def work_together() -> None:
+        await asyncio.gather(*(work() for _ in range(connections)))
+
+    asyncio.run(work_together())
+    return last_bodies
+
+
+async def _response(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:
+    head = await reader.readuntil(b"\r\n\r\n")
+    if length := head.partition(b"content-length: ")[2].partition(b"\r")[0]:
+        return head, await reader.readexactly(int(length))
+    body = b""
+    while size := int(await reader.readline(), 16):
+        body += (await reader.readexactly(size + 2))[:-2]
+    await reader.readline()
+    return head, body
+
+
+def cpu_seconds() -> float:
+    """Of the app, Redis and PostgreSQL together: every descendant of ours, dead ones too."""
+    total = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def cpu_for(calls: Iterable[Call], connections: int = CONNECTIONS) -> float:
+    """With the jobs that the calls cause."""
+    before = cpu_seconds()
+    send(calls, connections)
+    wait_for_jobs()
+    return cpu_seconds() - before
+
+
+def cpu_per_call(calls: Sequence[Call]) -> float:
+    return cpu_for(calls) / len(calls)

@@ -1,0 +1,42 @@
+"""The site, and the two baselines beside it in the same process."""
+
+from django.http import HttpResponse
+from django.urls import path
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from api.endpoint import Endpoint
+from api.views.timelines import timeline_response
+from core.paging import tweet_window
+from feedsite import urls
+from timelines import candidates, rules
+from timelines.reading import Stretch, from_sql, read_page
+
+
+class Empty(APIView):
+    def get(self, request: Request) -> HttpResponse:
+        return Response({})
+
+
+class LateralHome(Endpoint):
+    """The home timeline with a LATERAL query in place of the Redis lists."""
+
+    scopes = {"GET": "read:statuses"}
+
+    def get(self, request: Request) -> HttpResponse:
+        page = read_page(
+            viewer=self.account,
+            window=tweet_window(request.query_params),
+            stretches=[Stretch(from_sql(candidates.HOME, account=self.account.pk))],
+            rule=rules.HOME,
+            fold=True,
+        )
+        return timeline_response(request, page)
+
+
+urlpatterns = [
+    path("api/empty", Empty.as_view()),
+    path("api/lateral", LateralHome.as_view()),
+    *urls.urlpatterns,
+]

@@ -1,0 +1,92 @@
+"""The admin's page on the timeline engine."""
+
+from collections import Counter
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Min, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.defaultfilters import filesizeformat
+from django.utils import timezone
+from redis import RedisError
+
+from accounts.models import Account, User
+from core import stats
+from core.models import Event, Lane
+from core.redis import timeline_store
+from timelines import explain
+from timelines.fan_out import DELIVERY_MS_BUCKETS
+
+
+def engine(request: HttpRequest) -> HttpResponse:
+    if not (isinstance(request.user, User) and request.user.has_perm("timelines.view_plan")):
+        raise PermissionDenied
+    name = request.GET.get("reader", "").strip().removeprefix("@")
+    reader = Account.objects.named(name).first()
+    pairs = explain.count_pairs()
+    context: dict[str, Any] = {
+        "title": "Timeline engine",
+        "plan": settings.FANOUT_PLAN,
+        "minutes": stats.MINUTES_KEPT,
+        "lanes": _lanes(),
+        "pairs": {kind: _share(count, sum(pairs.values())) for kind, count in pairs.items()},
+        "name": name,
+        "reader": reader,
+    }
+    try:
+        context |= _from_redis()
+        if reader:
+            context |= {"reads": explain.reads_an_hour(reader), "followees": explain.pairs(reader)}
+    except RedisError as error:
+        context["outage"] = str(error)
+    return render(request, "admin/engine.html", admin.site.each_context(request) | context)
+
+
+def _lanes() -> list[dict[str, Any]]:
+    has_failed = Q(due_at=None)
+    counted = Event.objects.values("lane").annotate(
+        waiting=Count("pk", filter=~has_failed),
+        failed=Count("pk", filter=has_failed),
+        oldest=Min("created_at", filter=~has_failed),
+    )
+    by_lane: dict[int, Any] = {row["lane"]: row for row in counted}
+    lanes = []
+    for lane in Lane:
+        row = by_lane.get(lane, {"waiting": 0, "failed": 0, "oldest": None})
+        lag = (timezone.now() - row["oldest"]).total_seconds() if row["oldest"] else 0
+        lanes.append({**row, "name": lane.label, "lag": lag})
+    return lanes
+
+
+def _from_redis() -> dict[str, dict[str, str]]:
+    counts, info = stats.recent(), timeline_store().info()
+    cache = {
+        f"{kind.capitalize()}s found in Redis": _share(
+            counts[f"{kind} hits"], counts[f"{kind} hits"] + counts[f"{kind} misses"]
+        )
+        for kind in ("list", "fragment")
+    }
+    cap = filesizeformat(info["maxmemory"]) if info["maxmemory"] else "no cap"
+    cache["Memory"] = f"{filesizeformat(info['used_memory'])} of {cap}"
+    cache["Keys evicted since its start"] = f"{info['evicted_keys']:,}"
+    return {"cache": cache, "delivery": _delivery_times(counts)}
+
+
+def _delivery_times(counts: Counter[str]) -> dict[str, str]:
+    labels = {str(ms): f"within {ms:,} ms" for ms in DELIVERY_MS_BUCKETS}
+    labels["more"] = f"over {DELIVERY_MS_BUCKETS[-1]:,} ms"
+    total = sum(counts[f"delivered within {bucket}"] for bucket in labels)
+    times, so_far = {"Tweets delivered": f"{total:,}"}, 0
+    for bucket, label in labels.items() if total else ():
+        so_far += counts[f"delivered within {bucket}"]
+        for share, name in ((0.5, "Half of them"), (0.99, "99% of them")):
+            if so_far >= share * total:
+                times.setdefault(name, label)
+    return times
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.1%} ({part:,} of {whole:,})" if whole else "none yet"
