@@ -48,7 +48,7 @@ def main() -> None:
     data = DataDir.from_environment()
     stores.make_folders(data)
     allow_many_sockets()
-    measured = []
+    measured: dict[str, list[results.Result]] = {part: [] for part in PARTS}
     with Supervisor() as supervisor:
         stores.start(supervisor, data)
         run_django("collectstatic", "--no-input", "--verbosity=0")
@@ -57,9 +57,9 @@ def main() -> None:
             dataset.reset()
             for result in work[part]():
                 print(result.table_row(), flush=True)
-                measured.append(result)
+                measured[part].append(result)
     if options.plot:
-        results.plot(measured, options.plot)
+        results.plot([result for part in PARTS for result in measured[part]], options.plot)
 
 
 main()

@@ -22,7 +22,7 @@ from django.utils import timezone
 from accounts import tokens
 from accounts.models import Account, User
 from core import db
-from core.ids import IDS_IN_A_SECOND
+from core.ids import IDS_IN_A_SECOND, SEQUENCE_BITS
 from core.redis import timeline_store
 from timelines import lists
 from tweets import text as tweet_text
@@ -48,7 +48,6 @@ def texts() -> list[str]:
 def reset() -> None:
     """Start from a copy of the base database, which the first run makes and keeps."""
     connection.close()
-    connection.close_pool()  # type: ignore[attr-defined]
     timeline_store().flushall()
     with psycopg.connect(settings.DATA_DIR.database_url, dbname="postgres", autocommit=True) as pg:
         has_base = pg.execute("SELECT FROM pg_database WHERE datname = 'base'").rowcount
@@ -59,7 +58,6 @@ def reset() -> None:
         if not has_base:
             _make_base()
             connection.close()
-            connection.close_pool()  # type: ignore[attr-defined]
             pg.execute("CREATE DATABASE base TEMPLATE feedsite STRATEGY FILE_COPY")
 
 
@@ -196,8 +194,11 @@ def sessions_for(ids: Sequence[int]) -> list[str]:
     return [session.pk for session in Session.objects.bulk_create(signed_in)]
 
 
-def plant_lists(ids: Sequence[int]) -> None:
+def plant_lists(ids: Sequence[int], *, seconds_ago: int = 0) -> None:
     """Makes these accounts active readers, far quicker than a read each: their lists start now."""
     now = db.column("SELECT next_id()")[0]
     for id, version in Account.objects.filter(pk__in=ids).values_list("pk", "timeline_version"):
         lists.read(lists.home_key(id), version, lambda depth: ([now] * depth, []))
+        if seconds_ago:  # when their one read was
+            read_at = now - seconds_ago * IDS_IN_A_SECOND >> SEQUENCE_BITS
+            timeline_store().setrange(lists.home_key(id), lists.TICKET.stop, read_at.to_bytes(6))

@@ -1,7 +1,8 @@
 """The four plans on four workloads, in total CPU.
 
-The community is made up so that fame and pace differ, as they do in life: many well-known authors
-seldom tweet, a few lesser-known ones tweet all day, and a few readers do most of the reading.
+The community is made up so that pairs differ, since otherwise one fixed plan is best. Many
+well-known authors seldom tweet, and a few lesser-known ones tweet all day. A few keen readers do
+most of the reading, and also follow many quiet accounts.
 """
 
 from collections import defaultdict
@@ -14,11 +15,13 @@ from benchmarks import dataset, site
 from benchmarks.results import Result
 from core import db
 from core.redis import timeline_store
+from timelines import push_or_pull
 
 PLANS = ("adaptive", "threshold", "push", "pull")
 ROUNDS = 3
 READERS, KEEN_READERS = 4000, 20
-WELL_KNOWN, PROLIFIC = 200, 6
+WELL_KNOWN, PROLIFIC, QUIET = 200, 6, 800
+SECONDS_BETWEEN_RARE_READS = 1000
 
 
 class Workload(NamedTuple):
@@ -29,10 +32,10 @@ class Workload(NamedTuple):
 
 
 WORKLOADS = {
-    "read-heavy": Workload(reads=700, tweets=10, prolific_share=0.5),
+    "read-heavy": Workload(reads=500, tweets=10, prolific_share=0.5),
     "write-heavy": Workload(reads=30, tweets=240),
-    "mixed": Workload(reads=500, tweets=120),
-    "flash-crowd": Workload(reads=300, tweets=160, bursting_share=0.85),
+    "mixed": Workload(reads=400, tweets=120),
+    "flash-crowd": Workload(reads=250, tweets=160, bursting_share=0.85),
 }
 
 
@@ -46,6 +49,10 @@ def compare() -> Iterator[Result]:
             FROM generate_series({authors[0]}, {authors[-1]}) author, LATERAL (
                 SELECT reader FROM generate_series({readers[0]}, {readers[-1]}) reader
                 ORDER BY hashint8(reader::bigint * author) LIMIT {followers}) chosen""")
+    dataset.add_follows(f"""
+        SELECT reader, id FROM generate_series({readers[0]}, {readers[KEEN_READERS - 1]}) reader,
+        LATERAL (SELECT id FROM accounts_account WHERE tweets_count > 0
+                 ORDER BY hashint8(id * reader) LIMIT {QUIET}) quiet""")
     everyone = readers + well_known + prolific
     tokens = dict(zip(everyone, dataset.tokens_for(everyone), strict=True))
     keen = [site.home(tokens[id]) for id in readers[:KEEN_READERS]]
@@ -67,27 +74,34 @@ def compare() -> Iterator[Result]:
         random.shuffle(made)
         return made
 
-    def start_afresh() -> None:
-        """No plan is left from the run before, so making them counts against `adaptive`."""
+    def reach_steady_state(plan: str) -> float:
+        """Rates are known and plans are made. Returns the CPU of a plan, with its first tweet."""
         timeline_store().flushall()
         db.execute("DELETE FROM timelines_plan")
         db.execute("DELETE FROM timelines_celebrity")
-        dataset.plant_lists(readers[KEEN_READERS:])
+        dataset.plant_lists(readers[KEEN_READERS:], seconds_ago=SECONDS_BETWEEN_RARE_READS)
+        site.send(keen * 8)
+        cost = site.cpu_per_call(greetings) if plan == "adaptive" else 0
         db.execute("VACUUM ANALYZE tweets_tweet, core_event, timelines_plan, timelines_celebrity")
-        site.send(keen * 2)
+        site.cpu_for(calls(Workload(reads=100, tweets=30), Random(-1)))
+        return cost
 
+    greetings = [site.tweet(tokens[id], "Hello") for id in well_known + prolific]
     with site.running("pull"):
-        site.cpu_for(site.tweet(tokens[id], "Hello") for id in (well_known + prolific) * 2)
+        tweet_cost = site.cpu_per_call(greetings * push_or_pull.EVENTS_IN_A_RATE)
     dataset.settle()
 
     seconds: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
     for number in range(ROUNDS):
         for plan in PLANS[number:] + PLANS[:number]:
             with site.running(plan):
-                site.cpu_for(calls(Workload(reads=40, tweets=20), Random(0)))
+                # A run is shorter than a term, so each tweet is charged its share of the next plan.
+                renewal = (
+                    max(reach_steady_state(plan) - tweet_cost, 0) / push_or_pull.TWEETS_IN_A_TERM
+                )
                 for name, workload in WORKLOADS.items():
-                    start_afresh()
-                    seconds[name, plan].append(site.cpu_for(calls(workload, Random(number))))
+                    measured = site.cpu_for(calls(workload, Random(number)))
+                    seconds[name, plan].append(measured + renewal * workload.tweets)
 
     for name in WORKLOADS:
         medians = {plan: median(seconds[name, plan]) for plan in PLANS}

@@ -22,13 +22,14 @@ AUTHORS = "SELECT id FROM accounts_account WHERE followers_count = 19 ORDER BY i
 
 
 def _interleaved(work: dict[str, Callable[[], float]]) -> dict[str, tuple[float, float]]:
-    """For each: the median of its ratios to the empty view just before it, and of its seconds."""
+    """For each: the median of its ratios to the empty view on either side, and of its seconds."""
     ratios, seconds = defaultdict(list), defaultdict(list)
+    after = site.cpu_per_call([site.EMPTY] * 1200)
     for _ in range(ROUNDS):
         for name, measure in work.items():
-            empty = site.cpu_per_call([site.EMPTY] * 1500)
             seconds[name].append(measure())
-            ratios[name].append(seconds[name][-1] / empty)
+            before, after = after, site.cpu_per_call([site.EMPTY] * 1200)
+            ratios[name].append(seconds[name][-1] / ((before + after) / 2))
     return {name: (median(ratios[name]), median(seconds[name])) for name in work}
 
 

@@ -109,16 +109,19 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "INFO" if DEBUG else "ERROR"},
-        "psycopg.pool": {"level": "ERROR"},
     },
 }
 
 # Stores
 
 DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "") or DATA_DIR.database_url)}
-DATABASES["default"]["ENGINE"] = "core.postgres"
+# Each thread keeps its connection: the threads are few, and a pool adds work to every request.
+DATABASES["default"] |= {
+    "ENGINE": "core.postgres",
+    "CONN_MAX_AGE": None,
+    "CONN_HEALTH_CHECKS": True,
+}
 DATABASES["default"]["OPTIONS"] = {
-    "pool": {"min_size": 1, "max_size": 8, "timeout": 2, "reconnect_timeout": 2},
     "connect_timeout": 3,
     # Planning the timeline's statements costs more than running them, so prepare them.
     "server_side_binding": True,

@@ -7,10 +7,10 @@ After Silberstein, Terrace, Cooper and Ramakrishnan, "Feeding Frenzy" (SIGMOD 20
 The choices for one author's followers are made together, and hold for a term.
 """
 
-# Seconds of CPU, from the `costs` rows of the benchmark.
-PUSH_COST = 3e-6  # one tweet into one list
-PULL_COST = 5e-6  # one author looked up in one read
-PLAN_COST = 2e-3  # making a plan, beyond the cost for each follower
+# Seconds of CPU, from the benchmark's rows "Cost of a push" and "Cost of a pull".
+PUSH_COST = 5e-6  # one tweet into one list
+PULL_COST = 3e-6  # one author looked up in one read
+PLAN_COST = 2e-3  # an estimate for making a plan, beyond the cost for each follower
 PLAN_COST_PER_FOLLOWER = 2 * PUSH_COST
 
 # A pair changes sides only when the other side is this many times cheaper, so it cannot flap.

@@ -17,7 +17,7 @@ from tweets.queries import Author, Card, walk_cards
 Source = Callable[[Window], tuple[str, dict[str, Any]]]
 
 # Rows beyond a page's limit, for those that fold. Candidates are cheap: only rows are judged.
-SPARE_ROWS = 4
+SPARE_ROWS = 3
 CANDIDATES_FOR_A_ROW = 2
 MOST_CANDIDATES_AT_ONCE = 2000
 

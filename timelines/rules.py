@@ -10,10 +10,8 @@ HOME = f"""CASE
     WHEN tweet.visibility = 'direct' THEN false
     WHEN tweet.retweet_of_id IS NOT NULL AND {mutes("original.author_id")} THEN false
     WHEN tweet.author_id = viewer.id THEN true
-    WHEN NOT EXISTS (
-        SELECT FROM accounts_follow
-        WHERE follower_id = viewer.id AND followee_id = tweet.author_id
-          AND (show_retweets OR tweet.retweet_of_id IS NULL)) THEN false
+    WHEN NOT CASE WHEN tweet.retweet_of_id IS NULL THEN {follows("tweet.author_id")}
+        ELSE {follows("tweet.author_id AND show_retweets")} END THEN false
     WHEN {mutes("tweet.author_id")} THEN false
     WHEN {_MENTIONED} <> '{{}}'
         AND ({mutes(f"ANY({_MENTIONED})")} OR {blocks(f"ANY({_MENTIONED})")}) THEN false

@@ -36,7 +36,10 @@ def blocks(account: str) -> str:
 
 
 def _is_blocked_by(account: str) -> str:
-    return _probe(f"accounts_block WHERE target_id = viewer.id AND account_id = {account}")
+    # The first part is decided once for a statement, and for most people settles it.
+    by_anyone = "accounts_block WHERE target_id = viewer.id"
+    by_this_one = _probe(f"{by_anyone} AND account_id = {account}")
+    return f"(EXISTS (SELECT FROM {by_anyone}) AND {by_this_one})"
 
 
 def _in_audience(tweet: str, author: str) -> str:

@@ -88,6 +88,7 @@ def app_children(data: DataDir, *, demo: bool) -> list[Child]:
     cores = os.cpu_count() or 1
     web = [*PYTHON, "granian", "feedsite.wsgi:application", "--interface=wsgi", "--no-ws"]
     web += [f"--uds={data.socket('web')}", f"--workers={min(cores, 8)}", "--blocking-threads=4"]
+    web += ["--blocking-threads-idle-timeout=600"]  # a thread takes its prepared statements with it
     web += ["--log-level=error", "--workers-kill-timeout=5", "--respawn-failed-workers"]
     sockets = [*PYTHON, "daphne", f"--unix-socket={data.socket('sockets')}", "--verbosity=0"]
     sockets += ["--websocket_timeout=-1", "feedsite.asgi:application"]

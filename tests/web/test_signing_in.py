@@ -102,3 +102,9 @@ def test_the_host_header_changes_neither_the_limit_nor_a_reset_link(
     drain()
     assert f"{settings.SITE_URL}/auth/password/reset/key/" in mailoutbox[0].body
     assert "9999" not in mailoutbox[0].body.partition("/key/")[0]
+
+
+def test_no_password_is_checked_while_guesses_cannot_be_counted(client, ana, settings):
+    unreachable = {"LOCATION": f"unix://{settings.DATA_DIR.socket('absent')}"}
+    settings.CACHES = settings.CACHES | {"default": settings.CACHES["default"] | unreachable}
+    assert sign_in(client, "ana").status_code == 503

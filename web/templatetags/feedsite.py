@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from html import escape
 
 from django import template
+from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from lucide.templatetags.lucide import lucide
@@ -37,6 +39,22 @@ def icon(name: str) -> SafeString:
     if name not in ICONS:
         raise ValueError(f"Add {name} to ICONS.")
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
+
+
+@register.simple_tag
+def nav_link(
+    request: HttpRequest,
+    href: str,
+    symbol: str,
+    label: str,
+    badge: int = 0,
+    wide_only: bool = False,
+) -> SafeString:
+    """A tag, since to include a template for each link costs several times as much."""
+    marks = ' aria-current="page"' * (request.path == href) + ' class="wide-only"' * wide_only
+    count = f'<span class="count">{badge:d}</span>' if badge else ""
+    label = f'<span class="label">{escape(label)}</span>'
+    return SafeString(f'<a href="{escape(href)}"{marks}>{icon(symbol)}{label}{count}</a>')
 
 
 @register.simple_tag
