@@ -15,8 +15,9 @@ class Plan(models.Model):
     is_ready = models.BooleanField()
     pushed_to = ArrayField(models.BigIntegerField())
     pushed_count = models.IntegerField()
-    pulled_count = models.IntegerField()  # followers who have a list, and pull
     was_pushed_to = ArrayField(models.BigIntegerField(), null=True)  # by the plan before, if any
+    # It cut that plan short, and ends no later, so only `was_pushed_to` needs a new choice.
+    narrows = models.BooleanField()
 
 
 class Celebrity(models.Model):

@@ -75,8 +75,7 @@ def review(newest_ids: Mapping[int, int]) -> dict[int, int]:
             continue
         audiences[author.id] = author.audience
         if settings.FANOUT_PLAN == "adaptive" and _needs_plan(author):
-            begin_plan(author)
-            audiences[author.id] = author.followers
+            audiences[author.id] = begin_plan(author)
     if celebrities:
         ids = db.id_array(newest_ids[id] for id in celebrities)
         db.execute(NOTE_CELEBRITIES, {"authors": db.id_array(celebrities), "ids": ids})
@@ -89,30 +88,41 @@ def _needs_plan(author: Author) -> bool:
     return push_or_pull.is_worth_planning(tweet_rate=author.tweet_rate, followers=author.followers)
 
 
-BEGIN = """
+_IS_RUNNING = "plan.is_ready AND plan.until_id > excluded.version"
+
+BEGIN = f"""
 INSERT INTO timelines_plan AS plan
-    (author_id, version, until_id, tweet_rate, is_ready, pushed_to, pushed_count, pulled_count)
-VALUES (%(author)s, next_id(), next_id() + %(term)s, %(rate)s, false, '{}', 0, 0)
+    (author_id, version, until_id, tweet_rate, is_ready, pushed_to, pushed_count, narrows)
+VALUES (%(author)s, next_id(), next_id() + %(term)s, %(rate)s, false, '{{}}', 0, false)
 ON CONFLICT (author_id) DO UPDATE SET
-    version = excluded.version, until_id = excluded.until_id, tweet_rate = excluded.tweet_rate,
-    is_ready = false, pushed_to = '{}', pushed_count = 0, pulled_count = 0,
+    version = excluded.version, tweet_rate = excluded.tweet_rate,
+    is_ready = false, pushed_to = '{{}}', pushed_count = 0, narrows = {_IS_RUNNING},
+    until_id = least(excluded.until_id, CASE WHEN {_IS_RUNNING} THEN plan.until_id END),
     was_pushed_to = CASE WHEN plan.is_ready THEN plan.pushed_to ELSE plan.was_pushed_to END
 WHERE plan.version = %(replaces)s
-RETURNING version
+RETURNING version, narrows
 """
 
 
-@transaction.atomic
-def begin_plan(author: Author) -> None:
-    """The row is committed before any list is looked at, so a list made later learns of it."""
+def begin_plan(author: Author) -> int:
+    """Returns about how many followers the author's tweets go to for now."""
     params = {
         "author": author.id,
         "term": int(push_or_pull.term(author.tweet_rate) * IDS_IN_A_SECOND),
         "rate": author.tweet_rate,
         "replaces": author.plan_version,
     }
-    for version in db.column(BEGIN, params):
+    # The row is committed before any list is looked at, so a list made later learns of it.
+    with transaction.atomic():
+        if not (begun := db.rows(BEGIN, params)):
+            return author.followers  # another worker was first
+        [(version, narrows)] = begun
         emit(PLAN_BEGUN, lane=Lane.RESPONSES, actor_id=author.id, subject_id=version)
+    if narrows and author.audience < SLICE:
+        # At once, or the burst would go to every follower while the plan waited for its job.
+        extend_plan(Event(actor_id=author.id, subject_id=version))
+        return author.audience
+    return author.followers
 
 
 FOLLOWERS = """
@@ -129,15 +139,14 @@ def _followers_after(author_id: int, after: int) -> tuple[int, list[int]]:
 
 
 UNFINISHED = """
-SELECT until_id, tweet_rate, array_to_string(was_pushed_to, ' ') FROM timelines_plan
+SELECT until_id, tweet_rate, narrows, array_to_string(was_pushed_to, ' ') FROM timelines_plan
 WHERE author_id = %(author)s AND version = %(version)s AND NOT is_ready
 """
 
 EXTEND = """
 UPDATE timelines_plan SET
     pushed_to = pushed_to || %(pushed)s::bigint[], is_ready = %(is_last)s,
-    pushed_count = pushed_count + cardinality(%(pushed)s::bigint[]),
-    pulled_count = pulled_count + %(pulled)s
+    pushed_count = pushed_count + cardinality(%(pushed)s::bigint[])
 WHERE author_id = %(author)s AND version = %(version)s AND NOT is_ready
 """
 
@@ -147,9 +156,13 @@ def extend_plan(event: Event) -> bool:
     plan = {"author": event.actor_id, "version": event.subject_id}
     if not (found := db.rows(UNFINISHED, plan)):
         return True
-    [(until_id, tweet_rate, before)] = found
+    [(until_id, tweet_rate, narrows, before)] = found
     pushed_before = None if before is None else set(map(int, before.split()))
-    last, followers = _followers_after(event.actor_id, event.payload.get("after", 0))
+    after = event.payload.get("after", 0)
+    if narrows:
+        last, followers = after + SLICE, sorted(pushed_before or ())[after : after + SLICE]
+    else:
+        last, followers = _followers_after(event.actor_id, after)
 
     pushed, pulled = [], []
     for id, read_rate in zip(followers, lists.read_rates(lists.home_keys(followers)), strict=True):
@@ -163,7 +176,7 @@ def extend_plan(event: Event) -> bool:
     # Readers start to pull before the pushes stop.
     lists.push([([lists.pull_note(event.actor_id, until_id)], lists.home_keys(pulled))])
     is_last = len(followers) < SLICE
-    outcome = {"pushed": db.id_array(pushed), "pulled": len(pulled), "is_last": is_last}
+    outcome = {"pushed": db.id_array(pushed), "is_last": is_last}
     db.execute(EXTEND, plan | outcome)
     event.payload["after"] = last
     return is_last

@@ -19,7 +19,7 @@ MARGIN = 1.5
 # events, whether they are seconds or days apart, and decays through a silence.
 EVENTS_IN_A_RATE = 8
 BURST = 4  # this many times the planned rate ends a term early
-TWEETS_IN_A_TERM = 50
+TWEETS_IN_A_TERM = 100
 SHORTEST_TERM = 60
 LONGEST_TERM = 6 * 3600
 

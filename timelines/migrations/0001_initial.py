@@ -53,7 +53,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("pushed_count", models.IntegerField()),
-                ("pulled_count", models.IntegerField()),
+                ("narrows", models.BooleanField()),
                 (
                     "was_pushed_to",
                     django.contrib.postgres.fields.ArrayField(
