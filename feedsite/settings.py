@@ -1,5 +1,6 @@
 """Settings. Those that come from the environment are listed in docs/running.md."""
 
+import os
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,6 +13,8 @@ from feedsite.datadir import DataDir
 
 django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
 env = environ.Env()
+# Our matrices are small, and the idle threads of numpy's BLAS would spin on every core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _package = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside this package; a checkout, beside it.
@@ -47,6 +50,7 @@ INSTALLED_APPS = [
     "api",
     "transfer",
     "timelines",
+    "recommendations",
     "tweets",
     "accounts",
     "core",
