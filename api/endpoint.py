@@ -66,15 +66,16 @@ def id_in_path(text: str) -> int:
     return id
 
 
-def paged_response(request: Request, page: Page[Any], body: bytes) -> HttpResponse:
+def paged_response(request: Request, page: Page[Any], body: bytes, **added: int) -> HttpResponse:
+    """The links keep the request's filters, and gain the parameters in `added`."""
     response = json_response(body)
     if page.items:
         filters = [
             (name, value)
             for name, values in request.query_params.lists()
             for value in values
-            if name not in CURSORS
-        ]
+            if name not in CURSORS and name not in added
+        ] + [(name, str(value)) for name, value in added.items()]
         start = f"{settings.SITE_URL}{escape_uri_path(request.path)}?"
         start += f"{urlencode(filters)}&" if filters else ""
         # Some clients read only the first link, and take it for the next page.

@@ -25,14 +25,14 @@ BOOLEANS = (b"false", b"true")
 
 
 def many(cards: Sequence[Card]) -> bytes:
-    return b"[" + b",".join(_each(cards)) + b"]"
+    return b"[" + b",".join(each(cards)) + b"]"
 
 
 def one(card: Card) -> bytes:
-    return _each([card])[0]
+    return each([card])[0]
 
 
-def _each(cards: Sequence[Card]) -> list[bytes]:
+def each(cards: Sequence[Card]) -> list[bytes]:
     names = {}
     for card in cards:
         names[card.id] = f"{FORMAT}:{card.id}:{card.version}:{card.author.version}"

@@ -8,7 +8,7 @@ from accounts import queries as account_queries
 from accounts.actions import relations as actions
 from api.endpoint import Endpoint
 from api.errors import refusal_response
-from api.views import accounts, relations, statuses, timelines
+from api.views import accounts, relations, statuses, timelines, top
 from core.errors import NotFound
 from tweets import queries as tweet_queries
 from tweets.actions import posting, reactions
@@ -30,6 +30,7 @@ Change = relations.ChangeRelation
 
 urlpatterns = [
     route("v1/timelines/home", timelines.Home),
+    route("v1/timelines/top", top.Top),
     route("v1/timelines/public", timelines.Open),
     route("v1/timelines/tag/:tag", timelines.Open),
     route("v1/statuses", statuses.NewStatus),

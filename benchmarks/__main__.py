@@ -10,7 +10,7 @@ from feedsite.launcher import stores
 from feedsite.launcher.supervisor import Supervisor
 from feedsite.launcher.up import allow_many_sockets, run_django
 
-PARTS = ("reads", "tweets", "ten-times", "fan-out", "sockets", "plans", "celebrity")
+PARTS = ("reads", "tweets", "top", "ten-times", "fan-out", "sockets", "plans", "celebrity")
 ENVIRONMENT = {
     "DJANGO_SETTINGS_MODULE": "benchmarks.settings",
     "FEEDSITE_DATA_DIR": str(home() / "benchmark"),
@@ -32,13 +32,14 @@ def main() -> None:
 
     os.environ.update(ENVIRONMENT)
     django.setup()
-    from benchmarks import dataset, delivery, plans, request_costs, results
+    from benchmarks import dataset, delivery, plans, request_costs, results, top
 
     if not dataset.SHARED.exists():
         sys.exit("The benchmark needs the public data sets in ../shared/data.")
     work = {
         "reads": request_costs.reads,
         "tweets": request_costs.tweets,
+        "top": top.costs,
         "ten-times": request_costs.with_ten_times_the_tweets,
         "fan-out": delivery.fan_out,
         "sockets": delivery.sockets,

@@ -21,7 +21,7 @@ WIDE = "SELECT id FROM accounts_account WHERE following_count = 2000"
 AUTHORS = "SELECT id FROM accounts_account WHERE followers_count = 19 ORDER BY id LIMIT 200"
 
 
-def _interleaved(work: dict[str, Callable[[], float]]) -> dict[str, tuple[float, float]]:
+def interleaved(work: dict[str, Callable[[], float]]) -> dict[str, tuple[float, float]]:
     """For each: the median of its ratios to the empty view on either side, and of its seconds."""
     ratios, seconds = defaultdict(list), defaultdict(list)
     after = site.cpu_per_call([site.EMPTY] * 1200)
@@ -33,7 +33,7 @@ def _interleaved(work: dict[str, Callable[[], float]]) -> dict[str, tuple[float,
     return {name: (median(ratios[name]), median(seconds[name])) for name in work}
 
 
-def _result(work: str, measured: tuple[float, float], bar: float | None = None) -> Result:
+def cost(work: str, measured: tuple[float, float], bar: float | None = None) -> Result:
     ratio, seconds = measured
     detail = f"{seconds * 1e3:.2f} ms; empty view {seconds / ratio * 1e6:.0f} µs"
     return Result(work, ratio, "×", detail, bar)
@@ -48,7 +48,7 @@ def reads(label: str = "") -> Iterator[Result]:
         "api": api,
         "wide": [site.home(token) for token in wide_tokens] * 3,
         "html": [
-            site.call("/home", lambda page: page.count(b"<article") == 20, session=session)
+            site.call("/home/latest", lambda page: page.count(b"<article") == 20, session=session)
             for session in dataset.sessions_for(readers)
         ],
         "lateral": lateral,
@@ -67,22 +67,22 @@ def reads(label: str = "") -> Iterator[Result]:
         for some in calls.values():
             site.send(some)
         _check_against_lateral(api[:50], lateral[:50])
-        _fill_lists(readers + db.column(WIDE))
-        warm = _interleaved({name: partial(site.cpu_per_call, calls[name]) for name in calls})
+        fill_lists(readers + db.column(WIDE))
+        warm = interleaved({name: partial(site.cpu_per_call, calls[name]) for name in calls})
         store = timeline_store()
-        rebuilt = _interleaved({"": lambda: cold(lambda id: store.delete(lists.home_key(id)))})
-        emptied = _interleaved({"": lambda: cold(lambda id: store.flushall())})
+        rebuilt = interleaved({"": lambda: cold(lambda id: store.delete(lists.home_key(id)))})
+        emptied = interleaved({"": lambda: cold(lambda id: store.flushall())})
 
-    yield _result(f"Home page through the API, 200 followed{label}", warm["api"], 9)
-    yield _result(f"The same by a `LATERAL` query{label}", warm["lateral"])
-    yield _result(f"Home page as HTML{label}", warm["html"], 18)
+    yield cost(f"Home page through the API, 200 followed{label}", warm["api"], 9)
+    yield cost(f"The same by a `LATERAL` query{label}", warm["lateral"])
+    yield cost(f"Home page as HTML{label}", warm["html"], 18)
     wide, narrow = warm["wide"][1], warm["api"][1]
     detail = f"{wide * 1e3:.2f} ms; by `LATERAL`, {warm['wide lateral'][1] * 1e3:.2f} ms"
     yield Result(
         f"API page with 2,000 followed, against 200{label}", wide / narrow, "×", detail, 1.5
     )
-    yield _result(f"Cold read, with the rebuild{label}", rebuilt[""], 50)
-    yield _result(f"Cold read with Redis empty{label}", emptied[""], 80)
+    yield cost(f"Cold read, with the rebuild{label}", rebuilt[""], 50)
+    yield cost(f"Cold read with Redis empty{label}", emptied[""], 80)
     pull = (warm["wide lateral"][1] - warm["lateral"][1]) / 1800
     yield Result(
         f"Cost of a pull{label}", pull * 1e6, " µs", "for each further followee, by `LATERAL`"
@@ -100,7 +100,7 @@ def _check_against_lateral(cached: list[site.Call], lateral: list[site.Call]) ->
         raise ValueError("No page shows a like of its reader's.")
 
 
-def _fill_lists(readers: list[int]) -> None:
+def fill_lists(readers: list[int]) -> None:
     """A list in use is full, and costs more to read than a new one. Old ids stand in for pushes."""
     lists.push([(range(1, 851), lists.home_keys(readers))])
 
@@ -122,8 +122,8 @@ def tweets(label: str = "") -> Iterator[Result]:
 
     with site.running():
         post()
-        measured = _interleaved({"": post})[""]
-    yield _result(f"A tweet with 20 followers, and its jobs{label}", measured, 45)
+        measured = interleaved({"": post})[""]
+    yield cost(f"A tweet with 20 followers, and its jobs{label}", measured, 45)
 
 
 def with_ten_times_the_tweets() -> Iterator[Result]:

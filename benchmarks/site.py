@@ -5,13 +5,16 @@ import socket
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from typing import NamedTuple
 
 import orjson
 import psutil
 from django.conf import settings
+from django.utils import timezone
 
-from core.models import Event
+from core.models import Event, TaskRun
+from core.tasks import tasks
 from feedsite.launcher.supervisor import Supervisor
 from feedsite.launcher.up import app_children
 
@@ -55,6 +58,7 @@ def home(token: str, path: str = "/api/v1/timelines/home") -> Call:
 def running(plan: str = "adaptive", *, with_sockets: bool = False) -> Iterator[None]:
     """The app's processes as `feedsite up` runs them, but with one web thread, and no Caddy."""
     web, sockets, *workers = app_children(settings.DATA_DIR, demo=False)
+    _put_off_periodic_tasks()
     web.command = [*web.command, "--workers=1", "--blocking-threads=1"]
     children = [web, *workers, *([sockets] if with_sockets else [])]
     for child in children:
@@ -65,6 +69,13 @@ def running(plan: str = "adaptive", *, with_sockets: bool = False) -> Iterator[N
         supervisor.wait_until(lambda: not with_sockets or _accepts("sockets"), what="The sockets")
         wait_for_jobs()
         yield
+
+
+def _put_off_periodic_tasks() -> None:
+    """One that ran during a measurement would be counted in it."""
+    TaskRun.objects.all().delete()
+    tomorrow = timezone.now() + timedelta(days=1)
+    TaskRun.objects.bulk_create(TaskRun(name=name, queued_at=tomorrow) for name in tasks)
 
 
 def _accepts(name: str) -> bool:

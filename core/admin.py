@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 
 from core import images
 from core.errors import Refused
-from core.large_admin import LargeAdmin
+from core.large_admin import LargeAdmin, M
 from core.models import Event, Site
 
 LOGO_SIZE = (256, 256)
@@ -28,8 +28,22 @@ class SiteForm(forms.ModelForm[Site]):
             raise forms.ValidationError(refusal.message) from refusal
 
 
+class SingleRowAdmin(admin.ModelAdmin[M]):
+    """For settings: the list leads straight to the form of the one row."""
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        row, _ = self.model._default_manager.get_or_create()
+        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+
 @admin.register(Site)
-class SiteAdmin(admin.ModelAdmin[Site]):
+class SiteAdmin(SingleRowAdmin[Site]):
     form = SiteForm
     fieldsets = [
         (None, {"fields": ["name", "tagline", "new_logo", "remove_logo"]}),
@@ -37,19 +51,10 @@ class SiteAdmin(admin.ModelAdmin[Site]):
         ("Pages", {"fields": ["about", "rules", "privacy"]}),
     ]
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return redirect("admin:core_site_change", Site.objects.get_or_create()[0].pk)
-
     def save_model(self, request: HttpRequest, obj: Site, form: SiteForm, change: bool) -> None:
         if form.cleaned_data["new_logo"] or form.cleaned_data["remove_logo"]:
             obj.logo = images.replace(obj.logo, form.cleaned_data["new_logo"])
         obj.save()
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Site | None = None) -> bool:
-        return False
 
 
 @admin.register(Event)

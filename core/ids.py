@@ -32,6 +32,10 @@ def time_of(id: int) -> datetime:
     return EPOCH + (id >> SEQUENCE_BITS) * MILLISECOND
 
 
+def seconds_of(id: int) -> float:
+    return id / IDS_IN_A_SECOND
+
+
 def parse_id(text: str) -> int | None:
     """The id that a piece of a request spells, if it could be one."""
     if text.isascii() and text.isdecimal() and len(text) <= 19 and int(text) <= LARGEST_ID:

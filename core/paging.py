@@ -55,7 +55,7 @@ def account_window(query: Mapping[str, Any]) -> Window:
 
 def _window(query: Mapping[str, Any], usual: int, most: int) -> Window:
     limit, max_id, since_id, min_id = (
-        _number(query, name) for name in ("limit", "max_id", "since_id", "min_id")
+        number_in(query, name) for name in ("limit", "max_id", "since_id", "min_id")
     )
     return Window(
         limit=min(limit or usual, most),
@@ -65,7 +65,7 @@ def _window(query: Mapping[str, Any], usual: int, most: int) -> Window:
     )
 
 
-def _number(query: Mapping[str, Any], name: str) -> int | None:
+def number_in(query: Mapping[str, Any], name: str) -> int | None:
     if not (text := query.get(name)):
         return None
     if (number := parse_id(text)) is None:

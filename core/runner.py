@@ -4,6 +4,7 @@ import logging
 import time
 import traceback
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import timedelta
 
 import orjson
@@ -131,8 +132,9 @@ def _record_failure(event: Event, error: str) -> None:
     Event.objects.filter(pk=event.pk).update(due_at=due_at, error=error.replace("\0", ""))
 
 
-def drain() -> None:
+def drain(queues: Collection[str] = tuple(LEASES)) -> None:
     """Help to run events until none is waiting or running. Those that failed for good stay."""
-    while Event.objects.filter(due_at__isnull=False).exists():
-        if not sum(run_round(queue) for queue in LEASES):
+    lanes = [lane for lane in Lane if QUEUE_OF_LANE[lane] in queues]
+    while Event.objects.filter(due_at__isnull=False, lane__in=lanes).exists():
+        if not sum(run_round(queue) for queue in queues):
             time.sleep(0.05)

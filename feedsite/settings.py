@@ -14,7 +14,7 @@ from feedsite.datadir import DataDir
 django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
 env = environ.Env()
 # Our matrices are small, and the idle threads of numpy's BLAS would spin on every core.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 _package = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside this package; a checkout, beside it.

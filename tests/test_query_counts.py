@@ -10,6 +10,7 @@ from tests.people import Person
 # Path: statements with nothing in Redis, and then with everything there.
 LISTS = {
     "/api/v1/timelines/home": (5, 2),
+    "/api/v1/timelines/top": (0, 0),
     "/api/v1/timelines/public": (4, 2),
     "/api/v1/timelines/tag/tea": (4, 2),
     "/api/v1/accounts/{ana}/statuses": (7, 4),
@@ -22,7 +23,10 @@ LISTS = {
     "/api/v1/follow_requests": (2, 2),
     "/api/v1/mutes": (2, 2),
     "/api/v1/blocks": (2, 2),
-    "/home": (8, 6),
+    "/home/top": (0, 0),
+    "/home/latest": (8, 6),
+    "/settings/top": (0, 0),
+    "/admin/recommendations/ranker/": (0, 0),
     "/public": (6, 5),
     "/tags/tea": (6, 5),
     "/@ana": (10, 8),
@@ -57,6 +61,7 @@ def test_each_list_costs_a_fixed_number_of_statements(size, settings, db):
         fan.follow(ana), ana.follow(fan)
         fan.post(f"statuses/{tweet}/favourite"), fan.retweet(tweet)
         ana.reply(fan.reply(tweet, "@ana"))
+        ana.browser.post(f"/@{fan.account.username}/prefer", {"change": "more"})
         ana.retweet(fan.tweet("#tea with @ana"))
     ana.update(locked=True)
     for number in range(size):

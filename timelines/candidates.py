@@ -42,11 +42,11 @@ GIVEN_AND_PULLED = f"""ARRAY(
     SELECT unnest({GIVEN}) AS id UNION ({_by_authors("SELECT unnest(%(pulled)s::bigint[])")})
     ORDER BY id {{order}} LIMIT %(limit)s)"""
 
-_FOLLOWEES_AND_SELF = """
+FOLLOWEES_AND_SELF = """
     SELECT followee_id FROM accounts_follow WHERE follower_id = %(account)s
     UNION ALL SELECT %(account)s"""
 
-HOME = f"ARRAY({_by_authors(_FOLLOWEES_AND_SELF)})"
+HOME = f"ARRAY({_by_authors(FOLLOWEES_AND_SELF)})"
 
 # ANY and the order by author hold the planner to the index by author. It might otherwise walk
 # everyone's tweets by id, which is quick for a busy author and endless for a quiet one.

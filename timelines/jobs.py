@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import timelines.top.jobs  # noqa: F401
 from core.events import handles
 from core.models import Event
 from core.tasks import periodic

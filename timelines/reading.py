@@ -14,7 +14,8 @@ from timelines.lists import CachedList
 from tweets.queries import Author, Card, walk_cards
 
 # Gives the SQL and parameters of a window's candidates. See `timelines.candidates`.
-Source = Callable[[Window], tuple[str, dict[str, Any]]]
+# None means that there are none.
+Source = Callable[[Window], tuple[str, dict[str, Any]] | None]
 
 # Rows beyond a page's limit, for those that fold. Candidates are cheap: only rows are judged.
 SPARE_ROWS = 3
@@ -36,6 +37,7 @@ class Entry:
 
     card: Card
     retweeters: list[Author] = field(default_factory=list)
+    liked_by: str | None = None  # the followee whose like brought it into Top
 
 
 def read_page(
@@ -76,7 +78,9 @@ def _rows(
         low, high = max(page.low, stretch.lowest - 1), min(page.high, stretch.high)
         while low + 1 < high:
             window = Window(limit, low, high, page.ascending)
-            sql, params = stretch.source(window)
+            if not (source := stretch.source(window)):
+                break
+            sql, params = source
             found, stopped_at = walk_cards(
                 viewer=viewer,
                 ids_sql=sql.replace("{order}", window.order),
@@ -107,7 +111,7 @@ def through_list(cached: CachedList | None, below: Source) -> list[Stretch]:
     if cached is None:
         return [Stretch(below)]
 
-    def above(window: Window) -> tuple[str, dict[str, Any]]:
+    def above(window: Window) -> tuple[str, dict[str, Any]] | None:
         start, end = bisect_left(cached.ids, window.low + 1), bisect_left(cached.ids, window.high)
         ids: dict[int, None] = {}
         for index in range(start, end) if window.ascending else range(end - 1, start - 1, -1):
@@ -119,7 +123,7 @@ def through_list(cached: CachedList | None, below: Source) -> list[Stretch]:
             params["high" if window.ascending else "low"] = next(reversed(ids))
         pulled = [author for author, until in cached.pulls.items() if until > params["low"]]
         if not pulled:
-            return candidates.GIVEN, params
+            return (candidates.GIVEN, params) if ids else None
         return candidates.GIVEN_AND_PULLED, params | {"pulled": db.id_array(pulled)}
 
     return [Stretch(above, lowest=cached.floor), Stretch(below, high=cached.floor)]

@@ -134,8 +134,8 @@ class Activity(models.Model):
 
     actor = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
-    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+")
-    owner = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+", db_index=False)
+    owner = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     response_id = models.BigIntegerField(db_default=0)  # the reply or retweet, if it is one
     created_at = models.DateTimeField(db_default=Now())
 
@@ -145,4 +145,11 @@ class Activity(models.Model):
             models.UniqueConstraint(
                 fields=["actor", "tweet", "kind", "response_id"], name="activity_once"
             )
+        ]
+        indexes = [
+            models.Index(fields=["actor", "created_at"], name="activity_by"),
+            models.Index(fields=["tweet", "created_at"], name="activity_on"),
+            models.Index(
+                fields=["owner", "created_at"], include=["actor"], name="activity_towards"
+            ),
         ]

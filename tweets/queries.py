@@ -32,6 +32,7 @@ class Card(NamedTuple):
     shares: int
     liked: bool
     retweeted: bool
+    reply_to_id: int | None  # a retweet answers nothing
 
     @property
     def is_retweet(self) -> bool:
@@ -70,7 +71,8 @@ SELECT {_author_columns("author")},
                WHERE account_id = viewer.id AND tweet_id = coalesce(original.id, tweet.id)),
        EXISTS (SELECT FROM tweets_tweet mine
                WHERE mine.retweet_of_id = coalesce(original.id, tweet.id)
-                 AND mine.author_id = viewer.id AND mine.deleted_at IS NULL)
+                 AND mine.author_id = viewer.id AND mine.deleted_at IS NULL),
+       tweet.reply_to_id
 FROM {TWEETS}
 WHERE tweet.id = wanted.id AND {MAY_SEE}"""
 
@@ -107,12 +109,14 @@ def walk_cards(
     return [_card(row) for row in rows if row[1]], rows[-1][0] if has_stopped else None
 
 
-def cards(*, viewer: Account | None, ids: Iterable[int], where: str = "true") -> dict[int, Card]:
+def cards(
+    *, viewer: Account | None, ids: Iterable[int], where: str = "true", **params: str
+) -> dict[int, Card]:
     """Cards for those of the ids that the viewer may see, and that meet an SQL condition."""
     found, _ = walk_cards(
         viewer=viewer,
         ids_sql="%(ids)s::bigint[]",
-        params={"ids": db.id_array(ids)},
+        params={"ids": db.id_array(ids), **params},
         where=where,
         most_ids=0,
         most_cards=LARGEST_ID,

@@ -15,13 +15,15 @@ from core import fragments
 from core.ids import time_of
 from timelines.reading import Entry
 from tweets import text as tweet_text
-from tweets.queries import Author, Card, load
+from tweets.queries import Card, load
 from web.templatetags import feedsite as tags
 
 TEMPLATE = "tweets/card.html"
 SLOT_NAMES = (
     "row",
+    "anchor",
     "context",
+    "why",
     "age",
     "replies",
     "retweets",
@@ -33,9 +35,16 @@ SLOT_NAMES = (
 # No stored text holds a NUL, so nothing that a person wrote can pass for a slot.
 SLOTS = {name: f"\0{name}\0" for name in SLOT_NAMES}
 _SLOT = re.compile("\0([a-z]+)\0")
+WHY = (
+    '<a class="why" href="/tweets/%d/why?feed=%d" title="Why this tweet?" '
+    f'aria-label="Why this tweet?">{tags.icon("info")}</a>'
+)
 
 
-def render(entries: Sequence[Entry], viewer: Account | None) -> list[SafeString]:
+def render(
+    entries: Sequence[Entry], viewer: Account | None, *, feed: int = 0, is_copy: bool = False
+) -> list[SafeString]:
+    """`feed` is the stamp of the feed that ranked them. A copy may be on the page twice."""
     viewer_id = viewer.pk if viewer else None
     start = _format()
     names = {
@@ -45,7 +54,7 @@ def render(entries: Sequence[Entry], viewer: Account | None) -> list[SafeString]
     }
     found = fragments.fetch(names, lambda ids: _render_fragments(ids, viewer_id))
     now = timezone.now()
-    return [_fill(found[entry.card.shown_id].decode(), entry, now) for entry in entries]
+    return [_fill(found[e.card.shown_id].decode(), e, now, feed, is_copy) for e in entries]
 
 
 def render_one(card: Card, viewer: Account | None) -> SafeString:
@@ -81,12 +90,14 @@ def _render_fragments(ids: list[int], viewer_id: int | None) -> dict[int, bytes]
     return rendered
 
 
-def _fill(fragment: str, entry: Entry, now: datetime) -> SafeString:
+def _fill(fragment: str, entry: Entry, now: datetime, feed: int, is_copy: bool) -> SafeString:
     card = entry.card
     values = {
         # Whose deletion takes the card away: a retweet's does, unless others made one too.
         "row": card.id if len(entry.retweeters) == 1 else card.shown_id,
-        "context": _retweeted_by(entry.retweeters) if entry.retweeters else "",
+        "anchor": "" if is_copy else f' id="tweet-{card.shown_id}"',
+        "context": _context(entry) if entry.retweeters or entry.liked_by else "",
+        "why": WHY % (card.shown_id, feed) if feed else "",
         "age": _age(time_of(card.shown_id), now),
         "replies": tags.short_count(card.replies) if card.replies else "",
         "retweets": tags.short_count(card.retweets) if card.retweets else "",
@@ -98,11 +109,14 @@ def _fill(fragment: str, entry: Entry, now: datetime) -> SafeString:
     return SafeString(fragment % values)
 
 
-def _retweeted_by(retweeters: list[Author]) -> str:
-    others = len(retweeters) - 1
-    rest = f" and {others} other{'s' * (others > 1)}" if others else ""
-    who = f"<bdi>{escape(retweeters[0].name)}</bdi>{rest}"
-    return f'<p class="card-context">{tags.icon("repeat-2")}<span>{who} retweeted</span></p>'
+def _context(entry: Entry) -> str:
+    if entry.liked_by:
+        icon, words = "heart", f"Liked by <bdi>{escape(entry.liked_by)}</bdi>"
+    else:
+        others = len(entry.retweeters) - 1
+        rest = f" and {others} other{'s' * (others > 1)}" if others else ""
+        icon, words = "repeat-2", f"<bdi>{escape(entry.retweeters[0].name)}</bdi>{rest} retweeted"
+    return f'<p class="card-context">{tags.icon(icon)}<span>{words}</span></p>'
 
 
 def _age(moment: datetime, now: datetime) -> str:

@@ -12,12 +12,23 @@ from web.visitors import is_scripted
 
 
 def render_list(
-    request: HttpRequest, template: str, *, items: str, page: Page[Any], context: dict[str, Any]
+    request: HttpRequest,
+    template: str,
+    *,
+    items: str,
+    page: Page[Any],
+    context: dict[str, Any],
+    address: str = "",
 ) -> HttpResponse:
-    """`items` names the template of the list alone, which `template` includes."""
+    """`items` names the template of the list alone, which `template` includes.
+
+    `address` is the start of the next page's, up to its cursor, if it is not this page's path.
+    """
     context = context | {"page": page, "is_first_page": "max_id" not in request.GET}
     if page.is_full:
-        context["older"] = f"{escape_uri_path(request.path)}?max_id={page.oldest_id}"
+        context["older"] = (
+            f"{address or escape_uri_path(request.path) + '?'}max_id={page.oldest_id}"
+        )
     return (
         render_piece(request, items, context)
         if is_scripted(request)

@@ -4,7 +4,7 @@ from accounts import queries as account_queries
 from accounts.usernames import LONGEST_USERNAME
 from core.ids import parse_id
 from tweets import queries as tweet_queries
-from web.views import compose, people, settings, site, timelines, tweets
+from web.views import compose, home, people, ranking, settings, site, timelines, tweets
 
 
 class Username:
@@ -33,7 +33,10 @@ register_converter(Username, "name")
 register_converter(Id, "id")
 
 urlpatterns = [
-    path("home", timelines.home, name="home"),
+    path("home", home.home, name="home"),
+    path("home/top", home.home, {"tab": "top"}),
+    path("home/latest", home.home, {"tab": "latest"}),
+    path("home/seen", ranking.note_seen),
     path("", site.landing, name="landing"),
     path("public", timelines.public),
     path("tags/<str:tag>", timelines.hashtag),
@@ -44,16 +47,20 @@ urlpatterns = [
     path("tweets/<id:id>/retweet", tweets.retweet),
     path("tweets/<id:id>/share", tweets.share),
     path("tweets/<id:id>/delete", tweets.delete),
+    path("tweets/<id:id>/why", ranking.why),
+    path("tweets/<id:id>/click", ranking.note_click),
     path("@<name:username>", timelines.profile, {"tab": "tweets"}),
     path("@<name:username>/with_replies", timelines.profile, {"tab": "replies"}),
     path("@<name:username>/followers", people.follows, {"query": account_queries.followers}),
     path("@<name:username>/following", people.follows, {"query": account_queries.following}),
     path("@<name:username>/relation", people.change_relation),
+    path("@<name:username>/prefer", ranking.prefer),
     path("@<name:username>/<id:id>", tweets.thread),
     path("@<name:username>/<id:id>/likes", people.reactors, {"query": tweet_queries.likers}),
     path("@<name:username>/<id:id>/retweets", people.reactors, {"query": tweet_queries.retweeters}),
     path("requests", people.own_list, {"query": account_queries.follow_requests}),
     path("settings", settings.profile),
+    path("settings/top", ranking.settings),
     path("settings/muted", people.own_list, {"query": account_queries.muted}),
     path("settings/blocked", people.own_list, {"query": account_queries.blocked}),
     path("about", site.about),

@@ -14,6 +14,7 @@ from core.models import Site
 from ops.demo.history import Resident, write_history
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
+from recommendations.ranking import choices
 from transfer.follows import import_follows
 from transfer.report import Report
 from transfer.tables import Row
@@ -54,6 +55,7 @@ def make_demo(*, password: str) -> None:
     residents.append(Resident(visitor, Voice("books", random), fame=residents[19].fame))
     _make_follows(residents, random)
     write_history(residents, random)
+    choices.prefer(reader=visitor, account=residents[4].account, change=1)
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)
 

@@ -29,6 +29,7 @@ def write_history(residents: list[Resident], random: Random) -> None:
     talkativeness = [resident.fame**0.4 * random.uniform(0.3, 2) for resident in residents]
     for author in random.choices(residents, talkativeness, k=CONVERSATIONS):
         history.add_conversation(author, history.now - timedelta(days=random.uniform(0, DAYS)))
+    history.add_burst(residents[1])
     add_backdated(history.tweets)
     add_backdated_likes(history.likes)
 
@@ -54,6 +55,10 @@ class _History:
                 self._add(fan, self._after(first), retweet_of=first)
             if self.random.random() < appeal / 4:
                 self._talk(fan, author, first)
+
+    def add_burst(self, author: Resident) -> None:
+        for minutes in (44, 41, 39, 36):
+            self._add(author, self.now - timedelta(minutes=minutes), text=author.voice.tweet())
 
     def _talk(self, fan: Resident, author: Resident, tweet: Tweet) -> None:
         """The two take turns for a while."""

@@ -4,6 +4,13 @@ export function cardsOf(id, within = document) {
   return [...within.querySelectorAll(`.card[data-tweet="${id}"]`)];
 }
 
+/** Takes out of a new page the tweets that an earlier one has shown, unless a reply needs them. */
+export function dropRepeats(html) {
+  for (const card of html.querySelectorAll(".card")) {
+    if (!card.closest(".original") && cardsOf(card.dataset.tweet).length) card.remove();
+  }
+}
+
 /** Gives every copy of a tweet the counts and buttons of a fresh card. */
 export function updateActions(fresh) {
   for (const card of cardsOf(fresh.dataset.tweet)) {

@@ -1,5 +1,5 @@
 // A timeline. New tweets wait behind the pill, so that nothing moves under the reader.
-import { cardsOf } from "./cards.js";
+import { cardsOf, dropRepeats } from "./cards.js";
 import { askForHtml } from "./server.js";
 import { toast } from "./toast.js";
 
@@ -46,7 +46,19 @@ class TweetFeed extends HTMLElement {
 
   fetchNew() {
     const since = BigInt(this.dataset.newest) - OVERLAP;
-    return askForHtml(`${location.pathname}?limit=40&since_id=${since > 0n ? since : 0}`);
+    const path = "home" in this.dataset ? "/home/latest" : location.pathname;
+    return askForHtml(`${path}?limit=40&since_id=${since > 0n ? since : 0}`);
+  }
+
+  /** Asks again for the part of a ranked feed that is below a card. */
+  async replaceAfter(card) {
+    const stack = card.closest("[role=feed] > *");
+    const cursor = stack.dataset.cursor;
+    if (!cursor) return;
+    const html = await askForHtml(`/home/top?feed=${this.dataset.feed}&max_id=${cursor}`);
+    while (stack.nextSibling) stack.nextSibling.remove();
+    dropRepeats(html);
+    stack.after(html);
   }
 
   /** Counts what arrived while no socket was listening. */
@@ -60,11 +72,11 @@ class TweetFeed extends HTMLElement {
     const html = await this.fetchNew();
     const newest = html.querySelector("[data-newest]");
     if (html.querySelector("next-page")) {
+      if (this.dataset.feed) return location.assign("/home"); // so many are worth ranking
       this.list.replaceChildren(html); // too many to join up with the old ones: start afresh
     } else {
-      const cards = [...html.querySelectorAll(".card")];
-      for (const card of cards) cardsOf(card.dataset.tweet, this)[0]?.remove();
-      this.list.prepend(...cards);
+      for (const card of html.querySelectorAll(".card")) cardsOf(card.dataset.tweet, this)[0]?.remove();
+      this.list.prepend(html);
     }
     if (newest) this.dataset.newest = newest.dataset.newest;
     for (const [row, shown] of this.waiting) {

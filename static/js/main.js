@@ -4,3 +4,5 @@ import "./composer.js";
 import "./feed.js";
 import "./live.js";
 import "./next-page.js";
+import "./seen.js";
+import "./why.js";

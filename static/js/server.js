@@ -2,14 +2,19 @@
 
 const UNREACHABLE = "The site cannot be reached. Check your connection and try again.";
 
+function asForm(fields) {
+  return new URLSearchParams({ ...fields, csrfmiddlewaretoken: document.forms.act.csrfmiddlewaretoken.value });
+}
+
+/** POSTs what needs no answer, even while the page is being left. */
+export function beacon(url, fields) {
+  navigator.sendBeacon(url, asForm(fields));
+}
+
 /** GETs, or POSTs the fields. Throws an error whose message can be shown to the reader. */
 export async function ask(url, fields) {
   const options = { headers: { "X-Requested-With": "fetch" } };
-  if (fields) {
-    options.method = "POST";
-    options.body = new URLSearchParams(fields);
-    options.body.set("csrfmiddlewaretoken", document.forms.act.csrfmiddlewaretoken.value);
-  }
+  if (fields) Object.assign(options, { method: "POST", body: asForm(fields) });
   const response = await fetch(url, options).catch(() => null);
   if (response?.ok) return response;
   const hasReason = response?.headers.get("Content-Type")?.startsWith("text/plain");

@@ -59,7 +59,7 @@ def test_scrolling_loads_every_older_tweet_once(join, site):
     token = site.tokens(page.name)[page.name]
     ids = [site.api(token, "statuses", {"status": f"number {n}"})["id"] for n in range(45)]
     site.api(token, f"statuses/{ids[0]}/reblog", {})
-    open_live(page, "/home")
+    open_live(page, "/home/latest")
 
     def has_reached_the_end():
         page.keyboard.press("End")

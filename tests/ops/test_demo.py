@@ -40,7 +40,7 @@ def test_the_demo_is_a_lively_community_made_once(db, client, capsys):
     random = Random(1)
     for _ in range(12):
         act_once(random)
-    assert len(set(cards_in(client.get("/home").text)) - set(before)) >= 5
+    assert len(set(cards_in(client.get("/home/latest").text)) - set(before)) >= 5
 
 
 def test_the_demo_never_joins_real_accounts(ana):

@@ -165,11 +165,12 @@ def test_postgresql_restarts(community, how):
 def test_a_full_redis_evicts_and_nothing_goes_wrong(community):
     store = community.site.store("timelines")
     cap = store.config_get("maxmemory")["maxmemory"]
-    store.config_set("maxmemory", store.info()["used_memory"] + 20_000)
+    # Room for the server's own buffers, which it cannot evict, and half of one round's filler.
+    store.config_set("maxmemory", store.info()["used_memory"] + 500_000)
     for number in range(6):
         community.tweet()
         for filler in range(50):
-            store.set(f"filler:{number}:{filler}", bytes(2000))
+            store.set(f"filler:{number}:{filler}", bytes(20_000))
         community.assert_exact()
     assert store.info()["evicted_keys"] > 100
     store.config_set("maxmemory", cap)

@@ -56,7 +56,7 @@ def test_retweets_fold_into_the_oldest_row_on_the_page(reader, ana, ben, cy):
     first, between = ana.retweet(original), ana.tweet()
     ben.retweet(original)
     assert reader.home() == [between, first]
-    page = reader.page("/home")
+    page = reader.page("/home/latest")
     assert cards_in(page) == [between, original]
     assert "<bdi>ana</bdi> and 1 other retweeted" in page
 

@@ -57,7 +57,7 @@ class Scene:
         # Every cache is filled first, so that a leak through one would show.
         if self.viewer.account:
             self.viewer.follow(self.bystander)
-            self.viewer.home()
+            self.viewer.home(), self.viewer.get("timelines/top")
         self.author.page("/@author/with_replies")
         self.author.get(f"accounts/{self.author.id}/statuses")
         self._twist(twist)
@@ -160,10 +160,14 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         home_ways["home"] = id in viewer.home()
         if scene.retweet:
             direct_ways["retweet at home"] = scene.in_api("timelines/home")
-            direct_ways["retweet on the home page"] = id in cards_in(viewer.page("/home"))
+            direct_ways["retweet on Top"] = scene.in_api("timelines/top")
+            for tab in ("top", "latest"):
+                direct_ways[f"retweet on the {tab} page"] = scene.on_page(f"/home/{tab}")
             direct_ways["retweet in the stream"] = scene.is_streamed("home", scene.retweet)
         else:
-            home_ways["home page"] = id in cards_in(viewer.page("/home"))
+            home_ways["home page"] = id in cards_in(viewer.page("/home/latest"))
+        # Top also brings replies' originals, so it may show more than home does.
+        assert may_see or not (scene.in_api("timelines/top") or scene.on_page("/home/top"))
         if "deleted" not in relationship:
             direct_ways["deletions"] = bool(audience.witnesses([int(id)], [viewer.account.pk]))
         replying = viewer.app.post("/api/v1/statuses", {"status": "x", "in_reply_to_id": id})

@@ -59,7 +59,7 @@ def test_a_refused_tweet_keeps_what_was_typed(ana, form, cause):
 
 def test_older_tweets_are_a_link_away(ana):
     ids = [ana.tweet() for _ in range(22)][::-1]
-    first = ana.page("/home")
+    first = ana.page("/home/latest")
     second = ana.page(re.search(r'href="([^"]+)" rel="next"', first)[1])
     assert (cards_in(first), cards_in(second)) == (ids[:20], ids[20:])
     assert 'rel="next"' not in second

@@ -20,6 +20,7 @@ ICONS = (
     *("arrow-left", "arrow-up", "at-sign", "calendar", "ellipsis", "eye-off", "feather", "globe"),
     *("heart", "house", "info", "lock", "log-in", "message-circle", "moon", "repeat-2"),
     *("settings", "share", "shield", "trash-2", "user", "user-plus", "x"),
+    *("chevron-down", "circle-check"),
 )
 HUES = 8
 
@@ -77,6 +78,12 @@ def short_count(count: int) -> str:
     if count < 10_000:
         return f"{count:,}"
     return f"{count // 1000}K" if count < 1_000_000 else f"{count // 100_000 / 10:g}M"
+
+
+@register.filter
+def as_factor(factor: float) -> str:
+    sign, size = ("×", factor) if factor >= 1 else ("÷", 1 / factor)
+    return f"{sign} {size:,.{0 if size >= 10 else 1}f}"
 
 
 @register.filter

@@ -7,13 +7,14 @@ from django.views.decorators.http import require_safe
 from accounts.models import Account
 from accounts.queries import get_account_named, relationship
 from core.paging import Page, tweet_window
+from recommendations.models import Visit
+from recommendations.ranking.choices import note_visit
 from timelines import queries
 from timelines.reading import Entry
 from tweets.text import fold_tag
 from web import cards
 from web.paging import render_list
-from web.views.compose import new_composer
-from web.visitors import for_members, for_readers
+from web.visitors import for_readers
 
 
 def _render_timeline(
@@ -21,15 +22,6 @@ def _render_timeline(
 ) -> HttpResponse:
     context["cards"] = SafeString("".join(cards.render(page.items, viewer)))
     return render_list(request, template, items="timelines/items.html", page=page, context=context)
-
-
-@require_safe
-@for_members
-def home(request: HttpRequest, viewer: Account) -> HttpResponse:
-    page = queries.home(reader=viewer, window=tweet_window(request.GET))
-    return _render_timeline(
-        request, viewer, "timelines/home.html", page, stream="home", composer=new_composer(viewer)
-    )
 
 
 @require_safe
@@ -56,6 +48,8 @@ def profile(request: HttpRequest, viewer: Account | None, username: str, tab: st
     page = queries.profile(
         viewer=viewer, account=account, window=tweet_window(request.GET), replies=tab == "replies"
     )
+    if not request.GET:
+        note_visit(reader=viewer, account_id=account.pk, kind=Visit.Kind.PROFILE)
     relation = relationship(viewer=viewer, account=account)
     return _render_timeline(
         request, viewer, "people/profile.html", page, account=account, relation=relation, tab=tab

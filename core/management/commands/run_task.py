@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from core.runner import drain
 from core.tasks import tasks
 
 
@@ -20,4 +21,5 @@ class Command(BaseCommand):
             raise CommandError(f"{problem} The tasks are: {', '.join(sorted(tasks))}.")
         for name in names:
             tasks[name].run()
+            drain(["long"])  # a task may hand its work out in batches
             self.stdout.write(f"Ran {name}.")

@@ -1,0 +1,50 @@
+from typing import Any
+
+import orjson
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from api import statuses
+from api.endpoint import Endpoint, paged_response
+from core.paging import Page
+from timelines.top import paging, ranking
+from timelines.top.reasons import Reasons, reasons
+
+
+class Top(Endpoint):
+    scopes = {"GET": "read:statuses"}
+    alongside = ranking.STATE
+
+    def get(self, request: Request) -> HttpResponse:
+        state = ranking.State.from_row(self.found_alongside)
+        top = paging.read(reader=self.account, query=request.query_params, state=state)
+        cards, rankings = [], []
+        explained = reasons(top.feed, [ranked.index for ranked in top.items])
+        for ranked, why in zip(top.items, explained, strict=True):
+            shape = _ranking(why)
+            if ranked.original:
+                cards.append(ranked.original)
+                rankings.append(shape | {"source": "original", "reason": FOR_ITS_REPLY})
+            cards.append(ranked.card)
+            rankings.append(shape)
+        body = b",".join(
+            b'%b,"ranking":%b}' % (status[:-1], orjson.dumps(shape))
+            for status, shape in zip(statuses.each(cards), rankings, strict=True)
+        )
+        page = Page(cards, *top.cursors())
+        return paged_response(request, page, b"[%b]" % body, feed=top.feed.stamp)
+
+
+FOR_ITS_REPLY = "It is here for the reply that follows it, whose score it has."
+
+
+def _ranking(why: Reasons) -> dict[str, Any]:
+    return {
+        "model": "learned" if why.is_learned else "edgerank",
+        "score": why.score,
+        "parts": why.parts,
+        "edges": why.edges,
+        "reason": why.sentence,
+        "source": "liked" if why.is_liked else "home",
+        "seen": why.is_seen,
+    }

@@ -1,0 +1,29 @@
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from core.errors import Refused
+from transfer.report import BadRow
+from transfer.tables import read_rows
+
+T = TypeVar("T")
+
+
+def parsed_rows(
+    path: Path, parse: Callable[[dict[str, str]], T], *, required: Sequence[str]
+) -> Iterator[T]:
+    """A file's rows as its importer reads them. Each bad one is named, and left out."""
+    try:
+        with path.open("rb") as file:
+            for row in read_rows(file, is_gzip=path.suffix.lower() == ".gz", required=required):
+                try:
+                    if row.fault:
+                        raise BadRow(row.fault)
+                    yield parse(row.values)
+                except BadRow as cause:
+                    print(f"Line {row.line}: {cause}.", file=sys.stderr)
+    except OSError as error:
+        raise Refused(f"Cannot read {path}: {error.strerror}.") from error
+    except Refused as refusal:
+        raise Refused(f"{path}: {refusal.message}") from refusal

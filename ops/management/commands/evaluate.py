@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from core.errors import Refused
+from ops.evaluation import ranking
+
+# Each has a docstring for the help, `add_arguments(parser)`, and `run(options)`, which gives lines.
+EVALUATIONS = {"ranking": ranking}
+
+
+class Command(BaseCommand):
+    help = "Score a model on a file, through the code that serves it, beside its baselines."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        choices = parser.add_subparsers(dest="what", required=True)
+        for name, evaluation in EVALUATIONS.items():
+            evaluation.add_arguments(choices.add_parser(name, help=evaluation.__doc__))
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            for line in EVALUATIONS[options["what"]].run(options):
+                self.stdout.write(line)
+        except Refused as refusal:
+            raise CommandError(refusal.message) from refusal

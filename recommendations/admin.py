@@ -1,0 +1,1 @@
+import recommendations.ranking.admin  # noqa: F401

@@ -1,0 +1,1 @@
+import recommendations.ranking.jobs  # noqa: F401

@@ -1,0 +1,108 @@
+"""What each reader has seen, and the examples that it gives the learned ranker."""
+
+from collections.abc import Collection, Mapping
+from datetime import timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from core import db
+from core.ids import SEQUENCE_BITS, time_of
+from recommendations.ranking import features
+from recommendations.ranking.training import MOST_SHOWINGS, Showing
+
+KEPT = timedelta(days=30)
+# However old, this many of a reader's latest stay, so that a quiet feed does not turn new again.
+ALWAYS_KEPT = 200
+# A tweet is not passed over until the reader has had this long to respond.
+TIME_TO_RESPOND = timedelta(minutes=10)
+
+
+class Example(NamedTuple):
+    edgerank: float
+    features: bytes
+
+
+RECORD = f"""
+INSERT INTO recommendations_impression
+    (reader_id, tweet_id, edgerank, features, stamp, features_version)
+SELECT %(reader)s, id, edgerank, features,
+       CASE WHEN features IS NOT NULL THEN %(stamp)s END, {features.VERSION}
+FROM unnest(%(ids)s::bigint[], %(edgeranks)s::float[], %(features)s::bytea[])
+     seen(id, edgerank, features)
+ORDER BY id ON CONFLICT DO NOTHING
+"""
+
+
+def record(*, reader_id: int, seen: Mapping[int, Example | None], stamp: int = 0) -> None:
+    """Only the first sight of a tweet is kept."""
+    if seen:
+        examples = {
+            "edgeranks": [example and example.edgerank for example in seen.values()],
+            "features": [example and example.features for example in seen.values()],
+        }
+        db.execute(
+            RECORD, {"reader": reader_id, "ids": db.id_array(seen), "stamp": stamp} | examples
+        )
+
+
+def _earlier(table: str, reader: str) -> str:
+    return f"""ARRAY(SELECT tweet_id FROM {table} WHERE {reader} = %(reader)s
+        AND tweet_id = ANY(%(ids)s::bigint[]) AND created_at <= %(until)s)"""
+
+
+SEEN = f"""SELECT {_earlier("recommendations_impression", "reader_id")},
+                  {_earlier("tweets_activity", "actor_id")}"""
+
+
+def seen_and_engaged(
+    *, reader_id: int, ids: Collection[int], stamp: int
+) -> tuple[set[int], set[int]]:
+    """Which of the tweets the reader had seen by then, and which they had responded to."""
+    params = {"reader": reader_id, "ids": db.id_array(ids), "until": time_of(stamp)}
+    [(seen, engaged)] = db.rows(SEEN, params)
+    return set(seen), set(engaged)
+
+
+# A response from before the feed was ranked is left out: the features would give it away.
+SHOWINGS = f"""
+SELECT stamp, string_agg(features, '' ORDER BY id), array_agg(edgerank ORDER BY id),
+       array_agg(first_at IS NOT NULL ORDER BY id)
+FROM recommendations_impression seen, LATERAL (
+    SELECT min(created_at) AS first_at FROM tweets_activity
+    WHERE actor_id = reader_id AND tweet_id = seen.tweet_id
+) response
+WHERE stamp IS NOT NULL AND features_version = {features.VERSION}
+  AND seen.created_at < statement_timestamp() - %(wait)s
+  AND (first_at IS NULL OR first_at > to_timestamp((stamp >> {SEQUENCE_BITS}) / 1000.0))
+  AND (SELECT deleted_at IS NULL FROM tweets_tweet WHERE id = seen.tweet_id)
+GROUP BY stamp, reader_id HAVING bool_or(first_at IS NULL) AND bool_or(first_at IS NOT NULL)
+ORDER BY stamp DESC LIMIT {MOST_SHOWINGS}
+"""
+
+
+def showings() -> list[Showing]:
+    """The latest ones, oldest first."""
+    return [
+        Showing(
+            stamp,
+            np.frombuffer(stored, "<f2").reshape(-1, len(features.NAMES)),
+            np.array(edgeranks, np.float32),
+            np.array(engaged),
+        )
+        for stamp, stored, edgeranks, engaged in db.rows(SHOWINGS, {"wait": TIME_TO_RESPOND})[::-1]
+    ]
+
+
+PRUNE = f"""
+DELETE FROM recommendations_impression old USING accounts_account reader, LATERAL (
+    SELECT id FROM recommendations_impression WHERE reader_id = reader.id
+    ORDER BY id DESC OFFSET {ALWAYS_KEPT} LIMIT 1
+) newest_spare
+WHERE old.reader_id = reader.id AND old.id <= newest_spare.id
+  AND old.created_at < statement_timestamp() - %(kept)s
+"""
+
+
+def prune() -> None:
+    db.execute(PRUNE, {"kept": KEPT})

@@ -1,0 +1,52 @@
+// Tells the server which of Home's tweets were scrolled into view, and whose links were followed.
+import { beacon } from "./server.js";
+
+const MOST_AT_ONCE = 100;
+const feed = document.querySelector("tweet-feed[data-home]");
+const inView = new Set();
+const noted = new Set();
+const unsent = [];
+// Until the reader does something, what the page opened on may not have been looked at.
+let hasBegun = false;
+let timer;
+
+function send() {
+  clearTimeout(timer);
+  timer = null;
+  while (unsent.length) beacon("/home/seen", { feed: feed.dataset.feed, ids: unsent.splice(0, MOST_AT_ONCE).join(" ") });
+}
+
+function noteInView() {
+  for (const id of hasBegun ? inView : []) {
+    if (!noted.has(id)) unsent.push(id);
+    noted.add(id);
+  }
+  if (unsent.length) timer ??= setTimeout(send, 1000);
+}
+
+function begin() {
+  hasBegun = true;
+  noteInView();
+}
+
+if (feed) {
+  // The margin keeps out a card of which only an edge shows, however tall the card is.
+  const observer = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target.dataset.tweet);
+    noteInView();
+  }, { rootMargin: "-60px 0px -80px" });
+  const watchCards = () => feed.querySelectorAll(".card").forEach((card) => observer.observe(card));
+  new MutationObserver(watchCards).observe(feed.querySelector("[role=feed]"), { childList: true });
+  watchCards();
+  addEventListener("scroll", begin, { once: true });
+  feed.addEventListener("click", begin, { once: true });
+  addEventListener("pagehide", send);
+  document.addEventListener("visibilitychange", send);
+}
+
+for (const type of "signedIn" in document.body.dataset ? ["click", "auxclick"] : []) {
+  document.addEventListener(type, ({ target }) => {
+    const link = target.closest(".card .text a");
+    if (link && link.origin !== location.origin) beacon(`/tweets/${link.closest(".card").dataset.tweet}/click`, {});
+  });
+}

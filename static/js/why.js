@@ -1,0 +1,37 @@
+// "Why this tweet?" opens under the tweet. More and Less change the rest of the feed at once.
+import { ask, askForHtml } from "./server.js";
+import { toast } from "./toast.js";
+
+async function toggleReasons(link) {
+  const body = link.closest(".card-body");
+  const open = body.querySelector(".reasons");
+  if (open) open.remove();
+  else body.append(await askForHtml(link.href));
+  link.ariaExpanded = String(!open);
+}
+
+async function prefer(form, change) {
+  const done = await (await ask(form.action, { change })).text();
+  const feed = form.closest("tweet-feed");
+  const card = form.closest(".card");
+  form.closest(".reasons").remove();
+  card.querySelector(".why").ariaExpanded = "false";
+  card.querySelector(".why").focus({ preventScroll: true });
+  toast(done);
+  await feed.replaceAfter(card);
+}
+
+const report = (error) => toast(error.message);
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a.why");
+  if (!link) return;
+  event.preventDefault();
+  toggleReasons(link).catch(report);
+});
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches("tweet-feed [data-prefer]")) return;
+  event.preventDefault();
+  prefer(event.target, event.submitter.value).catch(report);
+});

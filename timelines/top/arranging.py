@@ -1,0 +1,112 @@
+"""Puts scored tweets in the order of the feed: the new ones, then those seen before.
+
+Within each, the best goes first, but for three rules:
+
+- A reply's original takes on the reply's score, if that is higher, and so stands above it.
+- One account's tweets get two places, and from then on at most one in five.
+- Tweets that followees liked get at most one place in ten.
+
+A tweet that must wait for its place has its score lowered to fit, so scores never rise down a feed.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from timelines import folding
+from timelines.top.items import CONVERSATION, PREFERENCE, VARIETY, Items
+
+PLACES_FOR_AN_AUTHOR = 5
+PLACES_FOR_A_LIKED = 10
+FIRST_LIKED_PLACE = 2
+JUST_ABOVE = 1e-4
+STEP = 4  # what one More multiplies an account's scores by, and one Less divides them by
+
+
+def arrange(items: Items, preferences: Mapping[int, int]) -> Items:
+    items = items[np.argsort(items["shown_id"])]
+    items["lifts"][:, PREFERENCE:] = 0
+    pairs = zip(items["author_id"].tolist(), items["sender_id"].tolist(), strict=True)
+    steps = [sum(preferences.get(id, 0) for id in {*pair}) for pair in pairs]
+    items["lifts"][:, PREFERENCE] = np.multiply(steps, np.log(STEP))
+    _lift_originals(items)
+    sections = (items[items["is_seen"] == is_seen] for is_seen in (False, True))
+    arranged = np.concatenate([_with_folds(_spread(section)) for section in sections])
+
+    answered, first_replies = np.unique(arranged["reply_to_id"], return_index=True)
+    arranged["brings_original"] = False
+    arranged["brings_original"][first_replies] = ~np.isin(answered, [0, *arranged["shown_id"]])
+    return arranged
+
+
+def _lift_originals(oldest_first: Items) -> None:
+    row = {id: number for number, id in enumerate(oldest_first["shown_id"].tolist())}
+    scores = oldest_first["lifts"].sum(axis=1, dtype=float)
+    lifted, is_seen = scores.copy(), oldest_first["is_seen"]
+    for reply in np.flatnonzero(oldest_first["reply_to_id"])[::-1]:
+        if (original := row.get(oldest_first["reply_to_id"][reply])) is not None:
+            is_seen[original] &= is_seen[reply]
+            if is_seen[original] == is_seen[reply]:
+                lifted[original] = max(lifted[original], lifted[reply] + JUST_ABOVE)
+    oldest_first["lifts"][:, CONVERSATION] = lifted - scores
+
+
+def _spread(section: Items) -> Items:
+    items = section[np.argsort(-section["lifts"].sum(axis=1, dtype=float), stable=True)]
+    is_liked = items["is_liked"]
+    most_liked = max(1, (~is_liked).sum() // (PLACES_FOR_A_LIKED - 1))
+    items = items[~is_liked | (np.cumsum(is_liked) <= most_liked)]
+
+    waiting = sorted(((place, n) for n, place in enumerate(_earliest_places(items))), reverse=True)
+    ready: list[int] = []
+    order: list[int] = []
+    while waiting or ready:
+        while waiting and (waiting[-1][0] <= len(order) or not ready):
+            heapq.heappush(ready, waiting.pop()[1])
+        order.append(heapq.heappop(ready))
+    spread: Items = items.take(order)
+    scores = spread["lifts"].sum(axis=1, dtype=float)
+    spread["lifts"][:, VARIETY] = np.minimum.accumulate(scores) - scores
+    return spread
+
+
+def _earliest_places(best_first: Items) -> list[int]:
+    places: dict[int, int] = {}
+    turns: Counter[int] = Counter()
+    liked = 0
+    columns = best_first[["shown_id", "author_id", "sender_id", "reply_to_id", "is_liked"]]
+    for id, author_id, sender_id, reply_to_id, is_liked in columns.tolist():
+        turn = max(turns[author_id], turns[sender_id])
+        turns.update({author_id, sender_id})
+        places[id] = max((turn - 1) * PLACES_FOR_AN_AUTHOR, places.get(reply_to_id, 0))
+        if is_liked:
+            places[id] = max(places[id], FIRST_LIKED_PLACE + liked * PLACES_FOR_A_LIKED)
+            liked += 1
+    return list(places.values())
+
+
+def _with_folds(items: Items) -> Items:
+    """On a page, a conversation's tweets share one card, so that no original comes twice."""
+    first_ids: dict[int, int] = {}
+    for id, reply_to_id in sorted(items[["shown_id", "reply_to_id"]].tolist()):
+        first_ids[id] = first_ids.get(reply_to_id, reply_to_id or id)
+    conversations: dict[int, list[int]] = {}
+    for row, id in enumerate(items["shown_id"].tolist()):
+        conversations.setdefault(first_ids[id], []).append(row)
+
+    ids, columns = (
+        items["id"].tolist(),
+        items[["id", "sender_id", "reply_to_id", "is_liked"]].tolist(),
+    )
+    lone = {ids[rows[0]]: rows[0] for rows in conversations.values() if len(rows) == 1}
+    followed = (folding.Row(*columns[row][:3]) for row in lone.values() if not columns[row][3])
+    bursts = [[lone[id] for id in burst] for burst in folding.folds(followed, unbroken=False)]
+    firsts = ids.copy()
+    for rows in folding.in_pieces([*conversations.values(), *bursts]):
+        first = min(rows)
+        for row in rows:
+            firsts[row] = ids[first]
+    items["fold"] = firsts
+    return items

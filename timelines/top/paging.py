@@ -1,0 +1,143 @@
+"""Reads a page of a ranked feed. The rules are applied again on every read."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from accounts.models import Account
+from core import db
+from core.ids import LARGEST_ID
+from core.paging import Window, number_in, tweet_window
+from timelines import rules
+from timelines.folding import in_reading_order
+from timelines.reading import SPARE_ROWS
+from timelines.top import ranking, seen
+from timelines.top.items import Items
+from timelines.top.store import Feed
+from tweets.queries import Card, cards
+
+RULE = f"""CASE
+    WHEN tweet.id = ANY(%(originals)s::bigint[]) THEN {rules.ORIGINAL}
+    WHEN tweet.id = ANY(%(liked)s::bigint[]) THEN {rules.LIKED}
+    ELSE {rules.HOME} END"""
+
+MOST_CARDS_FOLDED = 60  # on one page
+
+
+@dataclass(slots=True)
+class Ranked:
+    card: Card
+    index: int  # in the feed's items: its own, or that of the first in its fold
+    original: Card | None = None  # what it answers, if that is to be shown with it
+    answer: Card | None = None  # the best reply to it by someone else
+    folded: list[Card] = field(default_factory=list)
+
+    @property
+    def cards(self) -> list[Card]:
+        return [self.card, *([self.answer] if self.answer else []), *self.folded]
+
+
+class TopPage(NamedTuple):
+    feed: Feed
+    items: list[Ranked]
+    start: int  # the indexes of the feed that it covers
+    end: int
+
+    def cursors(self) -> tuple[int, int]:
+        """The ids that name the first and the last item."""
+        if not self.items:
+            return 0, 0
+        first, last = self.feed.items["id"][[self.items[0].index, self.items[-1].index]].tolist()
+        return first, last
+
+
+def read(
+    *,
+    reader: Account,
+    query: Mapping[str, Any],
+    state: ranking.State,
+    fold: bool = False,
+    is_paging_past: bool = True,
+) -> TopPage:
+    """`query` has the usual cursors, which name tweets in the feed whose stamp is `feed`.
+
+    With `fold`, an item is a card: a tweet, its original, and the tweets that come with it.
+    """
+    window = tweet_window(query)
+    if window.high == LARGEST_ID and not window.low:
+        feed = ranking.current_feed(reader, state)
+    else:
+        feed = ranking.opened_feed(reader, state, number_in(query, "feed"), window.high)
+    start = 0 if window.high == LARGEST_ID else feed.position_after(window.high)
+    end = feed.position_before(window.low) if window.low else len(feed.items)
+    is_first = feed.items["fold"] == feed.items["id"] if fold else np.ones(len(feed.items), bool)
+    if is_paging_past and window.high in feed.items["id"]:
+        before = np.flatnonzero(is_first[:start])[-seen.MOST_AT_ONCE :]
+        seen.note(reader.pk, feed, feed.items[before], with_folded=fold)
+
+    indexes = (start + np.flatnonzero(is_first[start:end])).tolist()
+    found = _take(reader, feed.items, indexes[::-1] if window.ascending else indexes, window, fold)
+    found.sort(key=lambda ranked: ranked.index)
+    is_last = not found or indexes[-1] == found[-1].index
+    return TopPage(feed, found, start, end if is_last else found[-1].index + 1)
+
+
+def _take(
+    reader: Account, items: Items, indexes: list[int], window: Window, fold: bool
+) -> list[Ranked]:
+    taken: list[Ranked] = []
+    size = 0
+    most = MOST_CARDS_FOLDED if fold else window.limit
+    step = window.limit + SPARE_ROWS
+    for start in range(0, len(indexes), step):
+        for ranked in _judge(reader, items, indexes[start : start + step], fold):
+            size += len(ranked.cards) + bool(ranked.original)
+            if taken and size > most:
+                return taken
+            taken.append(ranked)
+            if len(taken) == window.limit:
+                return taken
+    return taken
+
+
+def _judge(reader: Account, items: Items, indexes: list[int], fold: bool) -> Iterator[Ranked]:
+    wanted = items[np.isin(items["fold"], items["id"][indexes])] if fold else items[indexes]
+    ids = wanted["id"].tolist()
+    answered = (wanted if fold else wanted[wanted["brings_original"]])["reply_to_id"].tolist()
+    originals = set(answered) - {0, *ids}
+    found = cards(
+        viewer=reader,
+        ids=[*ids, *originals],
+        where=RULE,
+        originals=db.id_array(originals),
+        liked=db.id_array(wanted["id"][wanted["is_liked"]].tolist()),
+    )
+    members: dict[int, list[Card]] = {}
+    for id, first_id in zip(ids, wanted["fold"].tolist() if fold else ids, strict=True):
+        if id in found:
+            members.setdefault(first_id, []).append(found[id])
+    for index, id in zip(indexes, items["id"][indexes].tolist(), strict=True):
+        if id in members:
+            card, *folded = in_reading_order(members[id]) if fold else members[id]
+            has_original = fold or items["brings_original"][index]
+            original = found.get(card.reply_to_id or 0) if has_original else None
+            answer = next((other for other in members[id] if _answers(other, card)), None)
+            yield Ranked(card, index, original, answer, [c for c in folded if c != answer])
+
+
+def _answers(reply: Card, card: Card) -> bool:
+    return reply.reply_to_id == card.shown_id and reply.author.id != card.shown_author.id
+
+
+LIKERS = f"""
+SELECT tweet.id, (SELECT coalesce(nullif(liker.name, ''), liker.username)
+                  FROM {rules.FOLLOWEES_WHO_LIKED} LIMIT 1)
+FROM (SELECT %(viewer)s AS id) viewer, tweets_tweet tweet WHERE tweet.id = ANY(%(ids)s::bigint[])
+"""
+
+
+def likers(reader: Account, ids: Collection[int]) -> dict[int, str]:
+    """For each tweet, the name of a followee who liked it."""
+    return dict(db.rows(LIKERS, {"viewer": reader.pk, "ids": db.id_array(ids)}))

@@ -1,0 +1,147 @@
+"""Makes a reader's Top feed, and decides when a stored one will do."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from accounts.models import Account
+from core import db
+from core.ids import IDS_IN_A_SECOND, SEQUENCE_BITS
+from core.paging import Window
+from recommendations.ranking import choices, impressions, loading, scoring, versions
+from timelines import queries
+from timelines.top import seen, sources, store
+from timelines.top.arranging import arrange
+from timelines.top.items import ITEM, Items, Source, make_items
+from timelines.top.store import Basis, Feed
+
+# Jobs rank this often for those who opened Top this recently. Older scores are not served.
+RANK_EVERY = timedelta(minutes=5)
+ACTIVE_FOR = timedelta(minutes=30)
+OLDEST_SCORES = 2 * RANK_EVERY.seconds * IDS_IN_A_SECOND
+# Ids are minted just before their commit, so one can appear below a newer one.
+OVERLAP = 5 * IDS_IN_A_SECOND
+
+
+def _choice(value: str, default: str) -> str:
+    row = "recommendations_reader WHERE account_id = account.id"
+    return f"coalesce((SELECT {value} FROM {row}), {default})"
+
+
+TAB = _choice("tab", "'top'")
+
+# Columns for a row named `account`, so that the statement that finds who is asking can get them.
+STATE = f"""
+(next_id() >> {SEQUENCE_BITS}) + 1 << {SEQUENCE_BITS},
+{_choice(f"opened_top_at > statement_timestamp() - interval '{RANK_EVERY.seconds}s'", "false")},
+{_choice("shows_liked", "true")},
+coalesce((SELECT id FROM recommendations_impression WHERE reader_id = ANY(ARRAY[account.id])
+          ORDER BY reader_id DESC, id DESC LIMIT 1), 0),
+account.timeline_version,
+(SELECT coalesce(date_part('epoch', max(created_at)) * 1e6, 0)::bigint
+ FROM tweets_activity WHERE actor_id = account.id),
+{_choice("version", "0")},
+{versions.LIVE},
+{queries.UNPUSHED_AT_HOME}"""
+
+
+class State(NamedTuple):
+    now: int  # the start of the next millisecond, so that it is after all that has happened
+    is_active: bool
+    shows_liked: bool
+    last_impression_id: int
+    basis: Basis
+    unpushed: queries.Unpushed
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> "State":
+        return cls(row[0], row[1], row[2], row[3], Basis(*row[4:9]), queries.Unpushed(*row[9:]))
+
+    @classmethod
+    def of(cls, reader: Account) -> "State":
+        sql = f"SELECT {STATE} FROM accounts_account account WHERE id = %(id)s"
+        return cls.from_row(db.rows(sql, {"id": reader.pk})[0])
+
+
+def current_feed(reader: Account, state: State) -> Feed:
+    """The feed for a first page. Of a stored one, only what is out of date is made again."""
+    if not state.is_active:
+        choices.note_top_opened(reader)
+    feed = store.open_latest(reader.pk)
+    if feed is None or feed.basis != state.basis or feed.scored_at < state.now - OLDEST_SCORES:
+        seen.note_responses(reader.pk, feed, state.now)
+        feed = rank(reader, state)
+    elif _has_arrivals(reader, state, feed):
+        known = set(feed.items["shown_id"].tolist())
+        latest = sources.between(reader, feed.stamp - OVERLAP, state.now)
+        new = _score(reader, state, [source for source in latest if source.shown_id not in known])
+        feed = _arrange(reader, state, np.concatenate([feed.items, new]), feed.scored_at)
+    elif feed.last_impression_id != state.last_impression_id:
+        feed = _arrange(reader, state, feed.items.copy(), feed.scored_at)
+    else:
+        return feed
+    store.open_new(reader.pk, feed)
+    return feed
+
+
+def _has_arrivals(reader: Account, state: State, feed: Feed) -> bool:
+    window = Window(1, low=feed.stamp - OVERLAP)
+    page = queries.home(reader=reader, window=window, unpushed=state.unpushed)
+    newest = [entry.card for entry in page.items]
+    return any(
+        card.id >= feed.stamp or card.shown_id not in feed.items["shown_id"] for card in newest
+    )
+
+
+def opened_feed(reader: Account, state: State, stamp: int | None, after: int = 0) -> Feed:
+    """The feed for a later page. If it was lost, it is ranked again as of its own moment."""
+    feed = store.opened(reader.pk, stamp)
+    if feed is None:
+        feed = rank(reader, state._replace(now=min(stamp or state.now, state.now)))
+        # Some of its basis is from later than its moment, so no first page may take it for current.
+        feed = feed._replace(scored_at=0)
+    elif after and feed.basis.choices_version != state.basis.choices_version:
+        # More and Less count at once, for all that has not been paged through yet.
+        cut = feed.position_after(after)
+        rest = arrange(feed.items[cut:], choices.preferences(reader.pk))
+        rest = rest if state.shows_liked else rest[~rest["is_liked"]]
+        rest["brings_original"] &= ~np.isin(rest["reply_to_id"], feed.items["shown_id"])
+        basis = feed.basis._replace(choices_version=state.basis.choices_version)
+        feed = feed._replace(
+            items=np.concatenate([feed.items[:cut], rest]), basis=basis, scored_at=0
+        )
+    else:
+        return feed
+    store.open_new(reader.pk, feed)
+    return feed
+
+
+def rank_for_next_visit(reader: Account) -> None:
+    state = State.of(reader)
+    seen.note_responses(reader.pk, store.opened(reader.pk), state.now)
+    store.keep_for_next_visit(reader.pk, rank(reader, state))
+
+
+def rank(reader: Account, state: State) -> Feed:
+    found = sources.every(reader, state.now, with_liked=state.shows_liked)
+    return _arrange(reader, state, _score(reader, state, found), state.now)
+
+
+def _score(reader: Account, state: State, found: list[Source]) -> Items:
+    if not found:
+        return np.zeros(0, ITEM)
+    by_id = {source.shown_id: source for source in found}
+    facts = loading.load(reader_id=reader.pk, tweet_ids=by_id, stamp=state.now)
+    weights = versions.weights(state.basis.weights_version)
+    scores = scoring.score(facts, weights=weights, network=versions.network(state.basis.ranker_id))
+    return make_items([by_id[tweet.id] for tweet in facts.candidates], scores)
+
+
+def _arrange(reader: Account, state: State, items: Items, scored_at: int) -> Feed:
+    ids = items["shown_id"].tolist()
+    shown, engaged = impressions.seen_and_engaged(reader_id=reader.pk, ids=ids, stamp=state.now)
+    items["is_seen"] = np.isin(ids, [*shown, *engaged])
+    items = arrange(items, choices.preferences(reader.pk))
+    return Feed(state.now, scored_at, state.last_impression_id, state.basis, items)

@@ -1,0 +1,41 @@
+"""Notes which of a feed's tweets the reader has seen."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from recommendations.ranking import impressions
+from timelines.top import store
+from timelines.top.items import Items
+from timelines.top.store import Feed
+
+MOST_AT_ONCE = 100
+
+
+def note(reader_id: int, feed: Feed, shown: Items, *, with_folded: bool) -> None:
+    """What is folded under a card that was seen is not new any more, but it is no example."""
+    seen: dict[int, impressions.Example | None] = {}
+    shown = shown[~shown["is_seen"]]
+    if with_folded:
+        folded = feed.items["shown_id"][np.isin(feed.items["fold"], shown["fold"])]
+        seen = dict.fromkeys(folded.tolist())
+    columns = shown["shown_id"].tolist(), shown["edges"].sum(axis=1).tolist(), shown["features"]
+    for id, edgerank, features in zip(*columns, strict=True):
+        seen[id] = impressions.Example(edgerank, features.tobytes())
+    impressions.record(reader_id=reader_id, seen=seen, stamp=feed.stamp)
+
+
+def note_in_view(reader_id: int, ids: Collection[int], stamp: int | None) -> None:
+    """What a browser has scrolled into view: on Top if there is a stamp, and else on Latest."""
+    if stamp and (feed := store.opened(reader_id, stamp)):
+        shown = feed.items[np.isin(feed.items["shown_id"], list(ids))]
+        note(reader_id, feed, shown, with_folded=True)
+    impressions.record(reader_id=reader_id, seen=dict.fromkeys(ids))
+
+
+def note_responses(reader_id: int, feed: Feed | None, now: int) -> None:
+    """A tweet that was responded to was seen, though its page may never have been paged past."""
+    if feed:
+        ids = feed.items["shown_id"].tolist()
+        shown, engaged = impressions.seen_and_engaged(reader_id=reader_id, ids=ids, stamp=now)
+        note(reader_id, feed, feed.items[np.isin(ids, [*engaged - shown])], with_folded=False)

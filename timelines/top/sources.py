@@ -1,0 +1,75 @@
+"""The Top feed's candidates."""
+
+from accounts.models import Account
+from core import db
+from core.ids import IDS_IN_A_SECOND, time_of
+from core.paging import Window
+from timelines import candidates, rules
+from timelines.reading import Stretch, from_sql, read_page
+from timelines.top.items import Source
+from tweets.queries import Card, cards
+
+SPAN = 3 * 86400 * IDS_IN_A_SECOND
+MOST = 1000
+FEWEST = 100  # if the span has fewer, older tweets make up the number
+MOST_ROWS_READ = 10 * MOST
+MOST_LIKED = 100
+LIKES_OF_A_FOLLOWEE = 20
+
+# Where there are too many, authors take turns, so that a flood cannot push a quiet one out.
+ROWS = f"""
+SELECT tweet.id FROM ({candidates.FOLLOWEES_AND_SELF}) source(id), LATERAL (
+    SELECT id, row_number() OVER (ORDER BY id DESC) AS turn FROM (
+        SELECT id FROM tweets_tweet
+        WHERE author_id = ANY(ARRAY[source.id]) AND deleted_at IS NULL
+          AND id > %(low)s AND id < %(high)s
+        ORDER BY author_id DESC, id DESC LIMIT %(turns)s
+    ) latest
+) tweet
+ORDER BY turn, tweet.id DESC LIMIT {MOST}
+"""
+
+LIKED = f"""
+SELECT tweet_id FROM accounts_follow, LATERAL (
+    SELECT tweet_id, kind, owner_id FROM tweets_activity
+    WHERE actor_id = followee_id AND created_at BETWEEN %(since)s AND %(until)s
+    ORDER BY created_at DESC LIMIT {LIKES_OF_A_FOLLOWEE}
+) act
+WHERE follower_id = %(account)s AND kind = 'like' AND tweet_id > %(low)s
+  AND owner_id NOT IN ({candidates.FOLLOWEES_AND_SELF})
+GROUP BY tweet_id ORDER BY count(*) DESC, tweet_id DESC LIMIT {MOST_LIKED}
+"""
+
+
+def between(reader: Account, low: int, high: int) -> list[Source]:
+    """The tweets of the home timeline's rows between two ids. Each comes by its oldest row."""
+    turns = max(3, min(MOST_ROWS_READ // (reader.following_count + 1), MOST))
+    ids = db.column(ROWS, {"account": reader.pk, "low": low, "high": high, "turns": turns})
+    found = cards(viewer=reader, ids=sorted(ids, reverse=True), where=rules.HOME)
+    return list({card.shown_id: _source(card) for card in found.values()}.values())
+
+
+def every(reader: Account, stamp: int, *, with_liked: bool) -> list[Source]:
+    start = stamp - SPAN
+    found = between(reader, start, stamp)
+    if len(found) < FEWEST:
+        older = read_page(
+            viewer=reader,
+            window=Window(FEWEST - len(found), high=start + 1),
+            stretches=[Stretch(from_sql(candidates.HOME, account=reader.pk))],
+            rule=rules.HOME,
+            fold=True,
+        )
+        found += [_source(entry.card) for entry in older.items]
+    if with_liked:
+        params = {"account": reader.pk, "low": start}
+        ids = db.column(LIKED, params | {"since": time_of(start), "until": time_of(stamp)})
+        liked = cards(viewer=reader, ids=ids, where=rules.LIKED).values()
+        found = [_source(card)._replace(is_liked=True) for card in liked] + found
+    return list({source.shown_id: source for source in found}.values())
+
+
+def _source(card: Card) -> Source:
+    return Source(
+        card.id, card.author.id, card.shown_id, card.shown_author.id, card.reply_to_id or 0
+    )

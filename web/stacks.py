@@ -1,0 +1,71 @@
+"""Home's cards in stacks: a reply under its original, and a burst or a thread folded into one."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+
+from django.utils.safestring import SafeString
+
+from accounts.models import Account
+from timelines import folding
+from timelines.reading import Entry
+from timelines.top.paging import Ranked, TopPage, likers
+from tweets.queries import Card
+from web import cards
+from web.templatetags.feedsite import icon
+
+CAUGHT_UP = (
+    f'<div class="caught-up">{icon("circle-check")}<h2>You’re all caught up</h2><p>%s</p></div>'
+)
+
+
+def render_latest(entries: Sequence[Entry], viewer: Account) -> SafeString:
+    by_id = {entry.card.id: entry.card for entry in entries}
+    html = dict(zip(by_id, cards.render(entries, viewer), strict=True))
+    rows = [folding.Row(card.id, card.author.id, card.reply_to_id) for card in by_id.values()]
+    for ids in folding.folds(rows, unbroken=True):
+        first, *rest = folding.in_reading_order([by_id[id] for id in reversed(ids)])
+        folded = _fold(html[first.id], rest, html)
+        html |= dict.fromkeys(ids, SafeString("")) | {ids[-1]: folded}
+    return SafeString("".join(html.values()))
+
+
+def render_top(page: TopPage, viewer: Account) -> SafeString:
+    feed = page.feed
+    liked = [ranked.card.id for ranked in page.items if feed.items["is_liked"][ranked.index]]
+    names = likers(viewer, liked) if liked else {}
+    shown = [card for ranked in page.items for card in ranked.cards]
+    entries = [Entry(card, [card.author] * card.is_retweet, names.get(card.id)) for card in shown]
+    rendered = cards.render(entries, viewer, feed=feed.stamp)
+    html = dict(zip((card.id for card in shown), rendered, strict=True))
+    originals = [ranked.original for ranked in page.items if ranked.original]
+    copies = cards.render([Entry(card) for card in originals], viewer, is_copy=True)
+    above = dict(zip((card.id for card in originals), copies, strict=True))
+
+    def stack(ranked: Ranked) -> str:
+        chain = [above[ranked.original.id]] if ranked.original else []
+        chain += [html[card.id] for card in (ranked.card, ranked.answer) if card]
+        chain[-1] = _fold(chain[-1], ranked.folded, html)
+        joined = "".join(f'<div class="original">{card}</div>' for card in chain[:-1]) + chain[-1]
+        return f'<div data-cursor="{feed.items["id"][ranked.index]}">{joined}</div>'
+
+    stacks = list(map(stack, page.items))
+    new = int((~feed.items["is_seen"]).sum())
+    if page.start <= new < page.end:
+        place = sum(ranked.index < new for ranked in page.items)
+        stacks.insert(place, CAUGHT_UP % "You have seen what follows.")
+    elif page.items and new == page.end == len(feed.items):
+        stacks.append(CAUGHT_UP % '<a href="/home/latest">Latest</a> goes further back.')
+    return SafeString("".join(stacks))
+
+
+def _fold(first: SafeString, rest: Sequence[Card], html: Mapping[int, SafeString]) -> SafeString:
+    if not rest:
+        return first
+    more = (
+        "in this thread"
+        if rest[0].reply_to_id
+        else f"from <bdi>{escape(rest[0].author.name)}</bdi>"
+    )
+    summary = f"<summary>{icon('chevron-down')}<span>{len(rest)} more {more}</span></summary>"
+    folded = "".join(html[card.id] for card in rest)
+    return SafeString(f'<div class="fold">{first}<details>{summary}{folded}</details></div>')

@@ -1,0 +1,69 @@
+"""Home, with its two tabs."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from accounts.models import Account
+from core import db
+from core.paging import Page, tweet_window
+from recommendations.models import Reader
+from recommendations.ranking import choices
+from timelines import queries
+from timelines.top import paging, ranking
+from web import stacks
+from web.paging import render_list
+from web.views.compose import new_composer
+from web.visitors import for_members, is_scripted
+
+Tab = Reader.Tab
+
+TAB_AND_UNPUSHED = f"""
+SELECT {ranking.TAB}, {queries.UNPUSHED_AT_HOME} FROM accounts_account account WHERE id = %(id)s"""
+
+
+@require_safe
+@for_members
+def home(request: HttpRequest, viewer: Account, tab: str | None = None) -> HttpResponse:
+    """Opening a tab by its own address makes it the one that `/home` shows."""
+    [(chosen, *unpushed)] = db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
+    if tab and tab != chosen and not request.GET and not is_scripted(request):
+        choices.choose_tab(reader=viewer, tab=tab)
+    if (tab or chosen) == Tab.TOP:
+        return _top(request, viewer)
+    window = tweet_window(request.GET)
+    page = queries.home(reader=viewer, window=window, unpushed=queries.Unpushed(*unpushed))
+    cards = stacks.render_latest(page.items, viewer)
+    return _render(request, viewer, page, "/home/latest?", tab=Tab.LATEST, cards=cards)
+
+
+def _top(request: HttpRequest, viewer: Account) -> HttpResponse:
+    top = paging.read(
+        reader=viewer,
+        query=request.GET,
+        state=ranking.State.of(viewer),
+        fold=True,
+        is_paging_past=not is_scripted(request),  # a script asks ahead of the reader
+    )
+    feed, (_, last_id) = top.feed, top.cursors()
+    page = Page(top.items, feed.stamp, last_id, is_full=top.end < len(feed.items))
+    address = f"/home/top?feed={feed.stamp}&"
+    context = {"tab": Tab.TOP, "stamp": feed.stamp, "cards": stacks.render_top(top, viewer)}
+    if top.items and not page.is_full and not feed.items["is_seen"][top.items[0].index]:
+        context["past_the_end"] = f"{address}max_id={last_id}"
+    return _render(request, viewer, page, address, **context)
+
+
+def _render(
+    request: HttpRequest, viewer: Account, page: Page[Any], address: str, **context: Any
+) -> HttpResponse:
+    context |= {"stream": "home", "composer": new_composer(viewer)}
+    return render_list(
+        request,
+        "timelines/home.html",
+        items="timelines/items.html",
+        page=page,
+        context=context,
+        address=address,
+    )

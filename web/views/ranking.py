@@ -1,0 +1,93 @@
+"""Why Top shows a tweet, and what a reader tells it in return."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.models import Account
+from accounts.queries import get_target
+from core.errors import Malformed, NotFound
+from core.ids import parse_id
+from core.paging import account_window, number_in
+from recommendations.models import Visit
+from recommendations.ranking import choices
+from timelines.top import paging, ranking, reasons, seen
+from tweets.queries import get_card, tweet_of
+from web import cards
+from web.paging import render_list, render_piece
+from web.visitors import for_members, is_scripted, return_path
+
+CHANGES = {"more": 1, "less": -1, "usual": 0}
+
+
+@require_safe
+@for_members
+def why(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    card = get_card(viewer=viewer, id=id)
+    stamp = number_in(request.GET, "feed")
+    feed = ranking.opened_feed(viewer, ranking.State.of(viewer), stamp)
+    if not (found := reasons.find(feed, card.shown_id)):
+        raise NotFound("That tweet is not in your Top feed.")
+    parts = sorted(found.parts.items(), key=lambda part: -part[1])
+    author = tweet_of(card).author
+    context = {
+        "reasons": found,
+        "parts": [(found.words(part), factor) for part, factor in parts if abs(factor - 1) > 0.05],
+        "author": author,
+        "liker": found.is_liked and paging.likers(viewer, [card.shown_id]).get(card.shown_id),
+    }
+    if is_scripted(request):
+        return render_piece(request, "timelines/reasons.html", context)
+    context["card"] = cards.render_one(card, viewer)
+    return render(request, "timelines/why.html", context)
+
+
+@require_POST
+@for_members
+def prefer(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
+    account = get_target(Account.objects.named(username))
+    if (change := request.POST.get("change", "")) not in CHANGES:
+        raise Malformed(f"Must be one of {', '.join(CHANGES)}.", field="change")
+    choices.prefer(reader=viewer, account=account, change=CHANGES[change])
+    done = f"Top will show {'the usual amount' if change == 'usual' else change} from {account}."
+    if is_scripted(request):
+        return HttpResponse(done, content_type="text/plain; charset=utf-8")
+    messages.success(request, done)
+    return HttpResponseRedirect(return_path(request))
+
+
+@require_POST
+@for_members
+def note_seen(request: HttpRequest, viewer: Account) -> HttpResponse:
+    ids = [parse_id(text) for text in request.POST.get("ids", "").split()]
+    if None in ids or len(ids) > seen.MOST_AT_ONCE:
+        raise Malformed(f"Must be at most {seen.MOST_AT_ONCE} tweets' ids.", field="ids")
+    seen.note_in_view(viewer.pk, list(filter(None, ids)), number_in(request.POST, "feed"))
+    return HttpResponse(status=204)
+
+
+@require_POST
+@for_members
+def note_click(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    author_id = get_card(viewer=viewer, id=id).shown_author.id
+    choices.note_visit(reader=viewer, account_id=author_id, kind=Visit.Kind.LINK)
+    return HttpResponse(status=204)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def settings(request: HttpRequest, viewer: Account) -> HttpResponse:
+    if request.method == "POST":
+        choices.set_shows_liked(reader=viewer, shows="shows_liked" in request.POST)
+        messages.success(request, "Your choice was saved.")
+        return redirect(request.path)
+    page = choices.preferred(reader=viewer, window=account_window(request.GET))
+    steps = choices.preferences(viewer.pk)
+    context = {
+        "shows_liked": choices.shows_liked(viewer),
+        "preferred": [(account, steps.get(account.pk, 0)) for account in page.items],
+    }
+    return render_list(
+        request, "settings/top.html", items="settings/preferred.html", page=page, context=context
+    )
