@@ -86,6 +86,7 @@ class Account(models.Model):
     header = models.FileField(blank=True, db_default="")
     locked = models.BooleanField(db_default=False)
     bot = models.BooleanField(db_default=False)
+    discoverable = models.BooleanField(db_default=True)  # may it be suggested to others?
     default_visibility = models.CharField(
         max_length=8, choices=Visibility, db_default=Visibility.PUBLIC.value
     )

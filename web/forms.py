@@ -39,6 +39,11 @@ class ProfileForm(forms.Form):
         required=False,
         help_text="Public tweets stay public. Choose “Followers only” above to close them too.",
     )
+    discoverable = forms.BooleanField(
+        label="Suggest my account to others",
+        required=False,
+        help_text="In “Who to follow”, among similar accounts, and to people who have just joined.",
+    )
     bot = forms.BooleanField(label="This account is automated", required=False)
 
     def changes(self) -> dict[str, Any]:

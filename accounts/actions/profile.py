@@ -11,7 +11,7 @@ from core.errors import Refused
 from core.ids import NextId
 
 PICTURE_SIZES = {"avatar": (400, 400), "header": (1500, 500)}
-PLAIN_FIELDS = {"locked", "bot", "default_visibility", "default_language"}
+PLAIN_FIELDS = {"locked", "bot", "discoverable", "default_visibility", "default_language"}
 # Enough for any real grapheme, and a stop to one letter under a thousand accents.
 MOST_CODE_POINTS_PER_GRAPHEME = 10
 

@@ -9,7 +9,7 @@ from core.errors import Refused
 from web.forms import ProfileForm
 from web.visitors import for_members
 
-SHOWN_AS_STORED = ("name", "bio", "default_visibility", "locked", "bot")
+SHOWN_AS_STORED = ("name", "bio", "default_visibility", "locked", "discoverable", "bot")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
