@@ -1,0 +1,58 @@
+"""Who is close to an account by what they respond to, and by what they write.
+
+Only what anyone may see counts, since these also choose the similar accounts on a profile.
+"""
+
+from core import db
+from recommendations.suggestions.choosing import Interests
+
+RECENT_TWEETS = 100
+OTHERS_A_TWEET = 30
+MOST_BY_ENGAGEMENT = 30
+
+
+def _is_open(id: str) -> str:
+    return f"""(SELECT visibility IN ('public', 'unlisted') AND restriction = ''
+                FROM tweets_tweet WHERE id = {id})"""
+
+
+def is_open_act(activity: str) -> str:
+    """A like, or a retweet or reply in the open. Nobody is told who shared a tweet."""
+    return f"""({activity}.kind = 'like' OR {activity}.kind IN ('retweet', 'reply')
+                AND {_is_open(f"{activity}.response_id")})"""
+
+
+# The newest tweets of others that the account has responded to, with their authors.
+RESPONDED_TO = f"""
+SELECT DISTINCT tweet_id, owner_id FROM (
+    SELECT * FROM tweets_activity WHERE actor_id = ANY(ARRAY[%(account)s])
+    ORDER BY actor_id DESC, tweet_id DESC LIMIT {RECENT_TWEETS}
+) act
+WHERE owner_id <> actor_id AND {is_open_act("act")} AND {_is_open("act.tweet_id")}"""
+
+# A tweet gives its author 1, and each other who responded 1 / √(how many did): to share a taste
+# with a few says more than to share it with a crowd. A sum of x becomes x / (x + 3).
+ENGAGEMENT = f"""
+WITH mine AS MATERIALIZED ({RESPONDED_TO})
+SELECT id, sum(weight) / (sum(weight) + 3) AS closeness FROM (
+    SELECT owner_id, 1 FROM mine
+    UNION ALL
+    SELECT others.* FROM mine, LATERAL (
+        SELECT actor_id, 1 / sqrt(count(*) OVER ()) FROM (
+            SELECT * FROM tweets_activity WHERE tweet_id = mine.tweet_id LIMIT {OTHERS_A_TWEET}
+        ) act
+        WHERE {is_open_act("act")} GROUP BY actor_id
+    ) others
+) met(id, weight)
+WHERE id <> %(account)s AND NOT (%(new_only)s AND id IN (
+    SELECT followee_id FROM accounts_follow WHERE follower_id = %(account)s))
+GROUP BY id ORDER BY closeness DESC, id LIMIT {MOST_BY_ENGAGEMENT}"""
+
+TEXT = """SELECT unnest(other_ids), unnest(similarities) FROM recommendations_textmatches
+          WHERE account_id = %(account)s"""
+
+
+def interests_of(account_id: int, *, new_only: bool) -> Interests:
+    """With `new_only`, those whom it follows take none of the places for engagement."""
+    engagement = db.rows(ENGAGEMENT, {"account": account_id, "new_only": new_only})
+    return Interests(dict(engagement), dict(db.rows(TEXT, {"account": account_id})))

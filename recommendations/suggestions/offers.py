@@ -1,0 +1,64 @@
+"""The last word on who is shown, and why. Whatever proposed an account, this decides afresh."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from accounts.models import Account
+from core import db
+from recommendations.suggestions import reasons
+from tweets.visibility import ANONYMOUS, follows
+
+
+class Suggestion(NamedTuple):
+    account: Account
+    reason: reasons.Reason
+
+
+MAY_BE_OFFERED = f"""
+account.id NOT IN (viewer.id, %(account)s) AND account.discoverable AND account.limited_at IS NULL
+AND {reasons.is_welcome("account")} AND NOT {follows("account.id")}
+AND NOT EXISTS (SELECT FROM accounts_followrequest
+                WHERE follower_id = viewer.id AND followee_id = account.id)
+AND NOT EXISTS (SELECT FROM recommendations_dismissal
+                WHERE account_id = viewer.id AND target_id = account.id)"""
+
+
+@cache
+def _sql(kinds: tuple[str, ...]) -> str:
+    return f"""
+    WITH seen AS MATERIALIZED ({reasons.SEEN})
+    SELECT {db.columns_of(Account, "offered")}, {reasons.first_that_holds(kinds)}
+    FROM (SELECT %(viewer)s AS id) viewer
+    JOIN accounts_account subject ON subject.id = %(account)s
+    CROSS JOIN LATERAL (
+        SELECT account.*, place
+        FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY wanted(id, place), LATERAL (
+            SELECT * FROM accounts_account account
+            WHERE account.id = wanted.id AND {MAY_BE_OFFERED} LIMIT 1) account
+        ORDER BY place LIMIT %(limit)s
+    ) offered
+    ORDER BY place"""
+
+
+def offer(
+    ids: Iterable[int],
+    *,
+    viewer: Account | None,
+    subject: Account,
+    kinds: tuple[str, ...],
+    limit: int,
+) -> list[Suggestion]:
+    """The first of these that the viewer may be offered, each with its first true reason."""
+    params = {
+        "ids": db.id_array(ids),
+        "viewer": viewer.pk if viewer else ANONYMOUS,
+        "account": subject.pk,
+        "limit": limit,
+    }
+    found = (db.take_model(Account, row) for row in db.rows(_sql(kinds), params))
+    return [
+        Suggestion(account, reasons.in_words(reason, account, is_about_viewer=subject == viewer))
+        for account, (reason,) in found
+        if reason
+    ]

@@ -1,0 +1,165 @@
+"""Why an account is offered. Each reason is checked in SQL as it is shown, so it is true then.
+
+A reason rests only on what the viewer could find for themselves: follows, tweets that Rule 1
+lets them see, and accounts that are not suspended, muted or across a block.
+
+The SQL speaks of `viewer`, of the `offered` account, and of the `subject`, whom that account is
+near to: the viewer, or the owner of a profile.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from accounts.models import Account
+from recommendations.suggestions.interests import RESPONDED_TO, is_open_act
+from recommendations.suggestions.similarity import SAMPLE
+from tweets.visibility import MAY_SEE, TWEETS, blocks, mutes
+
+
+class Reason(NamedTuple):
+    kind: str
+    before: str
+    name: str = ""  # apart, so that a page can keep its direction from spreading
+    after: str = ""
+
+    def __str__(self) -> str:
+        return self.before + self.name + self.after
+
+
+def is_welcome(account: str) -> str:
+    """May the viewer be shown this account?"""
+    return f"""{account}.approved AND {account}.suspended_at IS NULL
+        AND NOT {mutes(f"{account}.id")} AND NOT {blocks(f"{account}.id")}
+        AND NOT EXISTS (
+            SELECT FROM accounts_block WHERE account_id = {account}.id AND target_id = viewer.id)"""
+
+
+def _name(account: str) -> str:
+    return f"coalesce(nullif({account}.name, ''), {account}.username)"
+
+
+def _witnesses(ids: str) -> str:
+    # LIMIT keeps it to a look-up for each id.
+    return f"""({ids}) met(id), LATERAL (
+        SELECT * FROM accounts_account WHERE id = met.id LIMIT 1) witness
+        WHERE {is_welcome("witness")}"""
+
+
+def _best_known_and_count(ids: str) -> str:
+    return f"""SELECT {_name("witness")}, count(*) OVER () FROM {_witnesses(ids)}
+               ORDER BY witness.followers_count DESC, witness.id LIMIT 1"""
+
+
+def _if_any(rows: str) -> str:
+    return f"SELECT {_name('subject')}, 1 WHERE EXISTS ({rows})"
+
+
+def _follows(follower: str, followee: str) -> str:
+    return f"""(SELECT true FROM accounts_follow probe
+                WHERE probe.follower_id = {follower} AND probe.followee_id = {followee})"""
+
+
+def _latest_followers(account: str, most: int) -> str:
+    return f"""SELECT follower_id FROM accounts_follow WHERE followee_id = ANY(ARRAY[{account}.id])
+               ORDER BY followee_id DESC, id DESC LIMIT {most}"""
+
+
+def _is_followee(id: str) -> str:
+    # With IS TRUE, the subject's followees are hashed once for the whole statement.
+    return f"""({id} IN (
+        SELECT followee_id FROM accounts_follow WHERE follower_id = %(account)s)) IS TRUE"""
+
+
+# From whichever end is shorter: a celebrity's followers are too many to read.
+_IS_FAMOUS = "offered.followers_count > 5 * subject.following_count"
+_FOLLOWEES_WHO_FOLLOW = f"""
+SELECT follower_id FROM accounts_follow
+WHERE NOT {_IS_FAMOUS} AND followee_id = offered.id AND {_is_followee("follower_id")}
+UNION ALL
+SELECT followee_id FROM accounts_follow mine
+WHERE {_IS_FAMOUS} AND follower_id = subject.id AND {_follows("mine.followee_id", "offered.id")}"""
+
+_COMMON_FOLLOWEES = f"""SELECT followee_id FROM accounts_follow
+                        WHERE follower_id = offered.id AND {_is_followee("followee_id")}"""
+
+_COMMON_FOLLOWERS = f"""SELECT follower_id FROM ({_latest_followers("subject", SAMPLE)}) fans
+                        WHERE {_follows("fans.follower_id", "offered.id")}"""
+
+_FOLLOWEES_OF_THEIR_FOLLOWERS = f"""
+SELECT theirs.followee_id
+FROM (SELECT witness.id FROM {_witnesses(_latest_followers("offered", 20))}) fan, LATERAL (
+    SELECT followee_id FROM accounts_follow WHERE follower_id = fan.id LIMIT 500) theirs
+WHERE {_is_followee("theirs.followee_id")} LIMIT 5"""
+
+# To be defined as `seen` in the statement. It is not run unless a reason gets as far as asking.
+SEEN = f"""
+SELECT tweet_id, owner_id FROM ({RESPONDED_TO}) responded, (SELECT %(viewer)s AS id) viewer
+WHERE (SELECT {MAY_SEE} FROM {TWEETS} WHERE tweet.id = responded.tweet_id)"""
+
+_SAME_TWEETS = f"""SELECT FROM seen, LATERAL (
+    SELECT FROM tweets_activity act
+    WHERE actor_id = offered.id AND act.tweet_id = seen.tweet_id AND {is_open_act("act")} LIMIT 1
+) theirs"""
+
+# For each kind: SQL for a row of (name, count) if it holds, and its words.
+KINDS = {
+    "followed_by": (_best_known_and_count(_FOLLOWEES_WHO_FOLLOW), "Followed by {name}{others}"),
+    "follows_you": (_if_any(f"SELECT WHERE {_follows('offered.id', 'subject.id')}"), "Follows you"),
+    "responded": (
+        _if_any("SELECT FROM seen WHERE owner_id = offered.id"),
+        "You liked, retweeted or answered them",
+    ),
+    "same_tweets": (_if_any(_SAME_TWEETS), "Responds to the same tweets as {subject}"),
+    "same_followees": (_best_known_and_count(_COMMON_FOLLOWEES), "Also follows {name}{others}"),
+    "same_followers": (
+        _if_any(f"SELECT FROM {_witnesses(_COMMON_FOLLOWERS)}"),
+        "Has followers in common with {subject}",
+    ),
+    "same_words": (
+        _if_any("""SELECT FROM recommendations_textmatches
+                   WHERE account_id = subject.id AND offered.id = ANY(other_ids)"""),
+        "Writes about the same things as {subject}",
+    ),
+    "near_followee": (
+        _best_known_and_count(_FOLLOWEES_OF_THEIR_FOLLOWERS),
+        "Has followers in common with {name}",
+    ),
+    "notable": (
+        _if_any("""SELECT FROM recommendations_standing
+                   WHERE account_id = offered.id AND notable_rank IS NOT NULL"""),
+        "Notable here, with {followers}",
+    ),
+    "followed": (_if_any("SELECT WHERE offered.followers_count > 0"), "Has {followers}"),
+    "joined": (_if_any("SELECT"), "Joined in {joined}"),
+}
+
+# The kinds to try, in order. An account for which none holds is not shown.
+FOR_ANYONE = ("followed_by", "follows_you", "notable", "followed", "joined")
+FOR_VIEWER = tuple(KINDS)
+FOR_PROFILE = ("same_followers", "same_followees", "same_tweets", "same_words")
+
+
+def first_that_holds(kinds: Sequence[str]) -> str:
+    """SQL for an array of kind, name and count, or for null."""
+    tries = (
+        f"(SELECT ARRAY['{kind}', name, count::text] FROM ({KINDS[kind][0]}) found(name, count))"
+        for kind in kinds
+    )
+    return f"coalesce({', '.join(tries)})"
+
+
+def in_words(found: Sequence[str], offered: Account, *, is_about_viewer: bool) -> Reason:
+    kind, name, count = found
+    words = KINDS[kind][1].replace("{subject}", "you" if is_about_viewer else "{name}")
+    others = int(count) - 1
+    before, has_name, after = words.format(
+        name="\0",
+        others=f" and {_counted(others, 'other')}" if others else "",
+        followers=_counted(offered.followers_count, "follower"),
+        joined=f"{offered.created_at:%B %Y}",
+    ).partition("\0")
+    return Reason(kind, before, name if has_name else "", after)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,52 @@
+"""The site's follows, read as they are now. So nothing has to be prepared, or can go stale."""
+
+import numpy as np
+
+from core import db
+from recommendations.suggestions.graph import NOBODY, Facts, Ids, Links
+
+# Ids come packed, since to parse an array costs more than to find its rows. ANY and the order by
+# owner hold the planner to the owner's index.
+LISTS = """
+SELECT owner, (
+    SELECT string_agg(int8send({member}), '') FROM (
+        SELECT {member} FROM accounts_follow WHERE {owner} = ANY(ARRAY[owner])
+        ORDER BY {owner} DESC, {order} DESC LIMIT %(most)s) newest)
+FROM unnest(%(ids)s::bigint[]) owner"""
+
+FOLLOWING = LISTS.format(owner="follower_id", member="followee_id", order="followee_id")
+FOLLOWERS = LISTS.format(owner="followee_id", member="follower_id", order="id")
+
+# A suspended or limited account seems to follow nobody, so its follows are never read.
+FACTS = """
+SELECT CASE WHEN suspended_at IS NULL AND limited_at IS NULL THEN following_count ELSE 0 END,
+       followers_count,
+       coalesce((SELECT pagerank FROM recommendations_standing WHERE account_id = wanted.id), 0)
+FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY wanted(id, place)
+LEFT JOIN LATERAL (SELECT * FROM accounts_account WHERE id = wanted.id LIMIT 1) account ON true
+ORDER BY place"""
+
+
+class SiteGraph:
+    def following(self, ids: Ids, most: int) -> Links:
+        return Links(*_lists(FOLLOWING, ids, most))
+
+    def followers(self, ids: Ids, most: int) -> Links:
+        followees, followers = _lists(FOLLOWERS, ids, most)
+        return Links(followers, followees)
+
+    def facts(self, ids: Ids) -> Facts:
+        rows = db.rows(FACTS, {"ids": db.id_array(ids.tolist())})
+        return Facts(*np.array(rows, np.float64).reshape(-1, 3).T)
+
+
+def unpacked(packed: bytes | None) -> Ids:
+    """The ids in a `string_agg` of `int8send`."""
+    return np.frombuffer(packed, ">i8").astype(np.int64) if packed else NOBODY
+
+
+def _lists(sql: str, ids: Ids, most: int) -> tuple[Ids, Ids]:
+    rows = db.rows(sql, {"ids": db.id_array(ids.tolist()), "most": most})
+    lists = {owner: packed for owner, packed in rows if packed}
+    lengths = np.array([len(packed) // 8 for packed in lists.values()], np.int64)
+    return np.repeat(np.array(list(lists), np.int64), lengths), unpacked(b"".join(lists.values()))

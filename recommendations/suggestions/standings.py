@@ -1,0 +1,59 @@
+"""Ranks the whole graph: each account's PageRank, and who is notable."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from core import db
+from recommendations.suggestions.graph import NOBODY, Ids, Links, joined
+from recommendations.suggestions.notability import notability
+from recommendations.suggestions.pagerank import pagerank
+from recommendations.suggestions.site_graph import unpacked
+from recommendations.suggestions.tables import IS_IN_GOOD_STANDING, replace_rows
+
+FOLLOWS_AT_ONCE = 250_000
+FOLLOWEES_A_BLOCK = 32_768
+
+FOLLOWS = f"""
+SELECT max(id), string_agg(int8send(follower_id) || int8send(followee_id), '') FROM (
+    SELECT id, follower_id, followee_id FROM accounts_follow
+    WHERE id > %(after)s ORDER BY id LIMIT {FOLLOWS_AT_ONCE}) batch"""
+
+
+def refresh() -> None:
+    ids, links = _whole_graph()
+    rows: Iterable[Sequence[Any]] = ()
+    if size := len(ids):
+        ranks = pagerank(links, np.ones(size)) * size
+        audience, notable = notability(links, size)
+        places = {id: place for place, id in enumerate(ids[notable].tolist(), 1)}
+        columns = ids.tolist(), ranks.tolist(), audience.tolist()
+        rows = ((*row, places.get(row[0])) for row in zip(*columns, strict=True))
+    replace_rows(
+        "recommendations_standing", ["account_id", "pagerank", "audience", "notable_rank"], rows
+    )
+
+
+def _whole_graph() -> tuple[Ids, Links]:
+    """The follows among accounts in good standing: the ids in order, and links between places."""
+    left_out = db.column(f"SELECT id FROM accounts_account WHERE NOT ({IS_IN_GOOD_STANDING})")
+    batches, after = [Links(NOBODY, NOBODY)], 0
+    while True:
+        [(after, packed)] = db.rows(FOLLOWS, {"after": after})
+        if after is None:
+            break
+        pairs = unpacked(packed).reshape(-1, 2)
+        batches.append(Links(*pairs[~np.isin(pairs, left_out).any(axis=1)].T))
+    source, target = joined(*batches)
+    batches.clear()
+    is_linked = np.zeros(max(source.max(initial=0), target.max(initial=0)) + 1, bool)
+    is_linked[source] = is_linked[target] = True
+    places = np.cumsum(is_linked) - 1
+    # Grouped by blocks of followees, a step of the walk writes to one small stretch of memory
+    # at a time. Otherwise a large graph would wait on the cache for most of its follows.
+    order = np.argsort((target // FOLLOWEES_A_BLOCK).astype(np.uint16), kind="stable")
+    for ends in (source, target):
+        ends[:] = ends[order]
+        ends[:] = places[ends]
+    return np.flatnonzero(is_linked), Links(source, target)

@@ -1,0 +1,19 @@
+"""What the periodic tasks share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import transaction
+
+from core import db
+
+IS_IN_GOOD_STANDING = "approved AND suspended_at IS NULL AND limited_at IS NULL"
+
+
+@transaction.atomic
+def replace_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    # Another run waits its turn. Readers do not, and see the old rows until the commit.
+    db.execute(f"LOCK TABLE {table} IN SHARE ROW EXCLUSIVE MODE")
+    db.execute(f"DELETE FROM {table}")
+    db.copy(table, columns, rows)
+    db.execute(f"ANALYZE {table}")
