@@ -84,6 +84,10 @@ class OpenTimeline(serializers.Serializer[Any]):
     only_media = serializers.BooleanField(default=False)
 
 
+class Offset(serializers.Serializer[Any]):
+    offset = Id(default=0)
+
+
 class PostingDefaults(serializers.Serializer[Any]):
     privacy = serializers.ChoiceField(BROADCAST, required=False, allow_blank=True)
     language = Language()
@@ -96,4 +100,5 @@ class Credentials(serializers.Serializer[Any]):
     header = serializers.FileField(required=False)
     locked = serializers.BooleanField(required=False)
     bot = serializers.BooleanField(required=False)
+    discoverable = serializers.BooleanField(required=False)
     source = PostingDefaults(required=False)  # type: ignore[assignment]

@@ -12,9 +12,17 @@ from django.templatetags.static import static
 from accounts.models import Account
 from accounts.queries import Relationship, count_follow_requests
 from core.ids import IDS_IN_A_SECOND, time_of
+from recommendations.suggestions.offers import Suggestion
 from tweets.text import to_html
 
 IDS_IN_A_DAY = 86400 * IDS_IN_A_SECOND
+
+# The nearest of Mastodon's few sources for a kind of reason, in its older and its newer words.
+SOURCES = {
+    "followed_by": ("past_interactions", "friends_of_friends"),
+    **dict.fromkeys(("notable", "followed", "joined"), ("global", "most_followed")),
+}
+OTHER_SOURCES = ("past_interactions", "similar_to_recently_followed")
 
 
 def timestamp(moment: datetime) -> str:
@@ -49,7 +57,7 @@ def profile(account: Account) -> dict[str, Any]:
         "display_name": account.name,
         "locked": account.locked,
         "bot": account.bot,
-        "discoverable": True,
+        "discoverable": account.discoverable,
         "group": False,
         "created_at": timestamp(account.created_at),
         "note": to_html(account.bio, absolute=True),
@@ -80,9 +88,20 @@ def own_account(own: Account) -> dict[str, Any]:
         "language": own.default_language or None,
         "note": own.bio,
         "fields": [],
+        "discoverable": own.discoverable,
         "follow_requests_count": count_follow_requests(own),
     }
     return account(own) | {"source": source}
+
+
+def suggestion(suggested: Suggestion) -> dict[str, Any]:
+    older, newer = SOURCES.get(suggested.reason.kind, OTHER_SOURCES)
+    return {
+        "source": older,
+        "sources": [newer],
+        "account": account(suggested.account),
+        "reason": str(suggested.reason),
+    }
 
 
 def relationship(id: int, relation: Relationship) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 // Like, retweet, share, delete, follow and the rest, without leaving the page.
 import { removeTweet, updateActions } from "./cards.js";
 import { ask, askForHtml } from "./server.js";
+import { dismiss } from "./suggestions.js";
 import { toast } from "./toast.js";
 
 const isSignedIn = "signedIn" in document.body.dataset;
@@ -27,15 +28,17 @@ async function actOnTweet(button) {
 
 async function changeRelation(button) {
   const old = button.closest(".relation");
+  const region = old.closest("aside") ? "aside" : "main";
   const html = await askForHtml(button.formAction, { change: button.value });
   if (old.closest("[data-profile]")) {
     // The counts and the tweets that may be seen change too.
     const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
     document.querySelector("main").replaceWith(page.querySelector("main"));
-  } else {
-    old.replaceWith(html);
   }
-  document.querySelector(`[data-relation="${old.dataset.relation}"] button`)?.focus({ preventScroll: true });
+  // The same account can be both in the page and in the sidebar.
+  const same = `[data-relation="${old.dataset.relation}"]`;
+  for (const copy of document.querySelectorAll(same)) copy.replaceWith(html.cloneNode(true));
+  document.querySelector(`${region} ${same} button`)?.focus({ preventScroll: true });
 }
 
 async function deleteTweet(link) {
@@ -51,7 +54,8 @@ document.forms.act.addEventListener("submit", (event) => {
   const button = event.submitter;
   if (!isSignedIn && !button.matches(".share")) return; // the server asks them to sign in
   event.preventDefault();
-  (button.closest(".card") ? actOnTweet(button) : changeRelation(button)).catch(report);
+  if (button.matches(".dismiss")) dismiss(button).catch(report);
+  else (button.closest(".card") ? actOnTweet(button) : changeRelation(button)).catch(report);
 });
 
 document.addEventListener("click", (event) => {

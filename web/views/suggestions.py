@@ -1,0 +1,88 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.safestring import SafeString
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.models import Account
+from accounts.queries import get_account_named, get_target, relationships
+from core.paging import ACCOUNTS_PER_PAGE, Window
+from recommendations.suggestions import actions, queries
+from recommendations.suggestions.offers import Suggestion
+from timelines import queries as timelines
+from timelines import rules
+from timelines.reading import Entry
+from tweets import queries as tweet_queries
+from web import cards
+from web.paging import render_piece
+from web.visitors import for_members, for_readers, is_scripted, return_path
+
+IN_PANEL = 3
+SIMILAR_ON_PAGE = 20
+ACCOUNTS_IN_WELCOME = 6
+TWEETS_IN_WELCOME = 10
+
+
+@require_safe
+@for_members
+def who_to_follow(request: HttpRequest, viewer: Account) -> HttpResponse:
+    """The page or, for the script, the sidebar's panel, which every page asks for."""
+    if is_scripted(request):
+        found = queries.suggestions(viewer=viewer, limit=IN_PANEL, may_be_old=True)
+        return _render_panel(request, viewer, found)
+    found = queries.suggestions(viewer=viewer, limit=ACCOUNTS_PER_PAGE)
+    return render(request, "suggestions/page.html", {"suggested": _rows(viewer, found)})
+
+
+@require_safe
+@for_readers
+def similar(request: HttpRequest, viewer: Account | None, username: str) -> HttpResponse:
+    account = get_account_named(viewer=viewer, username=username)
+    if is_scripted(request):
+        found = queries.similar(viewer=viewer, account=account, limit=IN_PANEL, may_be_old=True)
+        return _render_panel(request, viewer, found)
+    found = queries.similar(
+        viewer=viewer, account=account, limit=SIMILAR_ON_PAGE, may_be_old=viewer is None
+    )
+    context = {"suggested": _rows(viewer, found), "owner": account}
+    return render(request, "suggestions/similar.html", context)
+
+
+@require_POST
+@for_members
+def dismiss(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
+    actions.dismiss(account=viewer, target=get_target(Account.objects.named(username)))
+    if is_scripted(request):
+        return HttpResponse(status=204)
+    return HttpResponseRedirect(return_path(request))
+
+
+def welcome_context(viewer: Account) -> dict[str, Any]:
+    """For `suggestions/welcome.html`: accounts to start with, and tweets to read meanwhile."""
+    found = queries.notable(viewer=viewer, limit=ACCOUNTS_IN_WELCOME)
+    ids = queries.latest_tweet_ids(found, each=2)
+    theirs = tweet_queries.cards(viewer=viewer, ids=ids, where=rules.PUBLIC)
+    entries = [Entry(card) for card in theirs.values()]
+    if len(entries) < TWEETS_IN_WELCOME:
+        everyone = timelines.public(viewer=viewer, window=Window(2 * TWEETS_IN_WELCOME))
+        entries += [
+            entry
+            for entry in everyone.items
+            if entry.card.id not in theirs and entry.card.author.id != viewer.pk
+        ]
+    newest_first = sorted(entries[:TWEETS_IN_WELCOME], key=lambda entry: -entry.card.id)
+    shown = SafeString("".join(cards.render(newest_first, viewer)))
+    return {"welcome": {"suggested": _rows(viewer, found), "cards": shown}}
+
+
+def _render_panel(
+    request: HttpRequest, viewer: Account | None, found: list[Suggestion]
+) -> HttpResponse:
+    return render_piece(request, "suggestions/items.html", {"suggested": _rows(viewer, found)})
+
+
+def _rows(viewer: Account | None, found: list[Suggestion]) -> list[tuple[Any, ...]]:
+    ids = [suggestion.account.pk for suggestion in found]
+    relations = relationships(viewer=viewer, ids=ids) if viewer and ids else {}
+    return [(account, reason, relations.get(account.pk)) for account, reason in found]
