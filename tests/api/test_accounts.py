@@ -58,6 +58,14 @@ def test_an_update_changes_only_what_it_names(ana):
     assert ana.get(f"statuses/{ana.tweet()}")["visibility"] == "private"
 
 
+def test_an_account_is_discoverable_until_it_opts_out(ana, nobody):
+    tweet = ana.tweet()
+    assert nobody.get(f"statuses/{tweet}")["account"]["discoverable"] is True
+    ana.update(discoverable=False)
+    assert ana.update(bot=True)["source"]["discoverable"] is False
+    assert nobody.get(f"statuses/{tweet}")["account"]["discoverable"] is False
+
+
 def test_an_avatar_is_turned_upright_and_loses_its_metadata(ana):
     sideways = Image.new("RGB", (80, 80), "red")
     sideways.paste("blue", (0, 0, 40, 80))
