@@ -8,7 +8,7 @@ from accounts import queries as account_queries
 from accounts.actions import relations as actions
 from api.endpoint import Endpoint
 from api.errors import refusal_response
-from api.views import accounts, relations, statuses, timelines, top
+from api.views import accounts, relations, statuses, suggestions, timelines, top
 from core.errors import NotFound
 from tweets import queries as tweet_queries
 from tweets.actions import posting, reactions
@@ -65,5 +65,8 @@ urlpatterns = [
     route("v1/follow_requests/:id/reject", Change, action=actions.reject_request),
     route("v1/mutes", relations.OwnList, "read:mutes", query=account_queries.muted),
     route("v1/blocks", relations.OwnList, "read:blocks", query=account_queries.blocked),
+    route("v2/suggestions", suggestions.Suggestions),
+    route("v1/suggestions", suggestions.SuggestedAccounts),
+    route("v1/suggestions/:id", suggestions.Dismiss),
     re_path("", no_such_endpoint),
 ]

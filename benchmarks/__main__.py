@@ -10,7 +10,18 @@ from feedsite.launcher import stores
 from feedsite.launcher.supervisor import Supervisor
 from feedsite.launcher.up import allow_many_sockets, run_django
 
-PARTS = ("reads", "tweets", "top", "ten-times", "fan-out", "sockets", "plans", "celebrity")
+PARTS = (
+    "reads",
+    "tweets",
+    "top",
+    "ten-times",
+    "fan-out",
+    "sockets",
+    "plans",
+    "celebrity",
+    "suggestions",
+    "pagerank",
+)
 ENVIRONMENT = {
     "DJANGO_SETTINGS_MODULE": "benchmarks.settings",
     "FEEDSITE_DATA_DIR": str(home() / "benchmark"),
@@ -32,7 +43,7 @@ def main() -> None:
 
     os.environ.update(ENVIRONMENT)
     django.setup()
-    from benchmarks import dataset, delivery, plans, request_costs, results, top
+    from benchmarks import dataset, delivery, plans, request_costs, results, suggestions, top
 
     if not dataset.SHARED.exists():
         sys.exit("The benchmark needs the public data sets in ../shared/data.")
@@ -45,6 +56,8 @@ def main() -> None:
         "sockets": delivery.sockets,
         "plans": plans.compare,
         "celebrity": delivery.celebrity,
+        "suggestions": suggestions.suggestions,
+        "pagerank": suggestions.pagerank,
     }
     data = DataDir.from_environment()
     stores.make_folders(data)

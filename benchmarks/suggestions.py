@@ -12,7 +12,7 @@ from django.core.management import call_command
 from django.db import transaction
 
 from benchmarks import dataset, site
-from benchmarks.request_costs import NEAR_200, _interleaved, _result
+from benchmarks.request_costs import NEAR_200, cost, interleaved
 from benchmarks.results import Result
 from core import db
 from feedsite.launcher.up import DJANGO
@@ -43,9 +43,9 @@ def suggestions() -> Iterator[Result]:
     with site.running():
         for some in calls.values():
             site.send(some)
-        measured = _interleaved({name: partial(site.cpu_per_call, calls[name]) for name in calls})
+        measured = interleaved({name: partial(site.cpu_per_call, calls[name]) for name in calls})
     for name in calls:
-        yield _result(f"40 suggestions, computed, {name}", measured[name], 300)
+        yield cost(f"40 suggestions, computed, {name}", measured[name], 300)
 
 
 # In a process of its own, so that its peak memory is the task's. `getrusage` would count ours too.

@@ -1,1 +1,2 @@
-import recommendations.ranking.admin  # noqa: F401
+import recommendations.ranking.admin
+import recommendations.suggestions.admin  # noqa: F401

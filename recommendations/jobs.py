@@ -1,1 +1,2 @@
-import recommendations.ranking.jobs  # noqa: F401
+import recommendations.ranking.jobs
+import recommendations.suggestions.jobs  # noqa: F401

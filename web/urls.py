@@ -4,7 +4,7 @@ from accounts import queries as account_queries
 from accounts.usernames import LONGEST_USERNAME
 from core.ids import parse_id
 from tweets import queries as tweet_queries
-from web.views import compose, home, people, ranking, settings, site, timelines, tweets
+from web.views import compose, home, people, ranking, settings, site, suggestions, timelines, tweets
 
 
 class Username:
@@ -54,10 +54,13 @@ urlpatterns = [
     path("@<name:username>/followers", people.follows, {"query": account_queries.followers}),
     path("@<name:username>/following", people.follows, {"query": account_queries.following}),
     path("@<name:username>/relation", people.change_relation),
+    path("@<name:username>/similar", suggestions.similar),
+    path("@<name:username>/dismiss", suggestions.dismiss),
     path("@<name:username>/prefer", ranking.prefer),
     path("@<name:username>/<id:id>", tweets.thread),
     path("@<name:username>/<id:id>/likes", people.reactors, {"query": tweet_queries.likers}),
     path("@<name:username>/<id:id>/retweets", people.reactors, {"query": tweet_queries.retweeters}),
+    path("suggestions", suggestions.who_to_follow),
     path("requests", people.own_list, {"query": account_queries.follow_requests}),
     path("settings", settings.profile),
     path("settings/top", ranking.settings),

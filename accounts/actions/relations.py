@@ -40,6 +40,8 @@ def follow(*, account: Account, target: Account, show_retweets: bool | None = No
 def set_show_retweets(*, account: Account, target: Account, show: bool) -> None:
     for kind in (Follow, FollowRequest):
         kind.objects.filter(follower=account, followee=target).update(show_retweets=show)
+    if show:
+        _outdate_timelines(account)
 
 
 @transaction.atomic
@@ -78,7 +80,8 @@ def block(*, account: Account, target: Account) -> None:
 
 
 def unblock(*, account: Account, target: Account) -> None:
-    Block.objects.filter(account=account, target=target).delete()
+    if Block.objects.filter(account=account, target=target).delete()[0]:
+        _outdate_timelines(account)
 
 
 def mute(*, account: Account, target: Account) -> None:
@@ -88,7 +91,13 @@ def mute(*, account: Account, target: Account) -> None:
 
 
 def unmute(*, account: Account, target: Account) -> None:
-    Mute.objects.filter(account=account, target=target).delete()
+    if Mute.objects.filter(account=account, target=target).delete()[0]:
+        _outdate_timelines(account)
+
+
+def _outdate_timelines(account: Account) -> None:
+    """Tweets have come back, which a ranked feed had left out."""
+    Account.objects.filter(pk=account.pk).update(timeline_version=NextId())
 
 
 def lock_accounts(*ids: int) -> dict[int, Account]:

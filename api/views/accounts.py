@@ -15,7 +15,10 @@ from api.endpoint import Endpoint, id_in_path, paged_response
 from api.formats import validated
 from api.views.timelines import timeline_response
 from core.errors import NotFound
+from core.ids import LARGEST_ID
 from core.paging import Page, account_window, tweet_window
+from recommendations.models import Visit
+from recommendations.ranking.choices import note_visit
 from timelines import queries as timelines
 
 
@@ -76,6 +79,8 @@ class AccountStatuses(Endpoint):
         filters = validated(request, forms.AccountStatuses)
         if filters["pinned"] or filters["only_media"]:
             return Response([])  # no tweet is pinned, or has media
+        if not window.low and window.high == LARGEST_ID:
+            note_visit(reader=self.viewer, account_id=account.pk, kind=Visit.Kind.PROFILE)
         page = timelines.profile(
             viewer=self.viewer,
             account=account,

@@ -6,5 +6,16 @@ from recommendations.models.ranking import (
     Reader,
     Visit,
 )
+from recommendations.models.suggestions import Dismissal, Standing, TextMatches
 
-__all__ = ["EdgeWeights", "Impression", "Preference", "Ranker", "Reader", "Visit"]
+__all__ = [
+    "Dismissal",
+    "EdgeWeights",
+    "Impression",
+    "Preference",
+    "Ranker",
+    "Reader",
+    "Standing",
+    "TextMatches",
+    "Visit",
+]

@@ -6,8 +6,9 @@ export function cardsOf(id, within = document) {
 
 /** Takes out of a new page the tweets that an earlier one has shown, unless a reply needs them. */
 export function dropRepeats(html) {
+  const within = document.querySelector("tweet-feed") ?? document;
   for (const card of html.querySelectorAll(".card")) {
-    if (!card.closest(".original") && cardsOf(card.dataset.tweet).length) card.remove();
+    if (!card.closest(".original") && cardsOf(card.dataset.tweet, within).length) card.remove();
   }
 }
 

@@ -1,5 +1,5 @@
 // Endless scroll: the link to the next page is replaced by that page as it comes near.
-import { cardsOf } from "./cards.js";
+import { dropRepeats } from "./cards.js";
 import { askForHtml } from "./server.js";
 
 class NextPage extends HTMLElement {
@@ -19,9 +19,7 @@ class NextPage extends HTMLElement {
     this.observer.disconnect();
     const html = await askForHtml(this.querySelector("a").href).catch(() => null);
     if (!html) return; // the link is still there to click
-    for (const card of html.querySelectorAll(".card")) {
-      if (cardsOf(card.dataset.tweet).length) card.remove(); // retweeted on an earlier page
-    }
+    dropRepeats(html);
     this.replaceWith(html);
   }
 }

@@ -15,7 +15,7 @@ def tweet(page, text):
 
 def follow(page, other):
     page.goto(f"/@{other.name}")
-    page.get_by_role("button", name="Follow", exact=True).click()
+    page.get_by_role("main").get_by_role("button", name="Follow", exact=True).click()
     expect(page.get_by_role("button", name="Unfollow")).to_be_visible()
 
 

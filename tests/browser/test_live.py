@@ -21,12 +21,14 @@ def test_a_followers_open_page_gets_tweets_and_deletions_also_after_an_idle_minu
     expect(pill).to_be_visible()
     assert card(reader, "the first").bounding_box() == place
     pill.click()
-    expect(reader.locator(".card .text")).to_have_text(["the third", "the second", "the first"])
+    expect(reader.locator("tweet-feed .card .text")).to_have_text(
+        ["the third", "the second", "the first"]
+    )
     expect(reader.locator(".pill")).to_be_hidden()
 
     author.once("dialog", lambda dialog: dialog.accept())
     card(author, "the second").get_by_role("link", name="Delete").click()
-    expect(reader.locator(".card .text")).to_have_text(["the third", "the first"])
+    expect(reader.locator("tweet-feed .card .text")).to_have_text(["the third", "the first"])
     assert was_not_reloaded(reader)
     assert [socket.is_closed() for socket in sockets] == [False]
 
@@ -39,7 +41,7 @@ def test_a_page_catches_up_on_what_it_missed_while_its_socket_was_down(join, sit
     os.kill(site.child("daphne"), signal.SIGKILL)
     tweet(author, "meanwhile")
     reader.get_by_role("button", name="1 new tweet").click()
-    expect(reader.locator(".card .text")).to_have_text(["meanwhile", "before"])
+    expect(reader.locator("tweet-feed .card .text")).to_have_text(["meanwhile", "before"])
     assert was_not_reloaded(reader)
 
 
@@ -58,4 +60,4 @@ def test_an_undone_retweet_leaves_the_pill_and_the_page(join, site):
             expect(card(reader, "passed on")).to_be_visible()
         site.api(tokens[friend.name], f"statuses/{id}/unreblog", {})
         expect(reader.locator(".pill")).to_be_hidden()
-        expect(reader.locator(".card .text")).to_have_text(["already here"])
+        expect(reader.locator("tweet-feed .card .text")).to_have_text(["already here"])

@@ -2,7 +2,7 @@ from tests.browser.steps import card, expect, follow, open_live, tweet, was_not_
 
 
 def texts(page):
-    return page.locator(".card .text").locator("visible=true").all_inner_texts()
+    return page.locator("tweet-feed .card .text").locator("visible=true").all_inner_texts()
 
 
 def test_top_folds_explains_obeys_and_remembers_what_was_scrolled_into_view(join):

@@ -66,7 +66,7 @@ def test_scrolling_loads_every_older_tweet_once(join, site):
         return page.locator("next-page").count() == 0
 
     eventually(has_reached_the_end)
-    expect(page.locator(".card .text")).to_have_text(
+    expect(page.locator("tweet-feed .card .text")).to_have_text(
         [f"number {n}" for n in [0, *range(44, 0, -1)]]
     )
     assert was_not_reloaded(page)
@@ -84,7 +84,7 @@ def test_everything_works_without_javascript(join):
     card(reader, "plain forms").get_by_role("link", name="Reply").click()
     reader.get_by_label("Your reply").fill("so they are")
     reader.get_by_role("button", name="Reply").click()
-    expect(reader.locator(".card .text")).to_have_text(["plain forms", "so they are"])
+    expect(reader.locator("tweet-feed .card .text")).to_have_text(["plain forms", "so they are"])
 
 
 def test_a_reset_mail_goes_to_the_console_and_its_link_works(join, site):

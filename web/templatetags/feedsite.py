@@ -20,7 +20,7 @@ ICONS = (
     *("arrow-left", "arrow-up", "at-sign", "calendar", "ellipsis", "eye-off", "feather", "globe"),
     *("heart", "house", "info", "lock", "log-in", "message-circle", "moon", "repeat-2"),
     *("settings", "share", "shield", "trash-2", "user", "user-plus", "x"),
-    *("chevron-down", "circle-check"),
+    *("chevron-down", "circle-check", "users"),
 )
 HUES = 8
 

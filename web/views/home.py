@@ -15,6 +15,7 @@ from timelines.top import paging, ranking
 from web import stacks
 from web.paging import render_list
 from web.views.compose import new_composer
+from web.views.suggestions import welcome_context
 from web.visitors import for_members, is_scripted
 
 Tab = Reader.Tab
@@ -59,6 +60,8 @@ def _render(
     request: HttpRequest, viewer: Account, page: Page[Any], address: str, **context: Any
 ) -> HttpResponse:
     context |= {"stream": "home", "composer": new_composer(viewer)}
+    if not request.GET and not (viewer.following_count and page.items):
+        context |= welcome_context(viewer)
     return render_list(
         request,
         "timelines/home.html",
