@@ -3,12 +3,23 @@ from typing import Any
 from allauth.account.admin import EmailAddress
 from allauth.mfa.admin import Authenticator
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import F, Func, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 
 from accounts.actions import membership, relations
 from accounts.actions.profile import update_profile
-from accounts.models import Account, Block, Follow, FollowRequest, Invite, Mute, Token, User
+from accounts.models import (
+    Account,
+    Block,
+    Follow,
+    FollowRequest,
+    FormerUsername,
+    Invite,
+    Mute,
+    Token,
+    User,
+)
+from accounts.muted_words.models import MutedTweet, MutedWord, WordFilter
 from core.errors import Refused
 from core.large_admin import LargeAdmin, M
 
@@ -55,7 +66,7 @@ class AccountAdmin(SearchedByUsername[Account]):
     list_filter = [StandingFilter]
     list_select_related = ["user"]
     search_fields = ["pk"]
-    exclude = ["profile_version", "timeline_version", "last_tweet_id"]
+    exclude = ["profile_version", "timeline_version", "username_version", "last_tweet_id"]
     actions = ["approve", "turn_down", "suspend", "limit", "restore", "clear_profile", "claim_link"]
 
     @admin.display
@@ -145,10 +156,47 @@ class FollowAdmin(SearchedByUsername[Follow]):
         self.act_on_each(request, follows, end, "Ended")
 
 
-@admin.register(Block, Mute)
+@admin.register(Block)
 class BlockAdmin(SearchedByUsername[Block]):
     list_display = ["id", "account", "target", "created_at"]
     search_fields = list_select_related = ["account", "target"]
+
+
+@admin.register(Mute)
+class MuteAdmin(SearchedByUsername[Mute]):
+    list_display = ["id", "account", "target", "hides_notifications", "created_at", "expires_at"]
+    search_fields = list_select_related = ["account", "target"]
+
+
+@admin.register(FormerUsername)
+class FormerUsernameAdmin(SearchedByUsername[FormerUsername]):
+    list_display = ["name", "account", "created_at"]
+    search_fields = list_select_related = ["account"]
+
+
+@admin.register(WordFilter)
+class WordFilterAdmin(SearchedByUsername[WordFilter]):
+    """Counts only: a filter's title and words are private."""
+
+    list_display = fields = ["id", "account", "action", "word_count", "tweet_count", "expires_at"]
+    search_fields = list_select_related = ["account"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[WordFilter]:
+        def count(rows: QuerySet[Any]) -> Subquery:
+            own = rows.filter(filter=OuterRef("pk")).order_by()
+            return Subquery(own.values(count=Func(F("pk"), function="count")))
+
+        return WordFilter.objects.annotate(
+            word_count=count(MutedWord.objects.all()), tweet_count=count(MutedTweet.objects.all())
+        )
+
+    @admin.display(description="words")
+    def word_count(self, filter: Any) -> int:
+        return int(filter.word_count)
+
+    @admin.display(description="single tweets")
+    def tweet_count(self, filter: Any) -> int:
+        return int(filter.tweet_count)
 
 
 @admin.register(Token)

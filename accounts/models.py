@@ -7,15 +7,18 @@ from django.contrib.auth.models import PermissionsMixin
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
 from django.db.models import F, Q
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
 from accounts import usernames
+from accounts.muted_words import models as muted_words  # noqa: F401
 from core.ids import NextId
 
 LONGEST_NAME = 50
 LONGEST_BIO = 500
 USERNAME_TAKEN = "That username is taken."
+IN_DIRECTORY = Q(discoverable=True, approved=True, suspended_at=None, limited_at=None)
 
 
 class Visibility(models.TextChoices):
@@ -43,6 +46,8 @@ class UserManager(BaseUserManager["User"]):
         user.set_password(password)
         user.save()
         Account.objects.create(user=user, username=username)
+        if FormerUsername.holds(username):
+            raise ValidationError(USERNAME_TAKEN)
         return user
 
 
@@ -66,9 +71,10 @@ class User(AbstractBaseUser, PermissionsMixin):
 
 class AccountQuerySet(models.QuerySet["Account"]):
     def named(self, *names: str) -> "AccountQuerySet":
-        """The local accounts with these usernames, whatever their case."""
+        """The local accounts that have or once had these usernames, whatever their case."""
         wanted = [name.lower() for name in names if usernames.USERNAME.match(name)]
-        return self.alias(folded=Lower("username")).filter(folded__in=wanted, domain="")
+        ids = f"SELECT id FROM {usernames.EVERY_NAME} known WHERE name = ANY(%s::text[])"
+        return self.filter(pk__in=RawSQL(ids, [wanted])) if wanted else self.none()
 
     def in_good_standing(self) -> "AccountQuerySet":
         return self.filter(approved=True, suspended_at=None)
@@ -86,7 +92,7 @@ class Account(models.Model):
     header = models.FileField(blank=True, db_default="")
     locked = models.BooleanField(db_default=False)
     bot = models.BooleanField(db_default=False)
-    discoverable = models.BooleanField(db_default=True)  # may it be suggested to others?
+    discoverable = models.BooleanField(db_default=True)  # may it be suggested, and listed?
     default_visibility = models.CharField(
         max_length=8, choices=Visibility, db_default=Visibility.PUBLIC.value
     )
@@ -101,11 +107,15 @@ class Account(models.Model):
     following_count = models.IntegerField(db_default=0)
     tweets_count = models.IntegerField(db_default=0)
     last_tweet_id = models.BigIntegerField(db_default=0)
+    # Spares a reader without muted words the statement that would find none.
+    has_filters = models.BooleanField(default=False, db_default=False)
 
     # Versions are fresh ids, not counters, so one never recurs, even after a restore.
     profile_version = models.BigIntegerField(db_default=NextId())
     # Changes when its timelines gain tweets in the past: a new follow, or an import.
     timeline_version = models.BigIntegerField(db_default=NextId())
+    # 0 until the username changes. Like any id, it also tells when that was.
+    username_version = models.BigIntegerField(default=0, db_default=0)
 
     objects = AccountQuerySet.as_manager()
 
@@ -115,6 +125,16 @@ class Account(models.Model):
             models.Index(fields=["id"], condition=Q(approved=False), name="account_pending"),
             models.Index(fields=["id"], condition=~Q(suspended_at=None), name="account_suspended"),
             models.Index(fields=["id"], condition=~Q(limited_at=None), name="account_limited"),
+            models.Index(
+                fields=["id"],
+                include=["username_version"],
+                condition=Q(username_version__gt=0),
+                name="account_renamed",
+            ),
+            models.Index(
+                fields=["last_tweet_id", "id"], condition=IN_DIRECTORY, name="directory_active"
+            ),
+            models.Index(fields=["created_at", "id"], condition=IN_DIRECTORY, name="directory_new"),
         ]
 
     def __str__(self) -> str:
@@ -130,6 +150,22 @@ class Account(models.Model):
     @property
     def shown_name(self) -> str:
         return self.name or self.username
+
+
+class FormerUsername(models.Model):
+    """A name that an account gave up. It still leads there, and only that account can have it."""
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="former_usernames")
+    name = models.TextField(unique=True)  # in lower case
+    created_at = models.DateTimeField("given up at", db_default=Now())
+
+    def __str__(self) -> str:
+        return f"@{self.name}"
+
+    @classmethod
+    def holds(cls, username: str) -> bool:
+        """Ask after writing the name: that write waits for whoever is giving it up just then."""
+        return cls.objects.filter(name=username.lower()).exists()
 
 
 class Follow(models.Model):
@@ -170,12 +206,21 @@ class Block(models.Model):
 
 
 class Mute(models.Model):
+    """One that has ended stays for a while, so every read must apply `accounts.endings`."""
+
     account = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     target = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    hides_notifications = models.BooleanField(db_default=True)
+    expires_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["account", "target"], name="unique_mute")]
+        indexes = [
+            models.Index(
+                fields=["account", "expires_at"], condition=~Q(expires_at=None), name="timed_mutes"
+            )
+        ]
 
 
 def new_invite_code() -> str:

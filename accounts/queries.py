@@ -1,12 +1,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from accounts import usernames
+from accounts.endings import IN_FORCE, IN_FORCE_SQL
 from accounts.models import Account, Block, Follow, FollowRequest, Invite, Mute
 from core import db
 from core.errors import NotFound
+from core.ids import IDS_IN_A_SECOND
 from core.models import Site
 from core.paging import Page, Window, paginate
 
@@ -27,6 +31,14 @@ def get_account_named(*, viewer: Account | None, username: str) -> Account:
     if account := (shown_to(viewer) & Account.objects.named(username)).first():
         return account
     raise NotFound
+
+
+def ids_by_name(names: Collection[str]) -> dict[str, int]:
+    """The account that each name, present or former, leads to. The keys are in lower case."""
+    sql = f"""SELECT name, id FROM {usernames.EVERY_NAME} known WHERE name = ANY(%(names)s::text[])
+              AND (SELECT approved FROM accounts_account WHERE id = known.id)"""
+    wanted = [name.lower() for name in names if usernames.USERNAME.match(name)]
+    return dict(db.rows(sql, {"names": wanted})) if wanted else {}
 
 
 def get_target(accounts: QuerySet[Account]) -> Account:
@@ -87,8 +99,18 @@ def _requests_to(account: Account) -> QuerySet[FollowRequest]:
     return FollowRequest.objects.filter(followee=account, follower__suspended_at=None)
 
 
+def mutes(*, account: Account, window: Window) -> Page[Mute]:
+    return paginate(Mute.objects.filter(IN_FORCE, account=account).select_related("target"), window)
+
+
 def muted(*, account: Account, window: Window) -> Page[Account]:
-    return _named_in(Mute.objects.filter(account=account), "target", window)
+    return _named_in(Mute.objects.filter(IN_FORCE, account=account), "target", window)
+
+
+# For a row named `account`: its `timeline_version`, moved on by the end of a mute as by an unmute.
+TIMELINE_VERSION_WITH_MUTES = f"""greatest(account.timeline_version, (
+    SELECT (date_part('epoch', max(expires_at)) * {IDS_IN_A_SECOND})::bigint FROM accounts_mute
+    WHERE account_id = account.id AND expires_at <= statement_timestamp()))"""
 
 
 def blocked(*, account: Account, window: Window) -> Page[Account]:
@@ -107,9 +129,11 @@ class Relationship:
     blocking: bool = False
     blocked_by: bool = False
     muting: bool = False
+    muting_notifications: bool = False
+    mute_ends_at: datetime | None = None
 
 
-RELATIONSHIPS = """
+RELATIONSHIPS = f"""
 SELECT other.id,
        mine.id IS NOT NULL,
        coalesce(mine.show_retweets, asked.show_retweets, false),
@@ -119,8 +143,10 @@ SELECT other.id,
                WHERE follower_id = other.id AND followee_id = %(me)s),
        EXISTS (SELECT FROM accounts_block WHERE account_id = %(me)s AND target_id = other.id),
        EXISTS (SELECT FROM accounts_block WHERE account_id = other.id AND target_id = %(me)s),
-       EXISTS (SELECT FROM accounts_mute WHERE account_id = %(me)s AND target_id = other.id)
+       mute.id IS NOT NULL, coalesce(mute.hides_notifications, false), mute.expires_at
 FROM accounts_account other
+LEFT JOIN accounts_mute mute
+       ON mute.account_id = %(me)s AND mute.target_id = other.id AND {IN_FORCE_SQL}
 LEFT JOIN accounts_follow mine ON mine.follower_id = %(me)s AND mine.followee_id = other.id
 LEFT JOIN accounts_followrequest asked
        ON asked.follower_id = %(me)s AND asked.followee_id = other.id

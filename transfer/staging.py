@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from accounts.usernames import USERNAME, USERNAME_RULE
+from accounts.usernames import EVERY_NAME, USERNAME, USERNAME_RULE
 from core import db
 from transfer.report import BadRow, Report
 from transfer.tables import Row
@@ -68,8 +68,7 @@ def make_accounts(names_sql: str) -> int:
                   GROUP BY name) spellings
             ORDER BY lower(name), line
         ) firsts
-        WHERE NOT EXISTS (
-            SELECT FROM accounts_account WHERE lower(username) = lower(name) AND domain = '')
+        WHERE NOT EXISTS (SELECT FROM {EVERY_NAME} known WHERE known.name = lower(firsts.name))
         ORDER BY line
         ON CONFLICT DO NOTHING
     """)

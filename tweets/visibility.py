@@ -5,6 +5,8 @@ tables in `TWEETS` and of `viewer.id`, which is 0 for someone who is not signed 
 supplies `viewer` as one row to ask for one person, or as many to ask for them all at once.
 """
 
+from accounts.endings import IN_FORCE_SQL
+
 ANONYMOUS = 0
 
 # `tweet` may be a retweet. `original` is what it retweets, and is all nulls otherwise.
@@ -26,8 +28,12 @@ def follows(account: str) -> str:
 
 
 def mutes(account: str) -> str:
-    return f"""EXISTS (
-        SELECT FROM accounts_mute WHERE account_id = viewer.id AND target_id = {account})"""
+    return f"""EXISTS (SELECT FROM accounts_mute
+        WHERE account_id = viewer.id AND target_id = {account} AND {IN_FORCE_SQL})"""
+
+
+def mutes_notifications_from(account: str) -> str:
+    return mutes(f"{account} AND hides_notifications")
 
 
 def blocks(account: str) -> str:

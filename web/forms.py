@@ -3,6 +3,8 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
+from accounts import usernames
+from accounts.actions.renaming import BETWEEN_CHANGES
 from accounts.models import BROADCAST, LONGEST_BIO, LONGEST_NAME
 
 
@@ -42,7 +44,7 @@ class ProfileForm(forms.Form):
     discoverable = forms.BooleanField(
         label="Suggest my account to others",
         required=False,
-        help_text="In “Who to follow”, among similar accounts, and to people who have just joined.",
+        help_text="In the directory and “Who to follow”, among similar accounts, and to newcomers.",
     )
     bot = forms.BooleanField(label="This account is automated", required=False)
 
@@ -52,3 +54,12 @@ class ProfileForm(forms.Form):
             if not changes.pop(f"remove_{picture}", False) and not changes[picture]:
                 del changes[picture]
         return changes
+
+
+class UsernameForm(forms.Form):
+    username = forms.CharField(
+        label="New username",
+        max_length=usernames.LONGEST_USERNAME,
+        help_text=f"{usernames.USERNAME_RULE} It can change once in {BETWEEN_CHANGES.days} days.",
+        widget=forms.TextInput({"autocapitalize": "none", "autocomplete": "off"}),
+    )

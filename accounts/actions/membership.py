@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from accounts.actions.relations import lock_accounts
-from accounts.models import USERNAME_TAKEN, Account, Invite, User
+from accounts.models import USERNAME_TAKEN, Account, FormerUsername, Invite, User
 from core import mail
 from core.errors import Forbidden, Refused
 from core.events import emit
@@ -43,6 +43,8 @@ def sign_up(*, user: User, username: str, invite: Invite | None = None) -> Accou
             user.save()
             account.user = user
             account.save()
+            if FormerUsername.holds(account.username):
+                raise Refused(USERNAME_TAKEN, field="username")
     except IntegrityError as error:
         raise Refused(USERNAME_TAKEN, field="username") from error
     return account

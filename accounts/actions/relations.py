@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import F
 
+from accounts import endings
 from accounts.models import Account, Block, Follow, FollowRequest, Mute
 from accounts.queries import blocks_between
 from core import ratelimits
@@ -84,10 +85,21 @@ def unblock(*, account: Account, target: Account) -> None:
         _outdate_timelines(account)
 
 
-def mute(*, account: Account, target: Account) -> None:
+def mute(
+    *, account: Account, target: Account, seconds: int = 0, hides_notifications: bool = True
+) -> None:
+    """Mute for so many seconds, or with 0 for good. It replaces the terms of an earlier mute."""
     if account == target:
         raise Refused("You cannot mute yourself.")
-    Mute.objects.get_or_create(account=account, target=target)
+    terms = {
+        "expires_at": endings.after(seconds, field="duration"),
+        "hides_notifications": hides_notifications,
+    }
+    Mute.objects.update_or_create(account=account, target=target, defaults=terms)
+
+
+def set_mute_hides_notifications(*, account: Account, target: Account, hides: bool) -> None:
+    Mute.objects.filter(account=account, target=target).update(hides_notifications=hides)
 
 
 def unmute(*, account: Account, target: Account) -> None:

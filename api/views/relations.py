@@ -1,6 +1,9 @@
 from collections.abc import Callable
+from typing import Any
 
+import orjson
 from django.http import HttpResponse
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -8,12 +11,17 @@ from accounts import queries
 from accounts.actions import relations
 from accounts.models import Account
 from api import forms, shapes
-from api.endpoint import Endpoint, id_in_path
+from api.endpoint import Endpoint, id_in_path, paged_response
 from api.formats import validated
 from api.views.accounts import accounts_response
 from core.errors import Refused
 from core.ids import parse_id
 from core.paging import MOST_ACCOUNTS_PER_PAGE, Page, account_window
+
+
+class NewMute(serializers.Serializer[Any]):
+    duration = forms.Id(source="seconds", default=0)
+    notifications = serializers.BooleanField(source="hides_notifications", default=True)
 
 
 class Relationships(Endpoint):
@@ -39,17 +47,30 @@ class ChangeRelation(Endpoint):
         if action is relations.follow:
             options["show_retweets"] = validated(request, forms.NewFollow).get("reblogs")
         elif action is relations.mute:
-            validated(request, forms.NewMute)
+            options = validated(request, NewMute)
         action(account=self.account, target=target, **options)
         relation = queries.relationship(viewer=self.account, account=target)
         return Response(shapes.relationship(target.pk, relation))
 
 
 class OwnList(Endpoint):
-    """Follow requests, mutes or blocks."""
+    """Follow requests or blocks."""
 
     scopes = {"GET": "read:follows"}
 
     def get(self, request: Request, query: Callable[..., Page[Account]]) -> HttpResponse:
         page = query(account=self.account, window=account_window(request.query_params))
         return accounts_response(request, page)
+
+
+class Mutes(Endpoint):
+    scopes = {"GET": "read:mutes"}
+
+    def get(self, request: Request) -> HttpResponse:
+        page = queries.mutes(account=self.account, window=account_window(request.query_params))
+        muted = [
+            shapes.account(mute.target)
+            | {"mute_expires_at": mute.expires_at and shapes.timestamp(mute.expires_at)}
+            for mute in page.items
+        ]
+        return paged_response(request, page, orjson.dumps(muted))

@@ -6,6 +6,7 @@ import numpy as np
 import orjson
 from redis import RedisError
 
+from accounts.endings import IN_FORCE_SQL
 from accounts.models import Account
 from accounts.queries import blocks_between
 from core import db
@@ -54,8 +55,9 @@ def similar(
 
 
 # `offer` would turn these away too, but they must not take up the candidates' places.
-PASSED_OVER = """
-SELECT ARRAY(SELECT target_id FROM accounts_mute WHERE account_id = %(account)s), ARRAY(
+PASSED_OVER = f"""
+SELECT ARRAY(SELECT target_id FROM accounts_mute
+             WHERE account_id = %(account)s AND {IN_FORCE_SQL}), ARRAY(
     SELECT target_id FROM recommendations_dismissal WHERE account_id = %(account)s
     UNION ALL SELECT target_id FROM accounts_block WHERE account_id = %(account)s
     UNION ALL SELECT followee_id FROM accounts_followrequest WHERE follower_id = %(account)s)"""

@@ -12,6 +12,7 @@ from core.errors import Malformed
 from core.paging import Page, account_window
 from tweets import queries as tweet_queries
 from web.paging import render_list, render_piece
+from web.renames import redirect_from_old_name
 from web.visitors import for_members, for_readers, is_scripted, return_path
 
 Query = Callable[..., Page[Account]]
@@ -36,6 +37,11 @@ CHANGES: dict[str, Callable[..., None]] = {
     "accept": relations.accept_request,
     "reject": relations.reject_request,
     "mute": relations.mute,
+    "mute_hour": partial(relations.mute, seconds=3600),
+    "mute_day": partial(relations.mute, seconds=24 * 3600),
+    "mute_week": partial(relations.mute, seconds=7 * 24 * 3600),
+    "allow_notifications": partial(relations.set_mute_hides_notifications, hides=False),
+    "mute_notifications": partial(relations.set_mute_hides_notifications, hides=True),
     "unmute": relations.unmute,
     "block": relations.block,
     "unblock": relations.unblock,
@@ -63,6 +69,8 @@ def follows(
     request: HttpRequest, viewer: Account | None, username: str, query: Query
 ) -> HttpResponse:
     account = queries.get_account_named(viewer=viewer, username=username)
+    if moved := redirect_from_old_name(request, account, username):
+        return moved
     page = query(viewer=viewer, account=account, window=account_window(request.GET))
     back = account.get_absolute_url()
     return _render_people(

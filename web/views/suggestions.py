@@ -16,6 +16,7 @@ from timelines.reading import Entry
 from tweets import queries as tweet_queries
 from web import cards
 from web.paging import render_piece
+from web.renames import redirect_from_old_name
 from web.visitors import for_members, for_readers, is_scripted, return_path
 
 IN_PANEL = 3
@@ -39,6 +40,8 @@ def who_to_follow(request: HttpRequest, viewer: Account) -> HttpResponse:
 @for_readers
 def similar(request: HttpRequest, viewer: Account | None, username: str) -> HttpResponse:
     account = get_account_named(viewer=viewer, username=username)
+    if moved := redirect_from_old_name(request, account, username):
+        return moved
     if is_scripted(request):
         found = queries.similar(viewer=viewer, account=account, limit=IN_PANEL, may_be_old=True)
         return _render_panel(request, viewer, found)

@@ -1,0 +1,32 @@
+"""The member directory. Each order is a walk down an index of the listed accounts."""
+
+from django.db import models
+from django.db.models import Exists, OuterRef
+
+from accounts.endings import IN_FORCE
+from accounts.models import IN_DIRECTORY, Account, Block, Mute
+from accounts.queries import shown_to
+
+# An offset costs as many rows as it skips, so the directory ends here.
+LENGTH = 10_000
+
+
+class Order(models.TextChoices):
+    ACTIVE = "active", "Recently active"
+    NEW = "new", "Newest"
+
+
+def listed(
+    *, viewer: Account | None, order: str, offset: int, limit: int, local: bool = False
+) -> list[Account]:
+    accounts = shown_to(viewer).filter(IN_DIRECTORY)
+    if local:
+        accounts = accounts.filter(domain="")
+    if viewer:
+        accounts = accounts.filter(
+            ~Exists(Block.objects.filter(account=viewer, target=OuterRef("pk"))),
+            ~Exists(Block.objects.filter(account=OuterRef("pk"), target=viewer)),
+            ~Exists(Mute.objects.filter(IN_FORCE, account=viewer, target=OuterRef("pk"))),
+        )
+    in_order = accounts.order_by("-created_at" if order == Order.NEW else "-last_tweet_id", "-pk")
+    return list(in_order[min(offset, LENGTH) : min(offset + limit, LENGTH)])

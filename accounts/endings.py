@@ -1,0 +1,22 @@
+"""The end of something that lasts for a time: a mute, or a filter of muted words."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from core.errors import Refused
+
+LONGEST_SECONDS = 10 * 365 * 24 * 3600
+
+# An ending is judged on each read, so nothing has to run when it comes.
+IN_FORCE = Q(expires_at=None) | Q(expires_at__gt=Now())
+IN_FORCE_SQL = "(expires_at IS NULL OR expires_at > statement_timestamp())"
+
+
+def after(seconds: int, *, field: str) -> datetime | None:
+    """The moment so many seconds from now. 0 means never."""
+    if not 0 <= seconds <= LONGEST_SECONDS:
+        raise Refused(f"Must be from 0 to {LONGEST_SECONDS:,} seconds (10 years).", field=field)
+    return timezone.now() + timedelta(seconds=seconds) if seconds else None

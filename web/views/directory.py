@@ -1,0 +1,29 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from accounts import directory, queries
+from accounts.models import Account
+from core.paging import ACCOUNTS_PER_PAGE, number_in
+from web.paging import render_piece
+from web.visitors import for_readers, is_scripted
+
+
+@require_safe
+@for_readers
+def members(request: HttpRequest, viewer: Account | None, order: directory.Order) -> HttpResponse:
+    offset = number_in(request.GET, "offset") or 0
+    found = directory.listed(viewer=viewer, order=order, offset=offset, limit=ACCOUNTS_PER_PAGE + 1)
+    shown = found[:ACCOUNTS_PER_PAGE]
+    ids = [account.pk for account in shown]
+    relations = queries.relationships(viewer=viewer, ids=ids) if viewer and ids else {}
+    context = {
+        "order": order,
+        "people": [(account, relations.get(account.pk)) for account in shown],
+        "older": f"{request.path}?offset={offset + len(shown)}" if found != shown else None,
+        "is_first_page": not offset,
+        "when_empty": "Nobody is listed yet.",
+    }
+    if is_scripted(request):
+        return render_piece(request, "people/items.html", context)
+    return render(request, "suggestions/directory.html", context)

@@ -1,0 +1,135 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.models import Account
+from accounts.muted_words import actions, queries
+from accounts.muted_words.actions import WordChange
+from accounts.muted_words.models import Place, WordFilter
+from core.errors import Refused
+from web.visitors import for_members
+
+LIST = "/settings/words"
+DAY = 24 * 3600
+DURATIONS = [
+    (0, "Never"),
+    (3600, "In an hour"),
+    (DAY, "In a day"),
+    (7 * DAY, "In a week"),
+    (30 * DAY, "In 30 days"),
+]
+
+
+class Lines(forms.CharField):
+    """A word or a phrase on each line."""
+
+    def __init__(self, label: str, help_text: str, rows: int) -> None:
+        widget = forms.Textarea({"rows": rows, "dir": "auto", "autocapitalize": "none"})
+        super().__init__(label=label, help_text=help_text, required=False, widget=widget)
+
+    def clean(self, value: Any) -> list[str]:
+        lines = dict.fromkeys(filter(str.strip, super().clean(value).splitlines()))
+        try:
+            return [actions.checked(line, field="keyword") for line in lines]
+        except Refused as refusal:
+            raise forms.ValidationError(f"One of the lines: {refusal.message}") from refusal
+
+
+class FilterForm(forms.Form):
+    whole = Lines("Whole words", "A word or phrase on each line. “cat” spares “category”.", 4)
+    parts = Lines("Parts of words", "Here “cat” catches “cats” and “category” too.", 2)
+    title = forms.CharField(
+        label="Name",
+        required=False,
+        help_text="A warning shows this. If it is empty, it is the first word.",
+        widget=forms.TextInput({"dir": "auto"}),
+    )
+    action = forms.ChoiceField(label="When a tweet holds one", choices=WordFilter.Action.choices)
+    places = forms.MultipleChoiceField(
+        label="Where", choices=Place.choices, widget=forms.CheckboxSelectMultiple
+    )
+    expires_in = forms.TypedChoiceField(label="Ends", coerce=int, required=False, empty_value=None)
+    free_tweets = forms.BooleanField(required=False)
+
+    def __init__(self, data: Any, stored: WordFilter | None) -> None:
+        self.words = list(stored.words.all()) if stored else []
+        self.tweets = list(stored.tweets.all()) if stored else []
+        initial = {
+            "whole": "\n".join(word.text for word in self.words if word.whole_word),
+            "parts": "\n".join(word.text for word in self.words if not word.whole_word),
+            "places": Place.values,
+        }
+        ends: list[tuple[Any, str]] = [*DURATIONS]
+        if stored:
+            initial |= {"title": stored.title, "action": stored.action, "places": stored.places}
+            if end := stored.expires_at:
+                ends.insert(0, ("", f"{end.day} {end:%B %Y, %H:%M} UTC"))
+        super().__init__(data, initial=initial)
+        self.fields["expires_in"].choices = ends  # type: ignore[attr-defined]
+        self.fields["free_tweets"].label = f"Let go of its single tweets ({len(self.tweets)})"
+        if not self.tweets:
+            del self.fields["free_tweets"]
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if given.get("whole") == given.get("parts") == [] and not self.tweets:
+            self.add_error("whole", "Give at least one word.")
+
+    def changes(self) -> dict[str, Any]:
+        given = {name: value for name, value in self.cleaned_data.items() if value is not None}
+        return given | {"title": given["title"] or "".join([*given["whole"], *given["parts"]][:1])}
+
+    def word_changes(self) -> list[WordChange]:
+        """Words that stay keep their ids, which apps may hold."""
+        wanted = dict.fromkeys(
+            (text, name == "whole")
+            for name in ("whole", "parts")
+            for text in self.cleaned_data[name]
+        )
+        stored = {(word.text, word.whole_word) for word in self.words}
+        gone = [word for word in self.words if (word.text, word.whole_word) not in wanted]
+        added = [WordChange(*word) for word in wanted if word not in stored]
+        return [WordChange(id=word.pk, remove=True) for word in gone] + added
+
+
+@require_safe
+@for_members
+def every(request: HttpRequest, viewer: Account) -> HttpResponse:
+    return render(request, "muted_words/list.html", {"filters": queries.filters(viewer)})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def edit(request: HttpRequest, viewer: Account, id: int | None = None) -> HttpResponse:
+    stored = None if id is None else queries.get_filter(account=viewer, id=id)
+    form = FilterForm(request.POST if request.method == "POST" else None, stored)
+    if form.is_valid():
+        try:
+            _save(viewer, id, form)
+        except Refused as refusal:
+            form.add_error(refusal.field if refusal.field in form.fields else None, refusal.message)
+        else:
+            messages.success(request, "Your muted words were saved.")
+            return redirect(LIST)
+    status = Refused.status if form.errors else 200
+    return render(request, "muted_words/edit.html", {"form": form, "stored": stored}, status=status)
+
+
+@transaction.atomic
+def _save(viewer: Account, id: int | None, form: FilterForm) -> None:
+    actions.save_filter(account=viewer, id=id, changes=form.changes(), words=form.word_changes())
+    if id and form.cleaned_data.get("free_tweets"):
+        actions.remove_tweets(account=viewer, filter_id=id)
+
+
+@require_POST
+@for_members
+def delete(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    actions.delete_filter(account=viewer, id=id)
+    messages.success(request, "Those words are no longer muted.")
+    return redirect(LIST)
