@@ -13,6 +13,9 @@ from core.errors import OUTAGES, Malformed, Refused, Unavailable
 FIELD_NAMES = {
     "text": "status",
     "reply_to": "in_reply_to_id",
+    "quote_of": "quoted_status_id",
+    "warning": "spoiler_text",
+    "thread": "continuation",
     "name": "display_name",
     "bio": "note",
 }

@@ -10,6 +10,7 @@ from rest_framework import negotiation, parsers, renderers, serializers
 from rest_framework.request import Request
 
 from core.errors import Malformed, Refused
+from core.ids import parse_id
 
 _NESTED_NAME = re.compile(r"(\w+)\[(\w+)\]")
 
@@ -56,6 +57,14 @@ def validated(request: Request, form: type[serializers.Serializer[Any]]) -> dict
         field, problem = _first_error(serializer.errors)
         raise Refused(problem, field=field)
     return dict(serializer.validated_data)
+
+
+def ids_in_query(request: Request, *, most: int) -> list[int]:
+    """Those of `id[]` that could be ids, each once."""
+    asked = request.query_params.getlist("id[]") + request.query_params.getlist("id")
+    if len(asked) > most:
+        raise Refused(f"At most {most} at once.", field="id")
+    return list(dict.fromkeys(filter(None, map(parse_id, asked))))
 
 
 def _nested(data: Mapping[str, Any]) -> dict[str, Any]:

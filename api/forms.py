@@ -43,16 +43,35 @@ class Language(serializers.RegexField):
         return super().to_internal_value(data).partition("-")[0].lower()
 
 
-class NewStatus(serializers.Serializer[Any]):
-    status = _text()
-    in_reply_to_id = Id(required=False)
-    visibility = serializers.ChoiceField(Visibility.values, required=False, allow_blank=True)
+class NewPoll(serializers.Serializer[Any]):
+    options = serializers.ListField(child=serializers.CharField(allow_blank=True), max_length=20)
+    expires_in = serializers.IntegerField(source="seconds")
+    multiple = serializers.BooleanField(default=False)
+    hide_totals = serializers.BooleanField(default=False)
+
+
+class NewVote(serializers.Serializer[Any]):
+    choices = serializers.ListField(child=serializers.IntegerField(), max_length=20)
+
+
+class EditedStatus(serializers.Serializer[Any]):
+    status = serializers.CharField(source="text", default="", allow_blank=True)
+    spoiler_text = serializers.CharField(source="warning", default="", allow_blank=True)
+    sensitive = serializers.BooleanField(default=False)
     language = Language()
-    spoiler_text = Unsupported()
+    poll = NewPoll(required=False)
     media_ids = Unsupported()
-    poll = Unsupported()
+
+
+class NewStatus(EditedStatus):
+    in_reply_to_id = Id(source="reply_to_id", required=False)
+    quoted_status_id = Id(source="quote_of_id", required=False)
+    visibility = serializers.ChoiceField(Visibility.values, required=False, allow_blank=True)
     scheduled_at = Unsupported()
-    quoted_status_id = Unsupported()
+
+
+class NewThread(NewStatus):
+    continuation = serializers.ListField(child=serializers.CharField(), max_length=100)
 
 
 class Reblog(serializers.Serializer[Any]):

@@ -10,7 +10,8 @@ from accounts.models import Account
 from api import shapes
 from core import fragments
 from tweets import text as tweet_text
-from tweets.models import Tweet
+from tweets.models import Revision, Tweet
+from tweets.polls import PollState
 from tweets.queries import Card, load
 
 FORMAT = fragments.format_of(__file__, shapes.__file__, tweet_text.__file__)
@@ -18,8 +19,9 @@ FORMAT = fragments.format_of(__file__, shapes.__file__, tweet_text.__file__)
 # A fragment stops inside `account`, its last member. This closes both.
 ENDING = (
     b'%b,"followers_count":%d,"following_count":%d,"statuses_count":%d,"last_status_at":%b},'
-    b'"replies_count":%d,"reblogs_count":%d,"favourites_count":%d,"shares_count":%d,'
-    b'"favourited":%b,"reblogged":%b,"reblog":%b}'
+    b'"replies_count":%d,"reblogs_count":%d,"favourites_count":%d,"quotes_count":%d,'
+    b'"shares_count":%d,"favourited":%b,"reblogged":%b,"bookmarked":%b,"muted":%b,'
+    b'"poll":%b,"quote":%b,"reblog":%b}'
 )
 BOOLEANS = (b"false", b"true")
 
@@ -33,18 +35,15 @@ def one(card: Card) -> bytes:
 
 
 def each(cards: Sequence[Card]) -> list[bytes]:
-    names = {}
-    for card in cards:
-        names[card.id] = f"{FORMAT}:{card.id}:{card.version}:{card.author.version}"
-        if card.is_retweet:
-            shown = card.shown()
-            names[shown.id] = f"{FORMAT}:{shown.id}:{shown.version}:{shown.author.version}"
+    every = [*cards, *(card.shown() for card in cards if card.is_retweet)]
+    every += [card.quoted for card in cards if card.quoted]
+    names = {c.id: f"{FORMAT}:{c.id}:{c.version}:{c.author.version}" for c in every}
     found = fragments.fetch(names, _render)
     return [_finish(card, found) for card in cards]
 
 
-def _finish(card: Card, found: dict[int, bytes]) -> bytes:
-    author = card.author
+def _finish(card: Card, found: dict[int, bytes], is_quoted: bool = False) -> bytes:
+    author, is_retweet = card.author, card.is_retweet
     return ENDING % (
         found[card.id],
         author.followers,
@@ -54,11 +53,56 @@ def _finish(card: Card, found: dict[int, bytes]) -> bytes:
         card.replies,
         card.retweets,
         card.likes,
+        card.quotes,
         card.shares,
         BOOLEANS[card.liked],
         BOOLEANS[card.retweeted],
-        _finish(card.shown(), found) if card.is_retweet else b"null",
+        BOOLEANS[card.bookmarked],
+        BOOLEANS[card.is_muted],
+        orjson.dumps(poll(card.id, card.poll)) if card.poll and not is_retweet else b"null",
+        _quote(card, found, is_quoted) if card.quote_of_id and not is_retweet else b"null",
+        _finish(card.shown(), found) if is_retweet else b"null",
     )
+
+
+def _quote(card: Card, found: dict[int, bytes], is_quoted: bool) -> bytes:
+    if is_quoted:
+        return b'{"state":"accepted","quoted_status_id":"%d"}' % (card.quote_of_id or 0)
+    if card.quoted:
+        return b'{"state":"accepted","quoted_status":%b}' % _finish(card.quoted, found, True)
+    return b'{"state":"deleted","quoted_status":null}'  # or hidden, which must look the same
+
+
+def poll(id: int, state: PollState) -> dict[str, Any]:
+    tallies = state.tallies or [None] * len(state.options)
+    return {
+        "id": str(id),
+        "expires_at": shapes.timestamp(state.ends_at),
+        "expired": state.has_ended,
+        "multiple": state.multiple,
+        "votes_count": sum(state.tallies) if state.tallies else state.voters,
+        "voters_count": state.voters,
+        "voted": state.is_own or bool(state.choices),
+        "own_votes": state.choices or [],
+        "options": [
+            {"title": t, "votes_count": n} for t, n in zip(state.options, tallies, strict=True)
+        ],
+        "emojis": [],
+    }
+
+
+def edit(revision: Revision, tweet: Tweet) -> dict[str, Any]:
+    options = [{"title": title} for title in revision.poll_options]
+    return {
+        "content": tweet_text.to_html(revision.text, revision.entity_list, absolute=True),
+        "spoiler_text": revision.warning,
+        "sensitive": revision.sensitive,
+        "created_at": shapes.timestamp(revision.created_at),
+        "account": shapes.account(tweet.author),
+        "poll": {"options": options} if options else None,
+        "media_attachments": [],
+        "emojis": [],
+    }
 
 
 def _render(ids: list[int]) -> dict[int, bytes]:
@@ -73,19 +117,17 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
     return {
         "id": str(tweet.pk),
         "created_at": shapes.timestamp(tweet.created_at),
-        "edited_at": None,
+        "edited_at": tweet.edited_at and shapes.timestamp(tweet.edited_at),
         "in_reply_to_id": str(tweet.reply_to_id) if tweet.reply_to_id else None,
         "in_reply_to_account_id": str(tweet.reply_to_account_id) if tweet.reply_to_id else None,
-        "sensitive": False,
-        "spoiler_text": "",
+        "sensitive": tweet.sensitive,
+        "spoiler_text": tweet.warning,
         "visibility": tweet.visibility,
         "language": tweet.language or None,
         "uri": url,
         "url": url,
-        "content": tweet_text.to_html(tweet.text, entities, absolute=True),
-        "muted": False,
-        "bookmarked": False,
-        "pinned": False,
+        "content": _quote_link(tweet) + tweet_text.to_html(tweet.text, entities, absolute=True),
+        "pinned": tweet.pinned_at is not None,
         "filtered": [],
         "application": None,
         "media_attachments": [],
@@ -96,9 +138,14 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
         ],
         "emojis": [],
         "card": None,
-        "poll": None,
         "account": shapes.profile(tweet.author),
     }
+
+
+def _quote_link(tweet: Tweet) -> str:
+    """For apps that know no quotes. Those that do hide it by its class."""
+    url = f"{settings.SITE_URL}/tweets/{tweet.quote_of_id}"
+    return f'<p class="quote-inline">RE: <a href="{url}">{url}</a></p>' if tweet.quote_of_id else ""
 
 
 def _mention(account: Account) -> dict[str, str]:

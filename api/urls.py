@@ -8,10 +8,20 @@ from accounts import queries as account_queries
 from accounts.actions import relations as actions
 from api.endpoint import Endpoint
 from api.errors import refusal_response
-from api.views import accounts, relations, statuses, suggestions, timelines, top
+from api.views import (
+    accounts,
+    conversations,
+    polls,
+    relations,
+    statuses,
+    suggestions,
+    timelines,
+    top,
+)
 from core.errors import NotFound
 from tweets import queries as tweet_queries
-from tweets.actions import posting, reactions
+from tweets import shelves
+from tweets.actions import editing, posting, reactions
 
 
 def route(path: str, endpoint: type[Endpoint], scope: str = "", **arguments: Any) -> URLPattern:
@@ -26,22 +36,38 @@ def no_such_endpoint(request: HttpRequest) -> HttpResponse:
     return refusal_response(NotFound("There is no such endpoint"))
 
 
-Change = relations.ChangeRelation
+Change, React = relations.ChangeRelation, statuses.React
 
 urlpatterns = [
     route("v1/timelines/home", timelines.Home),
     route("v1/timelines/top", top.Top),
     route("v1/timelines/public", timelines.Open),
     route("v1/timelines/tag/:tag", timelines.Open),
-    route("v1/statuses", statuses.NewStatus),
+    route("v1/statuses", statuses.Statuses),
+    route("v1/threads", statuses.NewThread),
     route("v1/statuses/:id", statuses.OneStatus),
     route("v1/statuses/:id/context", statuses.Context),
-    route("v1/statuses/:id/favourite", statuses.React, action=reactions.like),
-    route("v1/statuses/:id/unfavourite", statuses.React, action=reactions.unlike),
+    route("v1/statuses/:id/favourite", React, action=reactions.like),
+    route("v1/statuses/:id/unfavourite", React, action=reactions.unlike),
     route("v1/statuses/:id/reblog", statuses.Reblog),
-    route(
-        "v1/statuses/:id/unreblog", statuses.React, "write:statuses", action=posting.undo_retweet
-    ),
+    route("v1/statuses/:id/unreblog", React, "write:statuses", action=posting.undo_retweet),
+    route("v1/statuses/:id/history", statuses.History),
+    route("v1/statuses/:id/source", statuses.Source),
+    route("v1/statuses/:id/quotes", statuses.Quotes),
+    route("v1/statuses/:id/bookmark", React, "write:bookmarks", action=reactions.bookmark),
+    route("v1/statuses/:id/unbookmark", React, "write:bookmarks", action=reactions.unbookmark),
+    route("v1/statuses/:id/mute", React, "write:mutes", action=reactions.mute_conversation),
+    route("v1/statuses/:id/unmute", React, "write:mutes", action=reactions.unmute_conversation),
+    route("v1/statuses/:id/pin", React, "write:accounts", action=editing.pin),
+    route("v1/statuses/:id/unpin", React, "write:accounts", action=editing.unpin),
+    route("v1/polls/:id", polls.OnePoll),
+    route("v1/polls/:id/votes", polls.Votes),
+    route("v1/bookmarks", statuses.OwnShelf, query=shelves.bookmarks),
+    route("v1/favourites", statuses.OwnShelf, "read:favourites", query=shelves.likes),
+    route("v1/conversations", conversations.Inbox),
+    route("v1/conversations/:id", conversations.OneConversation),
+    route("v1/conversations/:id/read", conversations.MarkConversation, is_unread=False),
+    route("v1/conversations/:id/unread", conversations.MarkConversation, is_unread=True),
     route("v1/statuses/:id/share", statuses.Share),
     route("v1/statuses/:id/favourited_by", statuses.Reactors, query=tweet_queries.likers),
     route("v1/statuses/:id/reblogged_by", statuses.Reactors, query=tweet_queries.retweeters),

@@ -17,8 +17,9 @@ from tweets.queries import Author, Card, walk_cards
 # None means that there are none.
 Source = Callable[[Window], tuple[str, dict[str, Any]] | None]
 
-# Rows beyond a page's limit, for those that fold. Candidates are cheap: only rows are judged.
-SPARE_ROWS = 3
+# Rows beyond a page's limit, for those that fold and for what is quoted. Candidates are cheap: only
+# rows are judged.
+SPARE_ROWS = 5
 CANDIDATES_FOR_A_ROW = 2
 MOST_CANDIDATES_AT_ONCE = 2000
 
@@ -37,6 +38,7 @@ class Entry:
 
     card: Card
     retweeters: list[Author] = field(default_factory=list)
+    is_pinned: bool = False
     liked_by: str | None = None  # the followee whose like brought it into Top
 
 

@@ -5,8 +5,11 @@ from django.utils.text import Truncator
 
 from accounts.admin import SearchedByUsername
 from core.ids import parse_id
+from core.large_admin import LargeAdmin
 from tweets.actions import posting
-from tweets.models import OPEN_VISIBILITIES, Activity, Like, Restriction, Tweet
+from tweets.models import OPEN_VISIBILITIES, Activity, Like, Poll, Restriction, Revision, Tweet
+
+NOT_SHOWN = "(not public, so not shown)"
 
 
 @admin.register(Tweet)
@@ -17,8 +20,9 @@ class TweetAdmin(SearchedByUsername[Tweet]):
     search_help_text = "A whole username, or a tweet's id."
     fields = [
         *("id", "author", "shown_text", "visibility", "language", "restriction", "created_at"),
+        *("edited_at", "pinned_at", "sensitive"),
         *("reply_to", "retweet_of", "quote_of", "source", "source_id"),
-        *("likes_count", "retweets_count", "replies_count", "shares_count"),
+        *("likes_count", "retweets_count", "replies_count", "quotes_count", "shares_count"),
     ]
     actions = ["hide", "release", "delete_for_good"]
 
@@ -33,7 +37,9 @@ class TweetAdmin(SearchedByUsername[Tweet]):
     def shown_text(self, tweet: Tweet) -> str:
         if tweet.retweet_of_id:
             return f"(a retweet of {tweet.retweet_of_id})"
-        return tweet.text if tweet.visibility in OPEN_VISIBILITIES else "(not public, so not shown)"
+        if tweet.visibility not in OPEN_VISIBILITIES:
+            return NOT_SHOWN
+        return f"[{tweet.warning}] {tweet.text}" if tweet.warning else tweet.text
 
     @admin.display(description="text")
     def excerpt(self, tweet: Tweet) -> str:
@@ -69,3 +75,32 @@ class LikeAdmin(SearchedByUsername[Like]):
 class ActivityAdmin(SearchedByUsername[Activity]):
     list_display = ["id", "actor", "kind", "owner", "tweet_id", "created_at"]
     search_fields = list_select_related = ["actor", "owner"]
+
+
+@admin.register(Poll)
+class PollAdmin(LargeAdmin[Poll]):
+    list_display = fields = ["tweet", "results", "voters_count", "ends_at"]
+    list_select_related = ["tweet"]
+
+    @admin.display
+    def results(self, poll: Poll) -> str:
+        if poll.tweet.visibility not in OPEN_VISIBILITIES:
+            return NOT_SHOWN
+        return "; ".join(f"{o}: {n}" for o, n in zip(poll.options, poll.tallies, strict=True))
+
+
+@admin.register(Revision)
+class RevisionAdmin(LargeAdmin[Revision]):
+    list_display = fields = ["tweet", "shown_text", "created_at"]
+    list_select_related = search_fields = ["tweet"]
+    search_help_text = "A tweet's id."
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Revision], search_term: str
+    ) -> tuple[QuerySet[Revision], bool]:
+        term = search_term.strip()
+        return queryset.filter(tweet_id=parse_id(term) or 0) if term else queryset, False
+
+    @admin.display(description="text")
+    def shown_text(self, revision: Revision) -> str:
+        return revision.text if revision.tweet.visibility in OPEN_VISIBILITIES else NOT_SHOWN

@@ -1,7 +1,14 @@
+from datetime import timedelta
+
 from core import live
 from core.events import handles
+from core.ids import IDS_IN_A_SECOND, next_id
 from core.models import Event
+from core.tasks import periodic
+from tweets.actions import voting
+from tweets.actions.editing import EDITED
 from tweets.actions.posting import DELETED, POSTED
+from tweets.models import PostKey
 
 
 @handles(POSTED, name="tweets.announce")
@@ -13,3 +20,19 @@ def announce(events: list[Event]) -> None:
 @handles(DELETED, name="tweets.announce_deletion")
 def announce_deletion(events: list[Event]) -> None:
     live.publish({"type": "deleted", "ids": [event.subject_id for event in events]})
+
+
+@handles(EDITED, name="tweets.announce_edit")
+@handles(voting.ENDED, name="tweets.announce_result")
+def announce_edit(events: list[Event]) -> None:
+    live.publish({"type": "edited", "ids": [event.subject_id for event in events]})
+
+
+@periodic(every=timedelta(minutes=1))
+def close_polls() -> None:
+    voting.close_ended()
+
+
+@periodic(every=timedelta(hours=1))
+def prune_post_keys() -> None:
+    PostKey.objects.filter(tweet_id__lt=next_id() - 3600 * IDS_IN_A_SECOND).delete()

@@ -11,7 +11,8 @@ from core.errors import NotFound
 from core.ids import LARGEST_ID
 from core.paging import Page, Window
 from tweets.models import OPEN_VISIBILITIES, Like, Tweet
-from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS
+from tweets.polls import POLL_STATE, PollState
+from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS, mutes
 
 
 class Card(NamedTuple):
@@ -30,9 +31,15 @@ class Card(NamedTuple):
     retweets: int
     replies: int
     shares: int
+    quotes: int
     liked: bool
     retweeted: bool
+    bookmarked: bool
+    is_muted: bool  # its conversation is
     reply_to_id: int | None  # a retweet answers nothing
+    quote_of_id: int | None
+    poll: PollState | None
+    quoted: "Card | None" = None  # if the viewer may see it. It holds no quote of its own
 
     @property
     def is_retweet(self) -> bool:
@@ -67,26 +74,41 @@ SELECT {_author_columns("author")},
        coalesce(original.retweets_count, tweet.retweets_count),
        coalesce(original.replies_count, tweet.replies_count),
        coalesce(original.shares_count, tweet.shares_count),
+       coalesce(original.quotes_count, tweet.quotes_count),
        EXISTS (SELECT FROM tweets_like
                WHERE account_id = viewer.id AND tweet_id = coalesce(original.id, tweet.id)),
        EXISTS (SELECT FROM tweets_tweet mine
                WHERE mine.retweet_of_id = coalesce(original.id, tweet.id)
                  AND mine.author_id = viewer.id AND mine.deleted_at IS NULL),
-       tweet.reply_to_id
+       EXISTS (SELECT FROM tweets_bookmark
+               WHERE account_id = viewer.id AND tweet_id = coalesce(original.id, tweet.id)),
+       EXISTS (SELECT FROM tweets_conversationmute WHERE account_id = viewer.id
+               AND conversation_id = coalesce(original.conversation_id, tweet.conversation_id)),
+       tweet.reply_to_id, coalesce(original.quote_of_id, tweet.quote_of_id),
+       CASE WHEN coalesce(original.has_poll, tweet.has_poll) THEN ({POLL_STATE}) END
 FROM {TWEETS}
 WHERE tweet.id = wanted.id AND {MAY_SEE}"""
+
+
+ITSELF_AND_QUOTED = """
+SELECT unnest(array_remove(ARRAY[given.id, (
+    SELECT coalesce(quote_of_id, (SELECT quote_of_id FROM tweets_tweet WHERE id = it.retweet_of_id))
+    FROM tweets_tweet it WHERE id = given.id)], NULL))"""
 
 
 @lru_cache(maxsize=256)
 def _walk_sql(ids_sql: str, where: str) -> str:
     # The inner LIMIT makes PostgreSQL judge one id at a time, so it stops when it has enough.
+    # What a tweet quotes is judged in a row of its own, which has the same place.
+    rule = f"CASE WHEN wanted.id = given.id THEN {where} ELSE NOT {mutes('tweet.author_id')} END"
     return f"""
-    SELECT wanted.id, card.*, wanted.place
+    SELECT given.id, card.*, wanted.id, given.place
     FROM (SELECT %(viewer)s AS id) viewer
-    CROSS JOIN unnest({ids_sql}) WITH ORDINALITY wanted(id, place)
-    LEFT JOIN LATERAL ({CARD} AND ({where}) LIMIT 1) card ON true
-    WHERE card.shown_id IS NOT NULL OR wanted.place = %(most_ids)s
-    ORDER BY wanted.place LIMIT %(most_cards)s"""
+    CROSS JOIN unnest({ids_sql}) WITH ORDINALITY given(id, place)
+    CROSS JOIN LATERAL ({ITSELF_AND_QUOTED}) wanted(id)
+    LEFT JOIN LATERAL ({CARD} AND {rule} LIMIT 1) card ON true
+    WHERE card.shown_id IS NOT NULL OR given.place = %(most_ids)s
+    ORDER BY given.place FETCH FIRST (%(most_cards)s) ROWS WITH TIES"""
 
 
 def walk_cards(
@@ -105,8 +127,10 @@ def walk_cards(
     limits = {"most_ids": most_ids, "most_cards": most_cards}
     asker = {"viewer": viewer.pk if viewer else ANONYMOUS}
     rows = db.rows(_walk_sql(ids_sql, where), {**params, **asker, **limits})
-    has_stopped = len(rows) == most_cards or (rows and rows[-1][-1] == most_ids)
-    return [_card(row) for row in rows if row[1]], rows[-1][0] if has_stopped else None
+    has_stopped = len(rows) >= most_cards or (rows and rows[-1][-1] == most_ids)
+    quoted = {row[0]: _card(row, None) for row in rows if row[1] and row[0] != row[-2]}
+    found = [_card(row, quoted.get(row[0])) for row in rows if row[1] and row[0] == row[-2]]
+    return found, rows[-1][0] if has_stopped else None
 
 
 def cards(
@@ -124,10 +148,11 @@ def cards(
     return {card.id: card for card in found}
 
 
-def _card(row: tuple[Any, ...]) -> Card:
+def _card(row: tuple[Any, ...], quoted: Card | None) -> Card:
     author = Author._make(row[1:8])
     shown_author = Author._make(row[9:16]) if row[9] else author
-    return Card(row[0], author, row[8], shown_author, *row[16:-1])
+    poll = row[-3] and PollState(*row[-3])
+    return Card._make((row[-2], author, row[8], shown_author, *row[16:-3], poll, quoted))
 
 
 def get_card(*, viewer: Account | None, id: int) -> Card:

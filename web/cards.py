@@ -18,13 +18,16 @@ from tweets import text as tweet_text
 from tweets.queries import Card, load
 from web.templatetags import feedsite as tags
 
-TEMPLATE = "tweets/card.html"
+CARD, QUOTE = "tweets/card.html", "tweets/quote.html"
+TEMPLATES = (CARD, QUOTE, "tweets/content.html")
+QUOTE_IS_GONE = '<p class="unavailable">The quoted tweet is not available.</p>'
 SLOT_NAMES = (
     "row",
     "anchor",
     "context",
     "why",
     "age",
+    "inset",
     "replies",
     "retweets",
     "likes",
@@ -52,9 +55,16 @@ def render(
         f":{card.shown_author.id == viewer_id:d}"
         for card in (entry.card for entry in entries)
     }
+    # A tweet as it looks when quoted is fetched along with the rest, under its id's negative.
+    for card in filter(None, (entry.card.quoted for entry in entries)):
+        names[-card.id] = f"{start}:{card.id}:{card.version}:{card.author.version}:quoted"
     found = fragments.fetch(names, lambda ids: _render_fragments(ids, viewer_id))
     now = timezone.now()
-    return [_fill(found[e.card.shown_id].decode(), e, now, feed, is_copy) for e in entries]
+    return [_fill(found, entry, now, feed, is_copy) for entry in entries]
+
+
+def render_all(cards: Sequence[Card], viewer: Account | None) -> SafeString:
+    return SafeString("".join(render([Entry(card) for card in cards], viewer)))
 
 
 def render_one(card: Card, viewer: Account | None) -> SafeString:
@@ -68,18 +78,19 @@ def render_by_id(cards: Sequence[Card], viewer: Account | None) -> dict[int, Saf
 
 @cache
 def _format() -> str:
-    template_file = get_template(TEMPLATE).origin.name  # type: ignore[attr-defined]
-    return fragments.format_of(__file__, template_file, tweet_text.__file__, tags.__file__)
+    files = [get_template(name).origin.name for name in TEMPLATES]  # type: ignore[attr-defined]
+    return fragments.format_of(__file__, *files, tweet_text.__file__, tags.__file__)
 
 
 def _render_fragments(ids: list[int], viewer_id: int | None) -> dict[int, bytes]:
-    template = get_template(TEMPLATE)
+    tweets = load(map(abs, ids))
     rendered = {}
-    for id, tweet in load(ids).items():
-        html = template.render(
+    for id in ids:
+        tweet = tweets[abs(id)]
+        html = get_template(CARD if id > 0 else QUOTE).render(
             {
                 "tweet": tweet,
-                "id": str(id),
+                "id": str(tweet.pk),
                 "text": tweet_text.to_html(tweet.text, tweet.entity_list, absolute=False),
                 "is_own": tweet.author_id == viewer_id,
                 "slot": SLOTS,
@@ -90,15 +101,18 @@ def _render_fragments(ids: list[int], viewer_id: int | None) -> dict[int, bytes]
     return rendered
 
 
-def _fill(fragment: str, entry: Entry, now: datetime, feed: int, is_copy: bool) -> SafeString:
+def _fill(
+    found: dict[int, bytes], entry: Entry, now: datetime, feed: int, is_copy: bool
+) -> SafeString:
     card = entry.card
     values = {
         # Whose deletion takes the card away: a retweet's does, unless others made one too.
         "row": card.id if len(entry.retweeters) == 1 else card.shown_id,
         "anchor": "" if is_copy else f' id="tweet-{card.shown_id}"',
-        "context": _context(entry) if entry.retweeters or entry.liked_by else "",
+        "context": _context(entry) if entry.retweeters or entry.liked_by or entry.is_pinned else "",
         "why": WHY % (card.shown_id, feed) if feed else "",
-        "age": _age(time_of(card.shown_id), now),
+        "age": tags.age(time_of(card.shown_id), now),
+        "inset": _inset(found, card, now) if card.poll or card.quote_of_id else "",
         "replies": tags.short_count(card.replies) if card.replies else "",
         "retweets": tags.short_count(card.retweets) if card.retweets else "",
         "likes": tags.short_count(card.likes) if card.likes else "",
@@ -106,24 +120,29 @@ def _fill(fragment: str, entry: Entry, now: datetime, feed: int, is_copy: bool) 
         "liked": "true" if card.liked else "false",
         "retweeted": "true" if card.retweeted else "false",
     }
-    return SafeString(fragment % values)
+    return SafeString(found[card.shown_id].decode() % values)
+
+
+def _inset(found: dict[int, bytes], card: Card, now: datetime) -> str:
+    """The poll and the quote, which differ between readers."""
+    poll = ""
+    if card.poll:
+        poll = get_template("tweets/poll.html").render(
+            {"poll": card.poll, "id": str(card.shown_id)}
+        )
+    if card.quoted:
+        values = {"age": tags.age(time_of(card.quoted.id), now), "inset": ""}
+        return poll + found[-card.quoted.id].decode() % values
+    return poll + QUOTE_IS_GONE if card.quote_of_id else poll
 
 
 def _context(entry: Entry) -> str:
-    if entry.liked_by:
+    if entry.is_pinned:
+        icon, words = "pin", "Pinned"
+    elif entry.liked_by:
         icon, words = "heart", f"Liked by <bdi>{escape(entry.liked_by)}</bdi>"
     else:
         others = len(entry.retweeters) - 1
         rest = f" and {others} other{'s' * (others > 1)}" if others else ""
         icon, words = "repeat-2", f"<bdi>{escape(entry.retweeters[0].name)}</bdi>{rest} retweeted"
     return f'<p class="card-context">{tags.icon(icon)}<span>{words}</span></p>'
-
-
-def _age(moment: datetime, now: datetime) -> str:
-    minutes = int((now - moment).total_seconds()) // 60
-    if minutes < 60:
-        return f"{minutes}m" if minutes > 0 else "now"
-    if minutes < 24 * 60:
-        return f"{minutes // 60}h"
-    day = f"{moment.day} {moment:%b}"
-    return day if moment.year == now.year else f"{day} {moment.year}"

@@ -34,7 +34,9 @@ def render_top(page: TopPage, viewer: Account) -> SafeString:
     liked = [ranked.card.id for ranked in page.items if feed.items["is_liked"][ranked.index]]
     names = likers(viewer, liked) if liked else {}
     shown = [card for ranked in page.items for card in ranked.cards]
-    entries = [Entry(card, [card.author] * card.is_retweet, names.get(card.id)) for card in shown]
+    entries = [
+        Entry(card, [card.author] * card.is_retweet, liked_by=names.get(card.id)) for card in shown
+    ]
     rendered = cards.render(entries, viewer, feed=feed.stamp)
     html = dict(zip((card.id for card in shown), rendered, strict=True))
     originals = [ranked.original for ranked in page.items if ranked.original]

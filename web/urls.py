@@ -4,7 +4,20 @@ from accounts import queries as account_queries
 from accounts.usernames import LONGEST_USERNAME
 from core.ids import parse_id
 from tweets import queries as tweet_queries
-from web.views import compose, home, people, ranking, settings, site, suggestions, timelines, tweets
+from web.views import (
+    compose,
+    home,
+    messages,
+    people,
+    ranking,
+    settings,
+    shelves,
+    site,
+    suggestions,
+    timelines,
+    tweet_menu,
+    tweets,
+)
 
 
 class Username:
@@ -47,6 +60,11 @@ urlpatterns = [
     path("tweets/<id:id>/retweet", tweets.retweet),
     path("tweets/<id:id>/share", tweets.share),
     path("tweets/<id:id>/delete", tweets.delete),
+    path("tweets/<id:id>/edit", compose.edit),
+    path("tweets/<id:id>/vote", tweets.vote),
+    path("tweets/<id:id>/card", tweets.card_alone),
+    path("tweets/<id:id>/menu", tweet_menu.menu),
+    path("tweets/<id:id>/change", tweet_menu.change),
     path("tweets/<id:id>/why", ranking.why),
     path("tweets/<id:id>/click", ranking.note_click),
     path("@<name:username>", timelines.profile, {"tab": "tweets"}),
@@ -60,6 +78,13 @@ urlpatterns = [
     path("@<name:username>/<id:id>", tweets.thread),
     path("@<name:username>/<id:id>/likes", people.reactors, {"query": tweet_queries.likers}),
     path("@<name:username>/<id:id>/retweets", people.reactors, {"query": tweet_queries.retweeters}),
+    path("@<name:username>/<id:id>/quotes", shelves.quotes),
+    path("@<name:username>/<id:id>/history", tweets.history),
+    path("bookmarks", shelves.bookmarks),
+    path("likes", shelves.likes),
+    path("messages", messages.inbox),
+    path("messages/<id:id>", messages.chat),
+    path("messages/<id:id>/remove", messages.remove),
     path("suggestions", suggestions.who_to_follow),
     path("requests", people.own_list, {"query": account_queries.follow_requests}),
     path("settings", settings.profile),

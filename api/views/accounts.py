@@ -10,9 +10,9 @@ from rest_framework.response import Response
 from accounts import queries
 from accounts.actions.profile import update_profile
 from accounts.models import Account
-from api import forms, shapes
+from api import forms, shapes, statuses
 from api.endpoint import Endpoint, id_in_path, paged_response
-from api.formats import validated
+from api.formats import json_response, validated
 from api.views.timelines import timeline_response
 from core.errors import NotFound
 from core.ids import LARGEST_ID
@@ -20,6 +20,7 @@ from core.paging import Page, account_window, tweet_window
 from recommendations.models import Visit
 from recommendations.ranking.choices import note_visit
 from timelines import queries as timelines
+from tweets import shelves
 
 
 def accounts_response(request: Request, page: Page[Account]) -> HttpResponse:
@@ -77,8 +78,12 @@ class AccountStatuses(Endpoint):
         account = queries.get_account(viewer=self.viewer, id=id_in_path(id))
         window = tweet_window(request.query_params)
         filters = validated(request, forms.AccountStatuses)
-        if filters["pinned"] or filters["only_media"]:
-            return Response([])  # no tweet is pinned, or has media
+        if filters["pinned"]:
+            is_first_page = not window.low and window.high == LARGEST_ID
+            pinned = shelves.pinned(viewer=self.viewer, account=account) if is_first_page else []
+            return json_response(statuses.many(pinned))
+        if filters["only_media"]:
+            return Response([])  # no tweet has media
         if not window.low and window.high == LARGEST_ID:
             note_visit(reader=self.viewer, account_id=account.pk, kind=Visit.Kind.PROFILE)
         page = timelines.profile(

@@ -1,4 +1,6 @@
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import orjson
 from django.http import HttpResponse
@@ -7,40 +9,71 @@ from rest_framework.response import Response
 
 from accounts.models import Account
 from api import forms, statuses
-from api.endpoint import Endpoint, id_in_path
-from api.formats import json_response, validated
+from api.endpoint import Endpoint, id_in_path, paged_response
+from api.formats import ids_in_query, json_response, validated
 from api.views.accounts import accounts_response
-from core.paging import Page, account_window
-from tweets import threads
-from tweets.actions import posting, reactions
-from tweets.queries import get_card, tweet_of
+from core.paging import MOST_TWEETS_PER_PAGE, Page, account_window, tweet_window
+from tweets import shelves, threads
+from tweets.actions import editing, posting, reactions, voting
+from tweets.models import Tweet
+from tweets.queries import Card, cards, get_card, tweet_of
 
 
 def status_response(viewer: Account | None, id: int) -> HttpResponse:
     return json_response(statuses.one(get_card(viewer=viewer, id=id)))
 
 
-class NewStatus(Endpoint):
+def _arguments(request: Request, form: type[forms.EditedStatus]) -> dict[str, Any]:
+    """The form's fields, as the actions take them."""
+    given = validated(request, form)
+    if "poll" in given:
+        given["poll"] = voting.NewPoll(**given["poll"])
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _once(request: Request, account: Account, send: Callable[[], Tweet]) -> int:
+    return posting.once(account=account, key=request.headers.get("Idempotency-Key", ""), send=send)
+
+
+class Statuses(Endpoint):
+    scopes = {"GET": "read:statuses", "POST": "write:statuses"}
+    is_open = True
+
+    def get(self, request: Request) -> HttpResponse:
+        found = cards(viewer=self.viewer, ids=ids_in_query(request, most=MOST_TWEETS_PER_PAGE))
+        return json_response(statuses.many(list(found.values())))
+
+    def post(self, request: Request) -> HttpResponse:
+        send = partial(posting.post, author=self.account, **_arguments(request, forms.NewStatus))
+        return status_response(self.account, _once(request, self.account, send))
+
+
+class NewThread(Endpoint):
+    """Posts a status and each text of `continuation` below it, or none. Answers with the first."""
+
     scopes = {"POST": "write:statuses"}
 
     def post(self, request: Request) -> HttpResponse:
-        given = validated(request, forms.NewStatus)
-        tweet = posting.post(
-            author=self.account,
-            text=given.get("status", ""),
-            visibility=given.get("visibility"),
-            reply_to_id=given.get("in_reply_to_id"),
-            language=given.get("language"),
-        )
-        return status_response(self.account, tweet.pk)
+        given = _arguments(request, forms.NewThread)
+        texts = given.pop("continuation")
+
+        def send() -> Tweet:
+            return posting.continue_thread(posting.post(author=self.account, **given), texts)[0]
+
+        return status_response(self.account, _once(request, self.account, send))
 
 
 class OneStatus(Endpoint):
-    scopes = {"GET": "read:statuses", "DELETE": "write:statuses"}
+    scopes = {"GET": "read:statuses", "PUT": "write:statuses", "DELETE": "write:statuses"}
     is_open = True
 
     def get(self, request: Request, id: str) -> HttpResponse:
         return status_response(self.viewer, id_in_path(id))
+
+    def put(self, request: Request, id: str) -> HttpResponse:
+        given = _arguments(request, forms.EditedStatus)
+        tweet = editing.edit(account=self.account, id=id_in_path(id), **given)
+        return status_response(self.account, tweet.pk)
 
     def delete(self, request: Request, id: str) -> HttpResponse:
         card = get_card(viewer=self.account, id=id_in_path(id))
@@ -99,3 +132,40 @@ class Reactors(Endpoint):
         card = get_card(viewer=self.viewer, id=id_in_path(id))
         window = account_window(request.query_params)
         return accounts_response(request, query(viewer=self.viewer, card=card, window=window))
+
+
+class History(Endpoint):
+    scopes = {"GET": "read:statuses"}
+    is_open = True
+
+    def get(self, request: Request, id: str) -> HttpResponse:
+        tweet = tweet_of(get_card(viewer=self.viewer, id=id_in_path(id)))
+        return Response([statuses.edit(revision, tweet) for revision in editing.history(tweet)])
+
+
+class Source(Endpoint):
+    scopes = {"GET": "read:statuses"}
+
+    def get(self, request: Request, id: str) -> HttpResponse:
+        tweet = tweet_of(get_card(viewer=self.account, id=id_in_path(id)))
+        return Response({"id": str(tweet.pk), "text": tweet.text, "spoiler_text": tweet.warning})
+
+
+class Quotes(Endpoint):
+    scopes = {"GET": "read:statuses"}
+
+    def get(self, request: Request, id: str) -> HttpResponse:
+        card = get_card(viewer=self.account, id=id_in_path(id))
+        window = tweet_window(request.query_params)
+        page = shelves.quotes(viewer=self.account, card=card, window=window)
+        return paged_response(request, page, statuses.many(page.items))
+
+
+class OwnShelf(Endpoint):
+    """Bookmarks or likes, paged by when they were made."""
+
+    scopes = {"GET": "read:bookmarks"}
+
+    def get(self, request: Request, query: Callable[..., Page[Card]]) -> HttpResponse:
+        page = query(account=self.account, window=tweet_window(request.query_params))
+        return paged_response(request, page, statuses.many(page.items))

@@ -41,7 +41,7 @@ ORDER BY day DESC LIMIT {facts.READERS_VISITS}
 """
 
 CANDIDATES = f"""
-SELECT id, author_id, id::float / {IDS_IN_A_SECOND}, text, 'text', reply_to_id IS NOT NULL,
+SELECT id, author_id, id::float / {IDS_IN_A_SECOND}, text, medium, reply_to_id IS NOT NULL,
        mentioned_ids, ARRAY[likes_count, retweets_count, replies_count, shares_count]
 FROM tweets_tweet WHERE id = ANY(%(ids)s::bigint[])
 """

@@ -3,6 +3,7 @@ import { removeTweet, updateActions } from "./cards.js";
 import { ask, askForHtml } from "./server.js";
 import { dismiss } from "./suggestions.js";
 import { toast } from "./toast.js";
+import { changeTweet, vote } from "./tweet-menu.js";
 
 const isSignedIn = "signedIn" in document.body.dataset;
 
@@ -50,12 +51,14 @@ async function deleteTweet(link) {
 
 const report = (error) => toast(error.message);
 
+const ACTS = [[".dismiss", dismiss], [".tweet-menu", changeTweet], [".poll", vote], [".card", actOnTweet], ["*", changeRelation]];
+
 document.forms.act.addEventListener("submit", (event) => {
   const button = event.submitter;
   if (!isSignedIn && !button.matches(".share")) return; // the server asks them to sign in
   event.preventDefault();
-  if (button.matches(".dismiss")) dismiss(button).catch(report);
-  else (button.closest(".card") ? actOnTweet(button) : changeRelation(button)).catch(report);
+  const [, act] = ACTS.find(([within]) => button.closest(within));
+  act(button).catch(report);
 });
 
 document.addEventListener("click", (event) => {
@@ -63,14 +66,15 @@ document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (!menu.contains(target)) menu.open = false;
   }
-  const control = target.closest("a, button");
+  const control = target.closest("a, button, summary, label");
   if (control?.matches(".delete")) {
     event.preventDefault();
     deleteTweet(control).catch(report);
   } else if (control?.matches("[data-back]") && document.referrer.startsWith(location.origin) && history.length > 1) {
     event.preventDefault();
     history.back();
-  } else if (!control && getSelection().isCollapsed && !target.closest(".focus, .answered, .actions")) {
-    target.closest(".card")?.querySelector("[data-permalink]").click();
+  } else if (!control && getSelection().isCollapsed && !target.closest(".answered, .actions, .reasons")) {
+    const quoted = target.closest(".quote")?.querySelector("[data-quote-link]");
+    (quoted ?? target.closest(":not(.focus) > .card")?.querySelector("[data-permalink]"))?.click();
   }
 });

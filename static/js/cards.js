@@ -23,10 +23,19 @@ export function updateActions(fresh) {
   }
 }
 
+/** The same for what it says. A content warning that was opened stays open. */
+export function updateContent(fresh) {
+  for (const card of cardsOf(fresh.dataset.tweet)) {
+    const content = fresh.querySelector(".content").cloneNode(true);
+    if (card.querySelector(".content > [open]")) content.querySelector(":scope > details")?.setAttribute("open", "");
+    card.querySelector(".content").replaceWith(content);
+  }
+}
+
 /** In a thread, a deleted tweet leaves a note, so that its replies still make sense. */
 export function removeTweet(id) {
-  for (const card of document.querySelectorAll(`[data-tweet="${id}"], [data-row="${id}"]`)) {
-    if (!card.closest(".thread, .answered")) {
+  for (const card of document.querySelectorAll(`[data-tweet="${id}"], [data-row="${id}"], [data-quoted="${id}"]`)) {
+    if (!card.closest(".thread, .answered, .quote")) {
       card.remove();
       continue;
     }

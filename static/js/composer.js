@@ -1,70 +1,114 @@
-import { updateActions } from "./cards.js";
+import { updateActions, updateContent } from "./cards.js";
 import { ask, askForHtml } from "./server.js";
 import { toast } from "./toast.js";
 
 const COUNT_DELAY_MS = 350;
-const graphemes = (text) => [...new Intl.Segmenter().segment(text)].length;
+const DRAFTED = ["text", "visibility", "warning", "part", "option", "seconds"];
+const graphemes = (text) => [...new Intl.Segmenter().segment(text.trim())].length;
 
 class TweetComposer extends HTMLElement {
   /** What the server's count adds to ours: it finds the links, and each counts the same. */
   linkAdjustment = 0;
+  /** Who would see it, by visibility, as the server last said. */
+  audience = {};
 
   connectedCallback() {
     this.form = this.querySelector("form");
-    this.text = this.form.elements.text;
+    this.text = this.counted = this.form.elements.text;
     this.draftKey = `draft:${this.dataset.draft}`;
     this.restoreDraft();
     this.form.addEventListener("input", () => {
-      const draft = { text: this.text.value, visibility: this.form.elements.visibility.value };
-      sessionStorage.setItem(this.draftKey, JSON.stringify(draft));
+      this.saveDraft();
+      this.count();
+    });
+    this.form.addEventListener("focusin", ({ target }) => {
+      if (!target.matches("[name=text], [name=part]") || target === this.counted) return;
+      this.counted = target;
       this.count();
     });
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      this.post();
+      if (event.submitter?.name === "add_part") this.addPart().focus();
+      else this.post();
     });
-    this.text.addEventListener("keydown", (event) => {
+    this.form.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.form.requestSubmit();
     });
     this.count();
   }
 
+  fields(name) {
+    return [...this.form.querySelectorAll(`[name=${name}]`)];
+  }
+
+  addPart() {
+    const part = Object.assign(document.createElement("textarea"), { name: "part", dir: "auto", placeholder: "And then…" });
+    part.ariaLabel = "The next tweet of the thread";
+    return this.querySelector("[data-parts]").appendChild(part);
+  }
+
+  /** The short composer and the full one share a draft, so each keeps the fields that it lacks. */
+  saveDraft() {
+    const draft = JSON.parse(sessionStorage.getItem(this.draftKey)) ?? {};
+    for (const name of DRAFTED.filter((name) => this.fields(name).length)) draft[name] = this.fields(name).map((field) => field.value);
+    sessionStorage.setItem(this.draftKey, JSON.stringify(draft));
+  }
+
   restoreDraft() {
     const draft = JSON.parse(sessionStorage.getItem(this.draftKey));
-    if (draft?.text) {
-      this.text.value = draft.text;
-      this.form.elements.visibility.value = draft.visibility;
+    if (draft?.text[0]) {
+      while (this.querySelector("[data-parts]") && this.fields("part").length < draft.part?.length) this.addPart();
+      for (const name of DRAFTED) {
+        this.fields(name).forEach((field, index) => {
+          field.value = draft[name]?.[index] ?? field.value;
+          if (field.value && field.matches("details input")) field.closest("details").open = true;
+        });
+      }
     }
     this.text.setSelectionRange(this.text.value.length, this.text.value.length);
   }
 
   count() {
-    const text = this.text.value.trim();
+    const text = this.counted.value;
     clearTimeout(this.countTimer);
-    if (/\S\.\S|:\/\//.test(text)) {
+    if (!/\S\.\S|:\/\//.test(text)) this.linkAdjustment = 0;
+    if (/\S\.\S|:\/\//.test(text) || /direct|private/.test(this.form.elements.visibility.value)) {
       this.countTimer = setTimeout(() => this.askForCount(text), COUNT_DELAY_MS);
-    } else {
-      this.linkAdjustment = 0;
     }
     this.showCount();
   }
 
   async askForCount(text) {
     const response = await ask("/compose/length", { text }).catch(() => null);
-    if (!response || text !== this.text.value.trim()) return;
-    this.linkAdjustment = (await response.json()).length - graphemes(text);
+    if (!response || text !== this.counted.value) return;
+    const { length, audience } = await response.json();
+    this.linkAdjustment = length - graphemes(text);
+    this.audience = audience;
     this.showCount();
   }
 
   showCount() {
-    const left = this.dataset.limit - graphemes(this.text.value.trim()) - this.linkAdjustment;
+    const warning = this.form.elements.warning?.value ?? "";
+    const left = this.dataset.limit - graphemes(this.counted.value) - graphemes(warning) - this.linkAdjustment;
     const counter = this.querySelector("[data-counter]");
     counter.textContent = left;
     counter.classList.toggle("over", left < 0);
+    const note = this.querySelector("[data-audience]");
+    const audience = this.audience[this.form.elements.visibility.value];
+    note.toggleAttribute("data-is-exact", Boolean(audience));
+    if (audience) note.textContent = audience;
+  }
+
+  clear() {
+    this.form.reset();
+    this.querySelector("[data-parts]")?.replaceChildren();
+    this.form.elements.key.value = crypto.getRandomValues(new Uint32Array(2)).join("");
+    this.counted = this.text;
+    this.count();
   }
 
   async post() {
-    const button = this.querySelector("button");
+    const button = this.querySelector("[data-send]");
     const error = this.querySelector("[data-error]");
     if (button.disabled) return;
     button.disabled = error.hidden = true;
@@ -73,13 +117,11 @@ class TweetComposer extends HTMLElement {
       const isDirect = this.form.elements.visibility.value === "direct";
       sessionStorage.removeItem(this.draftKey);
       // The dialog and the page behind it may both hold this draft.
-      for (const twin of document.querySelectorAll(`[data-draft="${this.dataset.draft}"]`)) {
-        twin.form.reset();
-        twin.count();
-      }
+      for (const twin of document.querySelectorAll(`[data-draft="${this.dataset.draft}"]`)) twin.clear();
       this.closest("dialog")?.close();
       const [card, parent] = html.querySelectorAll(".card");
-      place(card, parent, isDirect);
+      if (this.form.action.endsWith("/edit")) showEdit(card, this);
+      else place(card, parent, isDirect);
     } catch (refusal) {
       error.textContent = refusal.message;
       error.hidden = false;
@@ -87,6 +129,12 @@ class TweetComposer extends HTMLElement {
       button.disabled = false;
     }
   }
+}
+
+function showEdit(card, composer) {
+  if (!composer.closest("dialog")) return location.assign(`/tweets/${card.dataset.tweet}`);
+  updateContent(card);
+  toast("Your edit was saved.");
 }
 
 /** Shows a tweet that was just posted. `parent` is what it answers, with its new count. */
@@ -102,7 +150,8 @@ function place(card, parent, isDirect) {
   } else if (feed && !parent && !isDirect) {
     feed.addOwn(card);
   } else if (isDirect) {
-    toast("Sent to the people it mentions. You will find it on your profile.");
+    document.dispatchEvent(new CustomEvent("live:message"));
+    toast("Your message was sent.");
   } else {
     toast(parent ? "Your reply was posted." : "Your tweet was posted.");
   }

@@ -3,7 +3,9 @@
 const UNREACHABLE = "The site cannot be reached. Check your connection and try again.";
 
 function asForm(fields) {
-  return new URLSearchParams({ ...fields, csrfmiddlewaretoken: document.forms.act.csrfmiddlewaretoken.value });
+  const body = new URLSearchParams(fields);
+  body.set("csrfmiddlewaretoken", document.forms.act.csrfmiddlewaretoken.value);
+  return body;
 }
 
 /** POSTs what needs no answer, even while the page is being left. */

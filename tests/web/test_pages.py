@@ -179,7 +179,7 @@ def test_errors_are_pages_that_give_the_cause(ana, monkeypatch):
 
         monkeypatch.setattr("timelines.queries.home", fail)
         ana.browser.raise_request_exception = False
-        assert says in ana.page("/home", expect=status)
+        assert says in ana.page("/home/latest", expect=status)
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,7 @@ def _record_responses(tweets: Sequence[Tweet]) -> None:
     db.copy("tweets_activity", columns, activities)
 
     _add_to_counts("replies_count", [t.reply_to_id for t in tweets if t.reply_to_id and t.is_open])
+    _add_to_counts("quotes_count", [t.quote_of_id for t in tweets if t.quote_of_id and t.is_open])
     _add_to_counts("retweets_count", [t.retweet_of_id for t in tweets if t.retweet_of_id])
 
 

@@ -1,26 +1,31 @@
 """Writing and deleting tweets, replies and retweets.
 
-Locks are taken in one order, so that actions cannot wait for each other: a tweet, then the tweet
-that it answers, then accounts by id. A retweet is guarded by the lock on its original.
+Locks are taken in one order, so that actions cannot wait for each other: tweets from the newest
+to the oldest, then accounts by id. A retweet is guarded by the lock on its original.
 """
 
-from django.conf import settings
+import hashlib
+from collections.abc import Callable, Sequence
+
 from django.db import transaction
 from django.db.models import BigIntegerField, F, QuerySet, Value
 from django.db.models.functions import Greatest, Now
 
 from accounts.models import Account, Visibility
-from core import db, ratelimits, typed_text
+from core import db, ratelimits
 from core.errors import Forbidden, NotFound, Refused
 from core.events import emit
 from core.ids import next_id
 from core.models import Lane
-from tweets import text as tweet_text
+from tweets import chats
+from tweets.actions import content, voting
 from tweets.actions.counting import add_to_count, lock_original, lock_tweet, lock_visible
-from tweets.models import Activity, Like, Tagging, Tweet
+from tweets.models import Activity, Bookmark, Like, Message, Poll, PostKey, Revision, Tagging, Tweet
+from tweets.queries import cards
 
 POSTED = "tweet.posted"
 DELETED = "tweet.deleted"
+MOST_IN_A_THREAD = 25
 
 
 def post(
@@ -29,36 +34,78 @@ def post(
     text: str,
     visibility: str | None = None,
     reply_to_id: int | None = None,
+    quote_of_id: int | None = None,
     language: str | None = None,
+    warning: str = "",
+    sensitive: bool = False,
+    poll: voting.NewPoll | None = None,
 ) -> Tweet:
     if visibility and visibility not in Visibility.values:
         raise Refused(f"Choose one of {', '.join(Visibility.values)}.", field="visibility")
-    text = typed_text.clean(text, field="text")
-    length, entities = tweet_text.measure(text)
-    if not text:
-        raise Refused("A tweet cannot be blank.", field="text")
-    if length > settings.TWEET_LENGTH:
-        limit = f"A tweet can be at most {settings.TWEET_LENGTH} characters"
-        raise Refused(f"{limit}, and this one has {length}.", field="text")
-    ids = tweet_text.ids_by_name(tweet_text.mentioned_names(text, entities))
-    entities = tweet_text.resolve_mentions(text, entities, ids)
     tweet = Tweet(
         author=author,
-        text=text,
-        entities=entities,
-        mentioned_ids=tweet_text.mentioned_ids(entities),
         visibility=visibility or author.default_visibility,
         language=language or author.default_language,
+        has_poll=poll is not None,
     )
+    content.fill(tweet, text=text, warning=warning, sensitive=sensitive)
+    poll = poll and voting.checked(poll)
     ratelimits.TWEETS.spend(author.pk)
     with transaction.atomic():
-        if reply_to_id is None:
-            _publish(tweet)
-        else:
-            _publish_reply(tweet, reply_to_id, visibility_chosen=bool(visibility))
-        tags = tweet_text.tags(text, entities)
-        Tagging.objects.bulk_create(Tagging(tag=tag, tweet=tweet) for tag in tags)
+        _link(tweet, reply_to_id, quote_of_id)
+        if tweet.reply_to and not visibility:
+            tweet.visibility = reply_visibility(author=author, parent=tweet.reply_to)
+        _publish(tweet)
+        if tweet.reply_to:
+            _record(tweet, Activity.Kind.REPLY, tweet.reply_to)
+        _count_response(tweet, 1)
+        content.tag(tweet)
+        if poll:
+            voting.start(tweet, poll)
+        if tweet.visibility == Visibility.DIRECT:
+            chats.deliver(tweet)
     return tweet
+
+
+@transaction.atomic
+def continue_thread(first: Tweet, texts: Sequence[str]) -> list[Tweet]:
+    """Post each text in reply to the one before. Call it in the transaction that posts `first`."""
+    if len(texts) >= MOST_IN_A_THREAD:
+        raise Refused(f"A thread can have at most {MOST_IN_A_THREAD} tweets.", field="thread")
+    if texts and first.visibility == Visibility.DIRECT:
+        raise Refused("Send direct messages one at a time.", field="thread")
+    thread = [first]
+    for number, text in enumerate(texts, 2):
+        try:
+            tweet = post(
+                author=first.author,
+                text=text,
+                reply_to_id=thread[-1].pk,
+                visibility=first.visibility,
+                language=first.language,
+                warning=first.warning,
+            )
+        except Refused as refusal:
+            refusal.message = f"Tweet {number} of the thread: {refusal.message}"
+            raise
+        thread.append(tweet)
+    return thread
+
+
+@transaction.atomic
+def once(*, account: Account, key: str, send: Callable[[], Tweet]) -> int:
+    """The id of the tweet that `send` posts, or that it posted when this key came before.
+
+    Of two requests that race, the second waits at the key's row until the first has ended.
+    """
+    if not key:
+        return send().pk
+    digest = hashlib.sha256(key.encode()).hexdigest()
+    stored, _ = PostKey.objects.get_or_create(account=account, digest=digest)
+    if stored.tweet_id is None:
+        stored.tweet_id = send().pk
+        stored.save(update_fields=["tweet_id"])
+    return stored.tweet_id
 
 
 def reply_visibility(*, author: Account, parent: Tweet) -> str:
@@ -66,18 +113,23 @@ def reply_visibility(*, author: Account, parent: Tweet) -> str:
     return max(author.default_visibility, parent.visibility, key=Visibility.values.index)
 
 
-def _publish_reply(reply: Tweet, parent_id: int, *, visibility_chosen: bool) -> None:
-    try:
-        parent = lock_visible(viewer=reply.author, id=parent_id)
-    except NotFound:
-        raise NotFound("The tweet that this answers is not there.", field="reply_to") from None
-    if not visibility_chosen:
-        reply.visibility = reply_visibility(author=reply.author, parent=parent)
-    reply.reply_to, reply.reply_to_account_id = parent, parent.author_id
-    reply.conversation_id = parent.conversation_id
-    _publish(reply)
-    _record(reply, Activity.Kind.REPLY, parent)
-    _count_response(reply, 1)
+def _link(tweet: Tweet, reply_to_id: int | None, quote_of_id: int | None) -> None:
+    """Lock what a new tweet answers and quotes, and point it at them."""
+    ids = {}
+    for field, id, verb in (
+        ("reply_to", reply_to_id, "answers"),
+        ("quote_of", quote_of_id, "quotes"),
+    ):
+        if id is not None:
+            if not (card := cards(viewer=tweet.author, ids=[id]).get(id)):
+                raise NotFound(f"The tweet that this {verb} is not there.", field=field)
+            ids[field] = card.shown_id
+    for field in sorted(ids, key=ids.__getitem__, reverse=True):
+        setattr(tweet, field, lock_tweet(ids[field]))
+    if tweet.quote_of and not tweet.quote_of.is_open:
+        raise Refused("Only public and unlisted tweets can be quoted.", field="quote_of")
+    if parent := tweet.reply_to:
+        tweet.reply_to_account_id, tweet.conversation_id = parent.author_id, parent.conversation_id
 
 
 @transaction.atomic
@@ -126,10 +178,14 @@ def _record(response: Tweet, kind: Activity.Kind, tweet: Tweet) -> None:
 
 def _count_response(tweet: Tweet, change: int) -> None:
     """Counts are the same for everyone, so they hold only what everyone may see."""
-    if tweet.is_open and tweet.reply_to_id:
-        add_to_count(tweet.reply_to_id, "replies_count", change)
-    elif tweet.is_open and tweet.retweet_of_id:
-        add_to_count(tweet.retweet_of_id, "retweets_count", change)
+    counts = [
+        (tweet.reply_to_id or 0, "replies_count"),
+        (tweet.retweet_of_id or 0, "retweets_count"),
+        (tweet.quote_of_id or 0, "quotes_count"),
+    ]
+    for id, count in sorted(counts, reverse=True):
+        if id and tweet.is_open:
+            add_to_count(id, count, change)
 
 
 def _retweets_of(original: Tweet) -> QuerySet[Tweet]:
@@ -157,7 +213,7 @@ def delete(*, account: Account, id: int) -> None:
         return
     tweet = lock_tweet(id)
     _count_response(tweet, -1)
-    for about_it in (Like, Tagging, Activity):
+    for about_it in (Like, Tagging, Activity, Bookmark, Revision, Poll, Message):
         about_it.objects.filter(tweet=tweet).delete()
     _bury(tweet)
 
@@ -176,7 +232,14 @@ def _bury(tweet: Tweet) -> None:
     """Turn a tweet and its retweets into tombstones."""
     retweeter_ids = list(_retweets_of(tweet).values_list("author_id", flat=True))
     Tweet.objects.filter(pk=tweet.pk).update(
-        deleted_at=Now(), text="", entities=[], likes_count=0, retweets_count=0, shares_count=0
+        deleted_at=Now(),
+        text="",
+        warning="",
+        entities=[],
+        pinned_at=None,
+        likes_count=0,
+        retweets_count=0,
+        shares_count=0,
     )
     _retweets_of(tweet).update(deleted_at=Now())
     if answered_id := tweet.reply_to_id or tweet.retweet_of_id:

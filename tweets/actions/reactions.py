@@ -1,4 +1,4 @@
-"""Likes and shares. Each counts once for an account, however often it is sent.
+"""Likes, shares and the like. Each counts once for an account, however often it is sent.
 
 Each returns the id of the tweet that it acted on: for a retweet's id, the original's.
 """
@@ -7,7 +7,8 @@ from django.db import transaction
 
 from accounts.models import Account
 from tweets.actions.counting import add_to_count, lock_original, lock_visible
-from tweets.models import Activity, Like, Tweet
+from tweets.models import Activity, Bookmark, ConversationMute, Like, Tweet
+from tweets.queries import get_card, tweet_of
 
 
 @transaction.atomic
@@ -35,6 +36,32 @@ def share(*, account: Account, id: int) -> int:
     tweet = lock_visible(viewer=account, id=id)
     if _record(account, Activity.Kind.SHARE, tweet):
         add_to_count(tweet.pk, "shares_count", 1)
+    return tweet.pk
+
+
+@transaction.atomic
+def bookmark(*, account: Account, id: int) -> int:
+    tweet = lock_visible(viewer=account, id=id)
+    Bookmark.objects.get_or_create(account=account, tweet=tweet)
+    return tweet.pk
+
+
+@transaction.atomic
+def unbookmark(*, account: Account, id: int) -> int:
+    tweet = lock_original(id)
+    Bookmark.objects.filter(account=account, tweet=tweet).delete()
+    return tweet.pk
+
+
+def mute_conversation(*, account: Account, id: int) -> int:
+    tweet = tweet_of(get_card(viewer=account, id=id))
+    ConversationMute.objects.get_or_create(account=account, conversation_id=tweet.conversation_id)
+    return tweet.pk
+
+
+def unmute_conversation(*, account: Account, id: int) -> int:
+    tweet = tweet_of(get_card(viewer=account, id=id))
+    ConversationMute.objects.filter(account=account, conversation_id=tweet.conversation_id).delete()
     return tweet.pk
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from functools import cache
 from html import escape
 
 from django import template
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from lucide.templatetags.lucide import lucide
@@ -21,6 +23,7 @@ ICONS = (
     *("heart", "house", "info", "lock", "log-in", "message-circle", "moon", "repeat-2"),
     *("settings", "share", "shield", "trash-2", "user", "user-plus", "x"),
     *("chevron-down", "circle-check", "users"),
+    *("bell-off", "bookmark", "chart-bar", "circle-plus", "mail", "menu", "pencil", "pin", "quote"),
 )
 HUES = 8
 
@@ -78,6 +81,18 @@ def short_count(count: int) -> str:
     if count < 10_000:
         return f"{count:,}"
     return f"{count // 1000}K" if count < 1_000_000 else f"{count // 100_000 / 10:g}M"
+
+
+@register.filter
+def age(moment: datetime, now: datetime | None = None) -> str:
+    now = now or timezone.now()
+    minutes = int((now - moment).total_seconds()) // 60
+    if minutes < 60:
+        return f"{minutes}m" if minutes > 0 else "now"
+    if minutes < 24 * 60:
+        return f"{minutes // 60}h"
+    day = f"{moment.day} {moment:%b}"
+    return day if moment.year == now.year else f"{day} {moment.year}"
 
 
 @register.filter

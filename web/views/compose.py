@@ -1,101 +1,125 @@
-from dataclasses import dataclass, field
+"""Writing: a tweet, a reply, a quote, a thread, a message or an edit."""
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from accounts.models import Account, Visibility
+from accounts.queries import get_account_named
 from core import typed_text
-from core.errors import Malformed, Refused
-from core.ids import parse_id
+from core.errors import NotFound, Refused
+from core.paging import number_in
 from tweets import text as tweet_text
-from tweets.actions import posting
+from tweets.actions import editing, posting
 from tweets.models import Tweet
+from tweets.queries import cards as cards_of
 from tweets.queries import get_card, tweet_of
 from web import cards
+from web.composer import Composer, audience, new_composer
 from web.paging import render_piece
 from web.visitors import for_members, is_scripted
-
-
-@dataclass
-class Composer:
-    visibility: str
-    text: str = ""
-    reply_to_id: int | None = None
-    error: str = ""
-    limit: int = field(default_factory=lambda: settings.TWEET_LENGTH)
-    choices = Visibility.choices
-
-
-def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
-    if parent is None:
-        return Composer(viewer.default_visibility)
-    # Only a mention lets people see a reply that is not public, so start with everyone's.
-    names = [parent.author.username]
-    names += [e.name(parent.text) for e in parent.entity_list if e.kind == "mention"]
-    others = {name.lower(): name for name in names if name.lower() != viewer.username.lower()}
-    return Composer(
-        visibility=posting.reply_visibility(author=viewer, parent=parent),
-        text="".join(f"@{name} " for name in others.values()),
-        reply_to_id=parent.pk,
-    )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_members
 def compose(request: HttpRequest, viewer: Account) -> HttpResponse:
     if request.method == "POST":
-        return _post(request, viewer)
-    reply_to_id = _reply_to_id(request.GET.get("reply_to"))
-    parent = get_card(viewer=viewer, id=reply_to_id).shown() if reply_to_id else None
+        return _send(request, viewer, Composer.from_form(request.POST))
+    parent = _tweet_named(request, viewer, "reply_to")
+    composer = new_composer(viewer, parent)
+    if quoted := _tweet_named(request, viewer, "quote"):
+        composer.quote_of_id = quoted.pk
+    if "to" in request.GET:
+        composer.visibility = Visibility.DIRECT
+        if name := request.GET["to"]:
+            composer.text = f"{get_account_named(viewer=viewer, username=name)} "
+    return _show(request, viewer, composer)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    tweet = tweet_of(get_card(viewer=viewer, id=id))
+    if tweet.author != viewer:
+        raise NotFound
+    if request.method == "POST":
+        composer = Composer.from_form(request.POST)
+        composer.edit_id, composer.visibility = tweet.pk, tweet.visibility
+        return _send(request, viewer, composer)
+    composer = Composer(tweet.visibility, tweet.text, tweet.warning, edit_id=tweet.pk)
+    composer.sensitive = tweet.sensitive and not tweet.warning
+    return _show(request, viewer, composer)
+
+
+def _tweet_named(request: HttpRequest, viewer: Account, name: str) -> Tweet | None:
+    id = number_in(request.GET, name)
+    return None if id is None else tweet_of(get_card(viewer=viewer, id=id))
+
+
+def _show(
+    request: HttpRequest, viewer: Account, composer: Composer, status: int = 200
+) -> HttpResponse:
+    found = cards_of(viewer=viewer, ids=filter(None, [composer.reply_to_id, composer.quote_of_id]))
+    html = cards.render_by_id(list(found.values()), viewer)
     context = {
-        "composer": new_composer(viewer, tweet_of(parent) if parent else None),
-        "parent": cards.render_one(parent, viewer) if parent else None,
+        "composer": composer,
+        "parent": html.get(composer.reply_to_id or 0),
+        "quoted": html.get(composer.quote_of_id or 0),
     }
     if is_scripted(request):
         return render_piece(request, "tweets/compose_body.html", context)
-    return render(request, "tweets/compose.html", context)
+    return render(request, "tweets/compose.html", context, status=status)
 
 
-def _post(request: HttpRequest, viewer: Account) -> HttpResponse:
-    draft = Composer(
-        visibility=request.POST.get("visibility", ""),
-        text=request.POST.get("text", ""),
-        reply_to_id=_reply_to_id(request.POST.get("reply_to")),
-    )
+def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpResponse:
+    if "add_part" in request.POST:
+        draft.parts.append("")
+        return _show(request, viewer, draft)
     try:
-        tweet = posting.post(
-            author=viewer,
-            text=draft.text,
-            visibility=draft.visibility,
-            reply_to_id=draft.reply_to_id,
-        )
+        id = posting.once(account=viewer, key=draft.key, send=lambda: _write(viewer, draft))
     except Refused as refusal:
         if is_scripted(request):
             raise
         draft.error = refusal.message
-        return render(request, "tweets/compose.html", {"composer": draft}, status=refusal.status)
+        return _show(request, viewer, draft, refusal.status)
     if is_scripted(request):
         # What it answers comes too, with its new count.
-        ids = [tweet.pk, tweet.reply_to_id] if tweet.reply_to_id else [tweet.pk]
-        html = cards.render_by_id([get_card(viewer=viewer, id=id) for id in ids], viewer)
-        return HttpResponse("".join(html.values()))
-    is_on_home = not tweet.reply_to_id and tweet.visibility != Visibility.DIRECT
-    return redirect("/home" if is_on_home else tweet.get_absolute_url())
+        found = cards_of(viewer=viewer, ids=filter(None, [id, draft.reply_to_id]))
+        return HttpResponse(cards.render_all(list(found.values()), viewer))
+    if draft.visibility == Visibility.DIRECT and not draft.edit_id:
+        return redirect("/messages")
+    return redirect(f"/tweets/{id}" if draft.reply_to_id or draft.edit_id else "/home")
 
 
-def _reply_to_id(given: str | None) -> int | None:
-    if not given:
-        return None
-    if (id := parse_id(given)) is None:
-        raise Malformed("Must be a tweet's id.", field="reply_to")
-    return id
+def _write(author: Account, draft: Composer) -> Tweet:
+    if draft.edit_id:
+        return editing.edit(
+            account=author,
+            id=draft.edit_id,
+            text=draft.text,
+            warning=draft.warning,
+            sensitive=draft.sensitive,
+            keeps_poll=True,
+        )
+    tweet = posting.post(
+        author=author,
+        text=draft.text,
+        visibility=draft.visibility,
+        reply_to_id=draft.reply_to_id,
+        quote_of_id=draft.quote_of_id,
+        warning=draft.warning,
+        sensitive=draft.sensitive,
+        poll=draft.poll,
+    )
+    posting.continue_thread(tweet, [part for part in draft.parts if part.strip()])
+    return tweet
 
 
 @require_POST
 @for_members
 def length(request: HttpRequest, viewer: Account) -> HttpResponse:
-    """The composer's counter asks, since only the server finds links."""
+    """The composer asks, since only the server finds links and knows whom a mention names."""
     text = typed_text.clean(request.POST.get("text", ""), field="text")
-    return JsonResponse({"length": tweet_text.measure(text)[0]})
+    counted, entities = tweet_text.measure(text)
+    names = list(tweet_text.ids_by_name(tweet_text.mentioned_names(text, entities)))
+    return JsonResponse({"length": counted, "audience": audience(viewer, names)})

@@ -13,8 +13,8 @@ from recommendations.ranking import choices
 from timelines import queries
 from timelines.top import paging, ranking
 from web import stacks
+from web.composer import new_composer
 from web.paging import render_list
-from web.views.compose import new_composer
 from web.views.suggestions import welcome_context
 from web.visitors import for_members, is_scripted
 

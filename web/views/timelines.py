@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -11,6 +12,7 @@ from recommendations.models import Visit
 from recommendations.ranking.choices import note_visit
 from timelines import queries
 from timelines.reading import Entry
+from tweets import shelves
 from tweets.text import fold_tag
 from web import cards
 from web.paging import render_list
@@ -50,6 +52,12 @@ def profile(request: HttpRequest, viewer: Account | None, username: str, tab: st
     )
     if not request.GET:
         note_visit(reader=viewer, account_id=account.pk, kind=Visit.Kind.PROFILE)
+    pinned = (
+        [] if request.GET or tab != "tweets" else shelves.pinned(viewer=viewer, account=account)
+    )
+    pinned_ids = {card.id for card in pinned}
+    rest = [entry for entry in page.items if entry.card.shown_id not in pinned_ids]
+    page = replace(page, items=[Entry(card, is_pinned=True) for card in pinned] + rest)
     relation = relationship(viewer=viewer, account=account)
     return _render_timeline(
         request, viewer, "people/profile.html", page, account=account, relation=relation, tab=tab

@@ -8,13 +8,15 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.models import Account
 from core.errors import NotFound
+from core.ids import parse_id
 from core.paging import tweet_window
 from tweets import threads
-from tweets.actions import posting, reactions
+from tweets.actions import editing, posting, reactions, voting
 from tweets.queries import Card, get_card, tweet_of
+from tweets.text import to_html
 from web import cards
+from web.composer import new_composer
 from web.paging import render_piece
-from web.views.compose import new_composer
 from web.visitors import for_members, for_readers, is_scripted, return_path
 
 ANCESTORS_ON_A_PAGE = 40
@@ -84,6 +86,14 @@ def share(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     return _after_action(request, viewer, id)
 
 
+@require_POST
+@for_members
+def vote(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    choices = [parse_id(text) for text in request.POST.getlist(f"choice-{id}")]
+    voting.vote(account=viewer, id=id, choices=[-1 if one is None else one for one in choices])
+    return _after_action(request, viewer, id)
+
+
 def _after_action(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     card = get_card(viewer=viewer, id=id)
     if is_scripted(request):
@@ -104,3 +114,20 @@ def delete(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     if card.author.id != viewer.pk:
         raise NotFound
     return render(request, "tweets/delete.html", {"card": cards.render_one(card, viewer)})
+
+
+@require_safe
+@for_readers
+def card_alone(request: HttpRequest, viewer: Account | None, id: int) -> HttpResponse:
+    return HttpResponse(cards.render_one(get_card(viewer=viewer, id=id), viewer))
+
+
+@require_safe
+@for_readers
+def history(request: HttpRequest, viewer: Account | None, username: str, id: int) -> HttpResponse:
+    tweet = tweet_of(get_card(viewer=viewer, id=id))
+    revisions = [
+        (revision, to_html(revision.text, revision.entity_list, absolute=False))
+        for revision in reversed(editing.history(tweet))
+    ]
+    return render(request, "tweets/history.html", {"tweet": tweet, "revisions": revisions})

@@ -3,7 +3,6 @@ from datetime import datetime
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import F, Q
-from django.db.models.functions import Now
 
 from accounts.models import Account, Visibility
 from core.ids import time_of
@@ -30,6 +29,10 @@ class Tweet(models.Model):
     mentioned_ids = ArrayField(models.BigIntegerField(), default=list)
     language = models.CharField(max_length=3, blank=True)
     visibility = models.CharField(max_length=8, choices=Visibility)
+    warning = models.TextField(blank=True, default="", db_default="")  # the rest waits behind it
+    sensitive = models.BooleanField(default=False, db_default=False)
+    medium = models.CharField(max_length=5, default="text", db_default="text")  # or photo, video
+    has_poll = models.BooleanField(default=False, db_default=False)
 
     conversation_id = models.BigIntegerField()  # the id of the thread's first tweet
     reply_to = models.ForeignKey(
@@ -46,12 +49,15 @@ class Tweet(models.Model):
     )
 
     restriction = models.CharField(max_length=8, choices=Restriction, blank=True)
+    edited_at = models.DateTimeField(null=True)
+    pinned_at = models.DateTimeField(null=True)
     deleted_at = models.DateTimeField(null=True)
     version = models.IntegerField(db_default=1)  # changes with anything that is rendered
 
     likes_count = models.IntegerField(db_default=0)
     retweets_count = models.IntegerField(db_default=0)
     replies_count = models.IntegerField(db_default=0)
+    quotes_count = models.IntegerField(db_default=0)
     shares_count = models.IntegerField(db_default=0)
 
     # Where an imported tweet came from, and its id there.
@@ -81,7 +87,8 @@ class Tweet(models.Model):
             models.Index(
                 fields=["retweet_of", "id"], condition=~Q(retweet_of=None), name="retweets"
             ),
-            models.Index(fields=["quote_of"], condition=~Q(quote_of=None), name="quotes"),
+            models.Index(fields=["quote_of", "id"], condition=~Q(quote_of=None), name="quotes"),
+            models.Index(fields=["author"], condition=~Q(pinned_at=None), name="pinned"),
             models.Index(fields=["id"], condition=~Q(restriction=""), name="restricted"),
         ]
 
@@ -113,43 +120,28 @@ class Tagging(models.Model):
         constraints = [models.UniqueConstraint(fields=["tag", "tweet"], name="tag_timeline")]
 
 
-class Like(models.Model):
+class Revision(models.Model):
+    """One version of a tweet that has been edited. The first and the present one are here too."""
+
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+")
+    text = models.TextField()
+    entities = models.JSONField()
+    warning = models.TextField()
+    sensitive = models.BooleanField()
+    poll_options = ArrayField(models.TextField())
+    created_at = models.DateTimeField()
+
+    @property
+    def entity_list(self) -> list[Entity]:
+        return [Entity(*stored) for stored in self.entities]
+
+
+class PostKey(models.Model):
+    """Names a request to post, so that sending it again makes no second tweet."""
+
     account = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
-    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+", db_index=False)
-    created_at = models.DateTimeField(db_default=Now())
+    digest = models.CharField(max_length=64)
+    tweet_id = models.BigIntegerField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["account", "tweet"], name="like_once")]
-        indexes = [models.Index(fields=["tweet", "id"], name="likes_of_tweet")]
-
-
-class Activity(models.Model):
-    """Who did what to whose tweet, and when. Undoing the act takes its row away."""
-
-    class Kind(models.TextChoices):
-        LIKE = "like"
-        RETWEET = "retweet"
-        REPLY = "reply"
-        SHARE = "share"
-
-    actor = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
-    kind = models.CharField(max_length=10, choices=Kind)
-    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+", db_index=False)
-    owner = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
-    response_id = models.BigIntegerField(db_default=0)  # the reply or retweet, if it is one
-    created_at = models.DateTimeField(db_default=Now())
-
-    class Meta:
-        verbose_name_plural = "activities"
-        constraints = [
-            models.UniqueConstraint(
-                fields=["actor", "tweet", "kind", "response_id"], name="activity_once"
-            )
-        ]
-        indexes = [
-            models.Index(fields=["actor", "created_at"], name="activity_by"),
-            models.Index(fields=["tweet", "created_at"], name="activity_on"),
-            models.Index(
-                fields=["owner", "created_at"], include=["actor"], name="activity_towards"
-            ),
-        ]
+        constraints = [models.UniqueConstraint(fields=["account", "digest"], name="post_once")]

@@ -1,0 +1,35 @@
+"""What a new tweet and an edit have in common: the checks on their words."""
+
+from django.conf import settings
+
+from core import typed_text
+from core.errors import Refused
+from tweets import text as tweet_text
+from tweets.models import Tagging, Tweet
+
+MOST_WARNING_BYTES = 2048
+
+
+def fill(tweet: Tweet, *, text: str, warning: str, sensitive: bool) -> None:
+    """Give an unsaved tweet these words, and the links, mentions and hashtags in them."""
+    text = typed_text.clean(text, field="text")
+    warning = " ".join(typed_text.clean(warning, field="warning").split())
+    if len(warning.encode()) > MOST_WARNING_BYTES:
+        raise Refused("A content warning can be at most 2 KB.", field="warning")
+    length, entities = tweet_text.measure(text)
+    length += typed_text.count_graphemes(warning)
+    if not text and tweet.medium == "text":
+        raise Refused("A tweet cannot be blank.", field="text")
+    if length > settings.TWEET_LENGTH:
+        limit = f"A tweet can be at most {settings.TWEET_LENGTH} characters"
+        counted = " with its content warning" if warning else ""
+        raise Refused(f"{limit}, and this one has {length}{counted}.", field="text")
+    ids = tweet_text.ids_by_name(tweet_text.mentioned_names(text, entities))
+    tweet.text, tweet.warning, tweet.sensitive = text, warning, sensitive or bool(warning)
+    tweet.entities = tweet_text.resolve_mentions(text, entities, ids)
+    tweet.mentioned_ids = tweet_text.mentioned_ids(tweet.entities)
+
+
+def tag(tweet: Tweet) -> None:
+    tags = tweet_text.tags(tweet.text, tweet.entity_list)
+    Tagging.objects.bulk_create(Tagging(tag=tag, tweet=tweet) for tag in tags)

@@ -1,0 +1,106 @@
+"""Changes to one's own tweets. Each gives the tweet a new version, so no cache shows the old."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from accounts.actions.relations import lock_accounts
+from accounts.models import Account, Visibility
+from core.errors import NotFound, Refused
+from core.events import emit
+from tweets.actions import content, voting
+from tweets.actions.counting import lock_visible
+from tweets.models import Poll, Revision, Tagging, Tweet
+
+EDITED = "tweet.edited"
+MOST_EDITS = 50
+MOST_PINNED = 5
+
+
+def _lock_own(account: Account, id: int) -> Tweet:
+    tweet = lock_visible(viewer=account, id=id)
+    if tweet.author_id != account.pk:
+        raise NotFound
+    return tweet
+
+
+@transaction.atomic
+def edit(
+    *,
+    account: Account,
+    id: int,
+    text: str,
+    warning: str = "",
+    sensitive: bool = False,
+    language: str | None = None,
+    poll: voting.NewPoll | None = None,
+    keeps_poll: bool = False,
+) -> Tweet:
+    """Replace what a tweet says. Its poll goes, unless one is given or it `keeps_poll`."""
+    tweet = _lock_own(account, id)
+    before, recipients = as_revision(tweet), set(tweet.mentioned_ids)
+    content.fill(tweet, text=text, warning=warning, sensitive=sensitive)
+    if tweet.visibility == Visibility.DIRECT and set(tweet.mentioned_ids) != recipients:
+        raise Refused("An edit cannot change whom a direct message goes to.", field="text")
+    if not keeps_poll:
+        voting.replace(tweet, poll and voting.checked(poll))
+    tweet.language = language or tweet.language
+
+    after = as_revision(tweet, timezone.now())
+    if _said(after) != _said(before):
+        if Revision.objects.filter(tweet=tweet).count() > MOST_EDITS:
+            raise Refused(f"A tweet can be edited at most {MOST_EDITS} times.")
+        Revision.objects.bulk_create([after] if tweet.edited_at else [before, after])
+        tweet.edited_at = after.created_at
+        Tagging.objects.filter(tweet=tweet).delete()
+        content.tag(tweet)
+        emit(EDITED, actor_id=account.pk, subject_id=tweet.pk)
+    tweet.version += 1
+    tweet.save()
+    return tweet
+
+
+def as_revision(tweet: Tweet, at: datetime | None = None) -> Revision:
+    options = Poll.objects.filter(tweet=tweet).values_list("options", flat=True).first()
+    return Revision(
+        tweet=tweet,
+        text=tweet.text,
+        entities=tweet.entities,
+        warning=tweet.warning,
+        sensitive=tweet.sensitive,
+        poll_options=options or [],
+        created_at=at or tweet.created_at,
+    )
+
+
+def _said(revision: Revision) -> tuple[object, ...]:
+    return revision.text, revision.warning, revision.sensitive, revision.poll_options
+
+
+def history(tweet: Tweet) -> list[Revision]:
+    """Every version, oldest first. It checks no permission."""
+    return list(Revision.objects.filter(tweet=tweet).order_by("pk")) or [as_revision(tweet)]
+
+
+@transaction.atomic
+def pin(*, account: Account, id: int) -> int:
+    tweet = lock_visible(viewer=account, id=id)
+    if tweet.author_id != account.pk or tweet.visibility == Visibility.DIRECT:
+        raise Refused("Only your own tweets can be pinned, and no direct messages.")
+    lock_accounts(account.pk)
+    if tweet.pinned_at is None:
+        if Tweet.objects.filter(author=account).exclude(pinned_at=None).count() >= MOST_PINNED:
+            raise Refused(f"You can pin at most {MOST_PINNED} tweets.")
+        Tweet.objects.filter(pk=tweet.pk).update(pinned_at=Now(), version=F("version") + 1)
+    return tweet.pk
+
+
+@transaction.atomic
+def unpin(*, account: Account, id: int) -> int:
+    tweet = lock_visible(viewer=account, id=id)
+    own = Tweet.objects.filter(pk=tweet.pk, author=account).exclude(pinned_at=None)
+    own.update(pinned_at=None, version=F("version") + 1)
+    return tweet.pk

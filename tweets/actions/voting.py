@@ -1,0 +1,106 @@
+"""Making polls, voting in them, and ending them."""
+
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import Account
+from core import db, typed_text
+from core.errors import NotFound, Refused
+from core.events import emit
+from tweets.actions.counting import lock_visible
+from tweets.models import Poll, Tweet, Vote
+
+ENDED = "poll.ended"
+MOST_OPTIONS = 4
+LONGEST_OPTION = 50
+MOST_OPTION_BYTES = 1024
+SHORTEST_SECONDS = 5 * 60
+LONGEST_SECONDS = 2_629_746  # a month, as apps count one
+
+
+class NewPoll(NamedTuple):
+    options: Sequence[str]
+    seconds: int
+    multiple: bool = False
+    hide_totals: bool = False
+
+
+def checked(poll: NewPoll) -> NewPoll:
+    options = [" ".join(typed_text.clean(option, field="poll").split()) for option in poll.options]
+    options = [option for option in options if option]
+    if not 2 <= len(options) <= MOST_OPTIONS:
+        raise Refused(f"A poll needs 2 to {MOST_OPTIONS} options.", field="poll")
+    for option in options:
+        is_heavy = len(option.encode()) > MOST_OPTION_BYTES
+        if is_heavy or typed_text.count_graphemes(option) > LONGEST_OPTION:
+            raise Refused(f"An option can be at most {LONGEST_OPTION} characters.", field="poll")
+    if len(set(options)) < len(options):
+        raise Refused("A poll's options must differ.", field="poll")
+    if not SHORTEST_SECONDS <= poll.seconds <= LONGEST_SECONDS:
+        raise Refused("A poll lasts from 5 minutes to a month.", field="poll")
+    return poll._replace(options=options)
+
+
+def start(tweet: Tweet, poll: NewPoll) -> None:
+    Poll.objects.create(
+        tweet=tweet,
+        options=list(poll.options),
+        multiple=poll.multiple,
+        hide_totals=poll.hide_totals,
+        ends_at=timezone.now() + timedelta(seconds=poll.seconds),
+        tallies=[0] * len(poll.options),
+    )
+
+
+def replace(tweet: Tweet, poll: NewPoll | None) -> None:
+    """Votes were cast for the old question, so they stay only if its options do."""
+    tweet.has_poll = poll is not None
+    old = Poll.objects.filter(tweet=tweet)
+    if poll and old.filter(options=list(poll.options), multiple=poll.multiple).exists():
+        ends_at = timezone.now() + timedelta(seconds=poll.seconds)
+        old.filter(ends_at__gt=timezone.now()).update(ends_at=ends_at, hide_totals=poll.hide_totals)
+        return
+    old.delete()
+    if poll:
+        start(tweet, poll)
+
+
+@transaction.atomic
+def vote(*, account: Account, id: int, choices: Collection[int]) -> int:
+    tweet = lock_visible(viewer=account, id=id)
+    if not (poll := Poll.objects.filter(tweet=tweet).first()):
+        raise NotFound
+    chosen = sorted(set(choices))
+    if poll.ends_at <= timezone.now():
+        raise Refused("The poll has already ended")
+    if tweet.author_id == account.pk:
+        raise Refused("You cannot vote in your own polls")
+    if Vote.objects.filter(poll=poll, account=account).exists():
+        raise Refused("You have already voted on this poll")
+    if not chosen or not set(chosen) <= set(range(len(poll.options))):
+        raise Refused("Choose one of the poll's options.", field="choices")
+    if len(chosen) > 1 and not poll.multiple:
+        raise Refused("This poll takes only one choice.", field="choices")
+    Vote.objects.create(poll=poll, account=account, choices=chosen)
+    poll.tallies = [votes + (option in chosen) for option, votes in enumerate(poll.tallies)]
+    poll.voters_count += 1
+    poll.save(update_fields=["tallies", "voters_count"])
+    return tweet.pk
+
+
+CLOSE = """
+UPDATE tweets_poll SET is_closed = true FROM tweets_tweet tweet
+WHERE NOT is_closed AND ends_at <= statement_timestamp() AND tweet.id = tweet_id
+RETURNING tweet_id, author_id
+"""
+
+
+@transaction.atomic
+def close_ended() -> None:
+    """Only announces: a poll takes no votes from the moment that it ends."""
+    for id, author_id in db.rows(CLOSE):
+        emit(ENDED, actor_id=author_id, subject_id=id)

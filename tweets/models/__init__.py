@@ -1,0 +1,28 @@
+from tweets.models.chats import Chat, Message
+from tweets.models.polls import Poll, Vote
+from tweets.models.responses import Activity, Bookmark, ConversationMute, Like
+from tweets.models.tweets import (
+    OPEN_VISIBILITIES,
+    PostKey,
+    Restriction,
+    Revision,
+    Tagging,
+    Tweet,
+)
+
+__all__ = [
+    "OPEN_VISIBILITIES",
+    "Activity",
+    "Bookmark",
+    "Chat",
+    "ConversationMute",
+    "Like",
+    "Message",
+    "Poll",
+    "PostKey",
+    "Restriction",
+    "Revision",
+    "Tagging",
+    "Tweet",
+    "Vote",
+]

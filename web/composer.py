@@ -1,0 +1,108 @@
+"""What the composer holds, so that a refusal can give back all that was typed."""
+
+import secrets
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.http import QueryDict
+from django.utils.text import get_text_list
+
+from accounts.models import Account, Visibility
+from core.paging import number_in
+from tweets.actions import posting, voting
+from tweets.models import Tweet
+
+DAY = 86400
+
+
+@dataclass
+class Composer:
+    visibility: str
+    text: str = ""
+    warning: str = ""
+    sensitive: bool = False
+    parts: list[str] = field(default_factory=list)  # the further tweets of a thread
+    options: list[str] = field(default_factory=list)
+    seconds: int = DAY
+    multiple: bool = False
+    reply_to_id: int | None = None
+    quote_of_id: int | None = None
+    edit_id: int | None = None
+    key: str = ""  # makes a form that is sent twice post once
+    error: str = ""
+    limit: int = field(default_factory=lambda: settings.TWEET_LENGTH)
+    choices = Visibility.choices
+    durations = (
+        *((300, "5 minutes"), (3600, "1 hour"), (6 * 3600, "6 hours")),
+        *((DAY, "1 day"), (3 * DAY, "3 days"), (7 * DAY, "7 days")),
+    )
+
+    @classmethod
+    def from_form(cls, form: QueryDict) -> "Composer":
+        text, warning = form.get("text", ""), form.get("warning", "")
+        return cls(
+            visibility=form.get("visibility", ""),
+            text=text,
+            warning=warning,
+            sensitive="sensitive" in form,
+            parts=form.getlist("part"),
+            options=form.getlist("option") if "".join(form.getlist("option")).strip() else [],
+            seconds=number_in(form, "seconds") or DAY,
+            multiple="multiple" in form,
+            reply_to_id=number_in(form, "reply_to"),
+            quote_of_id=number_in(form, "quote"),
+            # With the words, since Back can bring an old form for a new tweet.
+            key=form.get("key", "") and "\n".join([form.get("key", ""), warning, text]),
+        )
+
+    @property
+    def new_key(self) -> str:
+        return secrets.token_hex(8)
+
+    @property
+    def name(self) -> str:
+        """Of its draft in the browser."""
+        ids = {"edit": self.edit_id, "reply": self.reply_to_id, "quote": self.quote_of_id}
+        usual = "message" + self.text.strip() if self.visibility == Visibility.DIRECT else "new"
+        return next((f"{kind}{id}" for kind, id in ids.items() if id), usual)
+
+    @property
+    def verb(self) -> str:
+        if self.edit_id:
+            return "Save"
+        if self.visibility == Visibility.DIRECT:
+            return "Send"
+        return "Reply" if self.reply_to_id else "Tweet"
+
+    @property
+    def every_option(self) -> list[str]:
+        return self.options + [""] * (voting.MOST_OPTIONS - len(self.options))
+
+    @property
+    def poll(self) -> voting.NewPoll | None:
+        return voting.NewPoll(self.options, self.seconds, self.multiple) if self.options else None
+
+
+def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
+    if parent is None:
+        return Composer(viewer.default_visibility)
+    # Only a mention lets people see a reply that is not public, so start with everyone's.
+    names = [parent.author.username]
+    names += [e.name(parent.text) for e in parent.entity_list if e.kind == "mention"]
+    others = {name.lower(): name for name in names if name.lower() != viewer.username.lower()}
+    return Composer(
+        visibility=posting.reply_visibility(author=viewer, parent=parent),
+        text="".join(f"@{name} " for name in others.values()),
+        warning=parent.warning,
+        reply_to_id=parent.pk,
+    )
+
+
+def audience(author: Account, mentioned: list[str]) -> dict[str, str]:
+    """Who will see a tweet with these mentions, for each visibility that is not open."""
+    names = [f"@{name}" for name in sorted(mentioned) if name != author.username.lower()]
+    direct = f"Only {get_text_list(['you', *names], 'and')} will see this."
+    return {
+        "direct": direct if names else f"{direct} Mention someone to send it to them.",
+        "private": f"Only {get_text_list(['your followers', *names], 'and')} will see this.",
+    }
