@@ -160,8 +160,26 @@ def add_tweets(count: int) -> None:
             ON CONFLICT DO NOTHING""",
             {"recent": TWO_WEEKS // 8 * TWEETS // count},
         )
+        _vary(start)
     timeline_store().flushall()
     settle()
+
+
+def _vary(start: int) -> None:
+    """Of every 20 tweets that are no retweets, 2 become quotes and 1 a poll."""
+    plain = f"retweet_of_id IS NULL AND id > {start} AND quote_of_id IS NULL AND NOT has_poll"
+    db.execute(f"""
+        UPDATE tweets_tweet tweet SET quote_of_id = (
+            SELECT max(id) FROM tweets_tweet WHERE id < tweet.id AND retweet_of_id IS NULL)
+        WHERE {plain} AND abs(hashint8(id) % 20) < 2""")
+    db.execute(f"""
+        WITH asked AS (UPDATE tweets_tweet SET has_poll = true
+                       WHERE {plain} AND abs(hashint8(id) % 20) = 2 RETURNING id)
+        INSERT INTO tweets_poll
+            (tweet_id, options, multiple, hide_totals, ends_at, is_closed, tallies, voters_count)
+        SELECT id, '{{Yes, No, Not sure}}', false, false, now() + '30 days', false,
+               '{{9, 4, 2}}', 15
+        FROM asked""")
 
 
 def settle() -> None:

@@ -51,7 +51,7 @@ def tweet(token: str, text: str) -> Call:
 
 
 def home(token: str, path: str = "/api/v1/timelines/home") -> Call:
-    return call(path, lambda body: body.count(b'"reblog":null') == 20, token=token)
+    return call(path, lambda body: len(orjson.loads(body)) == 20, token=token)
 
 
 @contextmanager

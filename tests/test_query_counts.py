@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from core.runner import drain
 from tests.people import Person
 
+POLL = {"options": ["yes", "no"], "expires_in": 600}
 # Path: statements with nothing in Redis, and then with everything there.
 LISTS = {
     "/api/v1/timelines/home": (5, 2),
@@ -20,6 +21,14 @@ LISTS = {
     "/api/v1/statuses/{tweet}/context": (10, 6),
     "/api/v1/statuses/{tweet}/favourited_by": (3, 3),
     "/api/v1/statuses/{tweet}/reblogged_by": (3, 3),
+    "/api/v1/statuses/{tweet}/quotes": (0, 0),
+    "/api/v1/bookmarks": (0, 0),
+    "/api/v1/favourites": (0, 0),
+    "/api/v1/conversations": (0, 0),
+    "/bookmarks": (0, 0),
+    "/messages": (0, 0),
+    "/admin/tweets/poll/": (0, 0),
+    "/admin/tweets/revision/": (0, 0),
     "/api/v1/follow_requests": (2, 2),
     "/api/v1/mutes": (2, 2),
     "/api/v1/blocks": (2, 2),
@@ -62,7 +71,10 @@ def test_each_list_costs_a_fixed_number_of_statements(size, settings, db):
         fan.post(f"statuses/{tweet}/favourite"), fan.retweet(tweet)
         ana.reply(fan.reply(tweet, "@ana"))
         ana.browser.post(f"/@{fan.account.username}/prefer", {"change": "more"})
-        ana.retweet(fan.tweet("#tea with @ana"))
+        ana.retweet(fans := fan.tweet("#tea with @ana", quoted_status_id=tweet, poll=POLL))
+        ana.post(f"statuses/{fans}/bookmark"), ana.post(f"statuses/{fans}/favourite")
+        fan.tweet("@ana", visibility="direct")
+        ana.post(f"statuses/{ana.tweet()}/pin")
     ana.update(locked=True)
     for number in range(size):
         Person.join(f"asker{number}").follow(ana)
@@ -83,4 +95,5 @@ def test_each_list_costs_a_fixed_number_of_statements(size, settings, db):
     for number, path in enumerate(LISTS):
         settings.REDIS_PREFIX += f":{number}"
         counted[path] = (statements(path), statements(path))
-    assert counted == LISTS
+    wrong = {path: n for path, n in counted.items() if n != LISTS[path]}
+    assert not wrong, str(wrong)

@@ -91,6 +91,7 @@ urlpatterns = [
     path("settings/top", ranking.settings),
     path("settings/muted", people.own_list, {"query": account_queries.muted}),
     path("settings/blocked", people.own_list, {"query": account_queries.blocked}),
+    path("more", site.more),
     path("about", site.about),
     path("privacy", site.privacy),
     path("invite/<slug:code>", site.invite),

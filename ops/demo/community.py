@@ -11,6 +11,7 @@ from accounts.models import Account, User
 from core import images
 from core.errors import Refused
 from core.models import Site
+from ops.demo.everyday import add_everyday_things
 from ops.demo.history import Resident, write_history
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
@@ -55,6 +56,7 @@ def make_demo(*, password: str) -> None:
     residents.append(Resident(visitor, Voice("books", random), fame=residents[19].fame))
     _make_follows(residents, random)
     write_history(residents, random)
+    add_everyday_things(visitor, [resident.account for resident in residents])
     choices.prefer(reader=visitor, account=residents[4].account, change=1)
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)

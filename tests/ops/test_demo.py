@@ -29,13 +29,15 @@ def test_the_demo_is_a_lively_community_made_once(db, client, capsys):
     totals = Tweet.objects.aggregate(likes=Sum("likes_count"), replies=Sum("replies_count"))
     assert totals == {
         "likes": Like.objects.count(),
-        "replies": Tweet.objects.exclude(reply_to=None).count(),
+        "replies": Tweet.objects.filter(visibility="public").exclude(reply_to=None).count(),
     }
 
     name, password = re.search(r"username (\S+), password (\S+)", first).groups()
     before = cards_in(
         client.post("/auth/login/", {"login": name, "password": password}, follow=True).text
     )
+    assert len(before) >= 20
+    before = cards_in(client.get("/home/latest").text)
     assert len(before) == 20
     random = Random(1)
     for _ in range(12):

@@ -7,7 +7,9 @@ from core.runner import drain
 from tests.people import Person, cards_in, set_site
 from timelines import audience
 from tweets.actions import posting
+from tweets.models import Activity, Bookmark, Like
 
+POLL = {"options": ["secret", "other"], "expires_in": 600}
 VISIBILITIES = ("public", "unlisted", "private", "direct")
 ALL, OPEN, NONE = set(VISIBILITIES), {"public", "unlisted"}, set()
 
@@ -49,10 +51,19 @@ class Scene:
 
         self.above = self.bystander.tweet("above")
         text = "secret #topic @bystander" + (" @viewer" if "mentioned" in who else "")
-        self.id = self.author.tweet(text, visibility=visibility)
+        self.id = self.author.tweet(text + ".", visibility=visibility, poll=POLL)
+        self.author.call("put", f"statuses/{self.id}", {"status": text, "poll": POLL})
         self.reply = self.author.reply(self.above, text, visibility=visibility)
         self.below = self.bystander.reply(self.id, "below", visibility="public")
         self.retweet = self.bystander.retweet(self.id) if visibility in OPEN else None
+        self.quote = self.retweet and self.bystander.tweet("look", quoted_status_id=self.id)
+        self.author.app.post(f"/api/v1/statuses/{self.id}/pin")
+        if self.viewer.account:  # as it might have while it could see the tweet
+            for kind in (Bookmark, Like):
+                kind.objects.create(account=self.viewer.account, tweet_id=self.id)
+            Activity.objects.create(
+                actor=self.viewer.account, kind="like", tweet_id=self.id, owner=self.author.account
+            )
         drain()
         # Every cache is filled first, so that a leak through one would show.
         if self.viewer.account:
@@ -97,6 +108,10 @@ class Scene:
         assert response.status_code in (200, 401, 404), path
         return "secret" in response.text
 
+    def listed(self, path):
+        response = self.viewer.app.get(f"/api/v1/{path}")
+        return [item["id"] for item in response.json()] if response.status_code == 200 else []
+
     def on_page(self, path):
         response = self.viewer.browser.get(path, follow=True)
         assert response.status_code in (200, 404), path
@@ -126,6 +141,12 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         "descendants": scene.in_api(f"statuses/{scene.above}/context"),
         "statuses": scene.in_api(f"accounts/{scene.author.id}/statuses"),
         "tagged statuses": scene.in_api(f"accounts/{scene.author.id}/statuses?tagged=topic"),
+        "several statuses": scene.in_api(f"statuses?id[]={id}"),
+        "history": scene.in_api(f"statuses/{id}/history"),
+        "poll": scene.in_api(f"polls/{id}"),
+        "history page": scene.on_page(f"/@author/{id}/history"),
+        "card": scene.on_page(f"/tweets/{id}/card"),
+        "quotes page": scene.opens(viewer.browser, f"/@author/{id}/quotes"),
         "own context": scene.opens(viewer.app, f"/api/v1/statuses/{id}/context"),
         "favourited_by": scene.opens(viewer.app, f"/api/v1/statuses/{id}/favourited_by"),
         "reblogged_by": scene.opens(viewer.app, f"/api/v1/statuses/{id}/reblogged_by"),
@@ -138,13 +159,17 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         "retweets page": scene.opens(viewer.browser, f"/@author/{id}/retweets"),
     }
     listed_ways = {
-        "public": scene.in_api("timelines/public"),
+        "public": id in scene.listed("timelines/public"),
         "tag": scene.in_api("timelines/tag/topic"),
-        "public page": scene.on_page("/public"),
+        "public page": id in cards_in(viewer.page("/public")),
         "tag page": scene.on_page("/tags/topic"),
     }
     home_ways = {}
+    if visibility != "direct":
+        direct_ways["pinned"] = scene.in_api(f"accounts/{scene.author.id}/statuses?pinned=true")
     if scene.retweet:
+        direct_ways["quote"] = scene.in_api(f"statuses/{scene.quote}")
+        direct_ways["quote's page"] = scene.on_page(f"/@bystander/{scene.quote}")
         direct_ways["retweet"] = scene.in_api(f"statuses/{scene.retweet}")
         direct_ways["retweeter's statuses"] = scene.in_api(
             f"accounts/{scene.bystander.id}/statuses"
@@ -152,14 +177,23 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         direct_ways["retweeter's page"] = scene.on_page("/@bystander")
     if viewer.account:
         direct_ways["reply composer"] = scene.on_page(f"/compose?reply_to={id}")
-        for action in ("favourite", "unfavourite", "unreblog", "share"):
+        direct_ways["quote composer"] = scene.on_page(f"/compose?quote={id}")
+        direct_ways["menu"] = scene.on_page(f"/tweets/{id}/menu")
+        for path in (f"statuses/{id}/source", "bookmarks", "favourites"):
+            direct_ways[path] = scene.in_api(path)
+        if visibility == "direct":
+            direct_ways["conversations"] = scene.in_api("conversations")
+            direct_ways["inbox"] = scene.on_page("/messages")
+        undoing = ("unfavourite", "unreblog", "unbookmark", "unmute", "unpin")
+        for action in ("favourite", "share", "bookmark", "mute", *undoing):
             direct_ways[action] = scene.in_api(f"statuses/{id}/{action}", "post")
         listed_ways["public stream"] = scene.is_streamed("public", id)
         listed_ways["tag stream"] = scene.is_streamed("#topic", id)
         home_ways["home stream"] = scene.is_streamed("home", id)
         home_ways["home"] = id in viewer.home()
         if scene.retweet:
-            direct_ways["retweet at home"] = scene.in_api("timelines/home")
+            direct_ways["retweet at home"] = bool({id, scene.retweet} & set(viewer.home()))
+            direct_ways["quote at home"] = scene.in_api("timelines/home")
             direct_ways["retweet on Top"] = scene.in_api("timelines/top")
             for tab in ("top", "latest"):
                 direct_ways[f"retweet on the {tab} page"] = scene.on_page(f"/home/{tab}")
@@ -173,7 +207,7 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         replying = viewer.app.post("/api/v1/statuses", {"status": "x", "in_reply_to_id": id})
         direct_ways["replying"] = replying.status_code == 200
     else:
-        listed_ways["landing page"] = scene.on_page("/")
+        listed_ways["landing page"] = id in cards_in(viewer.page("/"))
 
     assert direct_ways == dict.fromkeys(direct_ways, may_see)
     assert listed_ways == dict.fromkeys(listed_ways, is_listed)

@@ -4,13 +4,14 @@ from django.templatetags.static import static
 from django.views.decorators.http import require_safe
 
 from accounts.actions.membership import INVITE_SPENT
+from accounts.models import Account
 from accounts.queries import usable_invite
 from core.errors import NotFound
 from core.paging import Window
 from timelines import queries as timelines
 from web import cards
 from web.auth import INVITE_KEY
-from web.visitors import site_of, viewer_of
+from web.visitors import for_members, site_of, viewer_of
 
 TWEETS_ON_THE_LANDING_PAGE = 4
 
@@ -46,3 +47,9 @@ def invite(request: HttpRequest, code: str) -> HttpResponse:
 @require_safe
 def favicon(request: HttpRequest) -> HttpResponse:
     return redirect(static("images/logo.svg"))
+
+
+@require_safe
+@for_members
+def more(request: HttpRequest, viewer: Account) -> HttpResponse:
+    return render(request, "site/more.html")
