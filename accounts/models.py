@@ -107,8 +107,6 @@ class Account(models.Model):
     following_count = models.IntegerField(db_default=0)
     tweets_count = models.IntegerField(db_default=0)
     last_tweet_id = models.BigIntegerField(db_default=0)
-    # Spares a reader without muted words the statement that would find none.
-    has_filters = models.BooleanField(default=False, db_default=False)
 
     # Versions are fresh ids, not counters, so one never recurs, even after a restore.
     profile_version = models.BigIntegerField(db_default=NextId())

@@ -47,7 +47,7 @@ SELECT id, ARRAY[text, warning]
 FROM tweets_tweet tweet WHERE id = ANY(%(ids)s::bigint[])
 """
 
-Matches = dict[tuple[int, int], list[Match]]
+Matches = dict[tuple[int | None, int], list[Match]]  # by reader and tweet
 
 
 def matches(cards: Iterable[Card]) -> Matches:

@@ -36,12 +36,9 @@ def _changing(account: Account) -> Iterator[None]:
     with transaction.atomic():
         lock_accounts(account.pk)
         yield
-        count = queries.filters(account).count()
-        _check_limit(count, MOST_FILTERS, "filters")
+        _check_limit(queries.filters(account).count(), MOST_FILTERS, "filters")
         _check_limit(queries.words(account).count(), MOST_WORDS, "muted words")
         _check_limit(queries.tweets(account).count(), MOST_TWEETS, "tweets in filters")
-        Account.objects.filter(pk=account.pk).update(has_filters=count > 0)
-    account.has_filters = count > 0
 
 
 def _check_limit(count: int, most: int, what: str) -> None:

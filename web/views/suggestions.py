@@ -6,6 +6,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Account
+from accounts.muted_words.models import Place
 from accounts.queries import get_account_named, get_target, relationships
 from core.paging import ACCOUNTS_PER_PAGE, Window
 from recommendations.suggestions import actions, queries
@@ -75,7 +76,7 @@ def welcome_context(viewer: Account) -> dict[str, Any]:
             if entry.card.id not in theirs and entry.card.author.id != viewer.pk
         ]
     newest_first = sorted(entries[:TWEETS_IN_WELCOME], key=lambda entry: -entry.card.id)
-    shown = SafeString("".join(cards.render(newest_first, viewer)))
+    shown = SafeString("".join(cards.render(newest_first, viewer, place=Place.PUBLIC)))
     return {"welcome": {"suggested": _rows(viewer, found), "cards": shown}}
 
 
