@@ -17,10 +17,8 @@ from tweets.queries import Author, Card, walk_cards
 # None means that there are none.
 Source = Callable[[Window], tuple[str, dict[str, Any]] | None]
 
-# Rows beyond a page's limit, for those that fold and for what is quoted. Candidates are cheap: only
-# rows are judged.
-SPARE_ROWS = 5
-CANDIDATES_FOR_A_ROW = 2
+# Candidates are cheap: only as many are judged as it takes to fill the page.
+CANDIDATES_FOR_A_ROW = 3
 MOST_CANDIDATES_AT_ONCE = 2000
 
 
@@ -74,7 +72,7 @@ def read_page(
 def _rows(
     viewer: Account | None, page: Window, stretches: Sequence[Stretch], rule: str
 ) -> Iterator[Card]:
-    wanted = page.limit + SPARE_ROWS
+    wanted = page.limit
     limit = wanted * CANDIDATES_FOR_A_ROW
     for stretch in stretches[::-1] if page.ascending else stretches:
         low, high = max(page.low, stretch.lowest - 1), min(page.high, stretch.high)

@@ -102,13 +102,16 @@ def _walk_sql(ids_sql: str, where: str) -> str:
     # What a tweet quotes is judged in a row of its own, which has the same place.
     rule = f"CASE WHEN wanted.id = given.id THEN {where} ELSE NOT {mutes('tweet.author_id')} END"
     return f"""
-    SELECT given.id, card.*, wanted.id, given.place
-    FROM (SELECT %(viewer)s AS id) viewer
-    CROSS JOIN unnest({ids_sql}) WITH ORDINALITY given(id, place)
-    CROSS JOIN LATERAL ({ITSELF_AND_QUOTED}) wanted(id)
-    LEFT JOIN LATERAL ({CARD} AND {rule} LIMIT 1) card ON true
-    WHERE card.shown_id IS NOT NULL OR given.place = %(most_ids)s
-    ORDER BY given.place FETCH FIRST (%(most_cards)s) ROWS WITH TIES"""
+    SELECT * FROM (
+        SELECT given.id, card.*, wanted.id, given.place = %(most_ids)s,
+               count(*) FILTER (WHERE card.shown_id = given.id)
+                   OVER (ORDER BY given.place ROWS UNBOUNDED PRECEDING) AS number
+        FROM (SELECT %(viewer)s AS id) viewer
+        CROSS JOIN unnest({ids_sql}) WITH ORDINALITY given(id, place)
+        CROSS JOIN LATERAL ({ITSELF_AND_QUOTED}) wanted(id)
+        LEFT JOIN LATERAL ({CARD} AND {rule} LIMIT 1) card ON true
+        WHERE card.shown_id IS NOT NULL OR given.place = %(most_ids)s
+    ) judged WHERE number <= %(most_cards)s"""
 
 
 def walk_cards(
@@ -122,14 +125,15 @@ def walk_cards(
 ) -> tuple[list[Card], int | None]:
     """Cards, in the order of an SQL array of ids, for those that may be seen and meet a condition.
 
+    Retweets do not count towards `most_cards`, as any number of them may fold into one.
     If it stopped at either limit, so that there may be more, it also returns the last id looked at.
     """
     limits = {"most_ids": most_ids, "most_cards": most_cards}
     asker = {"viewer": viewer.pk if viewer else ANONYMOUS}
     rows = db.rows(_walk_sql(ids_sql, where), {**params, **asker, **limits})
-    has_stopped = len(rows) >= most_cards or (rows and rows[-1][-1] == most_ids)
-    quoted = {row[0]: _card(row, None) for row in rows if row[1] and row[0] != row[-2]}
-    found = [_card(row, quoted.get(row[0])) for row in rows if row[1] and row[0] == row[-2]]
+    has_stopped = rows and (rows[-1][-2] or rows[-1][-1] == most_cards)
+    quoted = {row[0]: _card(row, None) for row in rows if row[1] and row[0] != row[-3]}
+    found = [_card(row, quoted.get(row[0])) for row in rows if row[1] and row[0] == row[-3]]
     return found, rows[-1][0] if has_stopped else None
 
 
@@ -151,8 +155,8 @@ def cards(
 def _card(row: tuple[Any, ...], quoted: Card | None) -> Card:
     author = Author._make(row[1:8])
     shown_author = Author._make(row[9:16]) if row[9] else author
-    poll = row[-3] and PollState(*row[-3])
-    return Card._make((row[-2], author, row[8], shown_author, *row[16:-3], poll, quoted))
+    poll = row[-4] and PollState(*row[-4])
+    return Card._make((row[-3], author, row[8], shown_author, *row[16:-4], poll, quoted))
 
 
 def get_card(*, viewer: Account | None, id: int) -> Card:

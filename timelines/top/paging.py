@@ -12,7 +12,6 @@ from core.ids import LARGEST_ID
 from core.paging import Window, number_in, tweet_window
 from timelines import rules
 from timelines.folding import in_reading_order
-from timelines.reading import SPARE_ROWS
 from timelines.top import ranking, seen
 from timelines.top.items import Items
 from timelines.top.store import Feed
@@ -23,6 +22,7 @@ RULE = f"""CASE
     WHEN tweet.id = ANY(%(liked)s::bigint[]) THEN {rules.LIKED}
     ELSE {rules.HOME} END"""
 
+SPARE_ROWS = 2  # for those that the rules turn away
 MOST_CARDS_FOLDED = 60  # on one page
 
 

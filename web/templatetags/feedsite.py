@@ -55,7 +55,8 @@ def nav_link(
     wide_only: bool = False,
 ) -> SafeString:
     """A tag, since to include a template for each link costs several times as much."""
-    marks = ' aria-current="page"' * (request.path == href) + ' class="wide-only"' * wide_only
+    is_current = request.path == href or request.path.startswith(f"{href}/")
+    marks = ' aria-current="page"' * is_current + ' class="wide-only"' * wide_only
     count = f'<span class="count">{badge:d}</span>' if badge else ""
     label = f'<span class="label">{escape(label)}</span>'
     return SafeString(f'<a href="{escape(href)}"{marks}>{icon(symbol)}{label}{count}</a>')
