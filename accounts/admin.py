@@ -178,7 +178,7 @@ class FormerUsernameAdmin(SearchedByUsername[FormerUsername]):
 class WordFilterAdmin(SearchedByUsername[WordFilter]):
     """Counts only: a filter's title and words are private."""
 
-    list_display = fields = ["id", "account", "action", "word_count", "tweet_count", "expires_at"]
+    list_display = fields = ("id", "account", "action", "word_count", "tweet_count", "expires_at")
     search_fields = list_select_related = ["account"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[WordFilter]:

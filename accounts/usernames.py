@@ -9,6 +9,8 @@ USERNAME_RULE = f"A username is 1 to {LONGEST_USERNAME} letters (A to Z), digits
 validators = [RegexValidator(USERNAME.pattern, USERNAME_RULE)]
 
 # A table of (name, id): each name, in lower case, that a local account has or once had.
-EVERY_NAME = """(
-    SELECT lower(username) AS name, id FROM accounts_account WHERE domain = ''
-    UNION ALL SELECT name, account_id FROM accounts_formerusername)"""
+# With the condition inside the union, a join could not use the two indexes.
+EVERY_NAME = """(SELECT name, id FROM (
+    SELECT lower(username) AS name, domain, id FROM accounts_account
+    UNION ALL SELECT name, ''::varchar, account_id FROM accounts_formerusername
+) names WHERE domain = '')"""

@@ -52,7 +52,7 @@ Matches = dict[tuple[int | None, int], list[Match]]  # by reader and tweet
 
 def matches(cards: Iterable[Card]) -> Matches:
     """What catches each card, and each that one quotes. Look one up with `of`."""
-    by_reader = defaultdict(list)
+    by_reader: defaultdict[int, list[Card]] = defaultdict(list)
     for card in cards:
         if card.filtered_for:
             by_reader[card.filtered_for] += [card, card.quoted] if card.quoted else [card]
