@@ -4,7 +4,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db.models.functions import Now
 
 from accounts.actions.membership import ACCESS_ENDED
-from accounts.models import Invite
+from accounts.models import Invite, Mute
 from core import live
 from core.events import handles
 from core.models import Event
@@ -24,3 +24,9 @@ def prune_sessions() -> None:
 @periodic(every=timedelta(days=1))
 def prune_invites() -> None:
     Invite.objects.filter(expires_at__lt=Now() - timedelta(days=30)).delete()
+
+
+@periodic(every=timedelta(days=1))
+def prune_mutes() -> None:
+    """Not at once: a stored Top feed learns from the row that its mute has ended."""
+    Mute.objects.filter(expires_at__lt=Now() - timedelta(days=1)).delete()

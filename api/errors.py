@@ -18,6 +18,7 @@ FIELD_NAMES = {
     "thread": "continuation",
     "name": "display_name",
     "bio": "note",
+    "places": "context",
 }
 
 

@@ -51,7 +51,14 @@ def json_response(body: bytes) -> HttpResponse:
 
 def validated(request: Request, form: type[serializers.Serializer[Any]]) -> dict[str, Any]:
     """The request's parameters, from its query and from a body of any of the three kinds."""
-    given = _nested(request.query_params) | _nested(cast("Mapping[str, Any]", request.data))
+    return checked_by(form, parameters(request))
+
+
+def parameters(request: Request) -> dict[str, Any]:
+    return _nested(request.query_params) | _nested(cast("Mapping[str, Any]", request.data))
+
+
+def checked_by(form: type[serializers.Serializer[Any]], given: dict[str, Any]) -> dict[str, Any]:
     serializer = form(data=_without_nulls(given))
     if not serializer.is_valid():
         field, problem = _first_error(serializer.errors)

@@ -82,10 +82,6 @@ class NewFollow(serializers.Serializer[Any]):
     reblogs = serializers.BooleanField(required=False)
 
 
-class NewMute(serializers.Serializer[Any]):
-    duration = Unsupported()
-
-
 class Lookup(serializers.Serializer[Any]):
     acct = serializers.CharField()
 

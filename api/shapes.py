@@ -115,7 +115,7 @@ def relationship(id: int, relation: Relationship) -> dict[str, Any]:
         "blocking": relation.blocking,
         "blocked_by": relation.blocked_by,
         "muting": relation.muting,
-        "muting_notifications": relation.muting,
+        "muting_notifications": relation.muting_notifications,
         "requested": relation.requested,
         "requested_by": relation.requested_by,
         "domain_blocking": False,

@@ -7,8 +7,9 @@ import orjson
 from django.conf import settings
 
 from accounts.models import Account
-from api import shapes
+from api import filters, shapes
 from core import fragments
+from tweets import muted_words
 from tweets import text as tweet_text
 from tweets.models import Revision, Tweet
 from tweets.polls import PollState
@@ -21,7 +22,7 @@ ENDING = (
     b'%b,"followers_count":%d,"following_count":%d,"statuses_count":%d,"last_status_at":%b},'
     b'"replies_count":%d,"reblogs_count":%d,"favourites_count":%d,"quotes_count":%d,'
     b'"shares_count":%d,"favourited":%b,"reblogged":%b,"bookmarked":%b,"muted":%b,'
-    b'"poll":%b,"quote":%b,"reblog":%b}'
+    b'"filtered":%b,"poll":%b,"quote":%b,"reblog":%b}'
 )
 BOOLEANS = (b"false", b"true")
 
@@ -39,10 +40,13 @@ def each(cards: Sequence[Card]) -> list[bytes]:
     every += [card.quoted for card in cards if card.quoted]
     names = {c.id: f"{FORMAT}:{c.id}:{c.version}:{c.author.version}" for c in every}
     found = fragments.fetch(names, _render)
-    return [_finish(card, found) for card in cards]
+    caught = muted_words.matches(cards)
+    return [_finish(card, found, caught) for card in cards]
 
 
-def _finish(card: Card, found: dict[int, bytes], is_quoted: bool = False) -> bytes:
+def _finish(
+    card: Card, found: dict[int, bytes], caught: muted_words.Matches, is_quoted: bool = False
+) -> bytes:
     author, is_retweet = card.author, card.is_retweet
     return ENDING % (
         found[card.id],
@@ -59,17 +63,22 @@ def _finish(card: Card, found: dict[int, bytes], is_quoted: bool = False) -> byt
         BOOLEANS[card.retweeted],
         BOOLEANS[card.bookmarked],
         BOOLEANS[card.is_muted],
+        filters.results(muted_words.of(card, caught)) if caught else b"[]",
         orjson.dumps(poll(card.id, card.poll)) if card.poll and not is_retweet else b"null",
-        _quote(card, found, is_quoted) if card.quote_of_id and not is_retweet else b"null",
-        _finish(card.shown(), found) if is_retweet else b"null",
+        _quote(card, found, caught, is_quoted) if card.quote_of_id and not is_retweet else b"null",
+        _finish(card.shown(), found, caught) if is_retweet else b"null",
     )
 
 
-def _quote(card: Card, found: dict[int, bytes], is_quoted: bool) -> bytes:
+def _quote(
+    card: Card, found: dict[int, bytes], caught: muted_words.Matches, is_quoted: bool
+) -> bytes:
     if is_quoted:
         return b'{"state":"accepted","quoted_status_id":"%d"}' % (card.quote_of_id or 0)
     if card.quoted:
-        return b'{"state":"accepted","quoted_status":%b}' % _finish(card.quoted, found, True)
+        return b'{"state":"accepted","quoted_status":%b}' % _finish(
+            card.quoted, found, caught, True
+        )
     return b'{"state":"deleted","quoted_status":null}'  # or hidden, which must look the same
 
 
@@ -114,6 +123,8 @@ def _render(ids: list[int]) -> dict[int, bytes]:
 def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
     url = settings.SITE_URL + tweet.get_absolute_url()
     entities = tweet.entity_list
+    # Apps know a mention by its link, which must be the one in `mentions`, also after a rename.
+    names = {id: mentioned[id].username for id in tweet.mentioned_ids}
     return {
         "id": str(tweet.pk),
         "created_at": shapes.timestamp(tweet.created_at),
@@ -126,9 +137,9 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
         "language": tweet.language or None,
         "uri": url,
         "url": url,
-        "content": _quote_link(tweet) + tweet_text.to_html(tweet.text, entities, absolute=True),
+        "content": _quote_link(tweet)
+        + tweet_text.to_html(tweet.text, entities, absolute=True, usernames=names),
         "pinned": tweet.pinned_at is not None,
-        "filtered": [],
         "application": None,
         "media_attachments": [],
         "mentions": [_mention(mentioned[id]) for id in tweet.mentioned_ids],

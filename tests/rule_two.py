@@ -3,7 +3,8 @@
 RULE_TWO = """
 WITH followed AS (
     SELECT followee_id AS id, show_retweets FROM accounts_follow WHERE follower_id = %(r)s),
-muted AS (SELECT target_id AS id FROM accounts_mute WHERE account_id = %(r)s),
+muted AS (SELECT target_id AS id FROM accounts_mute WHERE account_id = %(r)s
+          AND coalesce(expires_at > clock_timestamp(), true)),
 blocked AS (SELECT target_id AS id FROM accounts_block WHERE account_id = %(r)s),
 blocking AS (SELECT account_id AS id FROM accounts_block WHERE target_id = %(r)s),
 heard AS (SELECT id FROM followed EXCEPT SELECT id FROM muted),

@@ -30,6 +30,8 @@ LISTS = {
     "/admin/tweets/poll/": (4, 4),
     "/admin/tweets/revision/": (4, 4),
     "/api/v1/follow_requests": (2, 2),
+    "/api/v1/directory": (2, 2),
+    "/directory": (6, 6),
     "/api/v1/mutes": (2, 2),
     "/api/v1/blocks": (2, 2),
     "/home/top": (22, 9),

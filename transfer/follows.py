@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from accounts.actions.relations import MOST_FOLLOWING
+from accounts.usernames import EVERY_NAME
 from core import db
 from transfer.report import ALREADY_THERE, BadRow, Report
 from transfer.staging import make_accounts, staged, username_in
@@ -16,15 +17,13 @@ BATCH = 50_000
 NAMES = "SELECT follower, line * 2 FROM staged UNION ALL SELECT followee, line * 2 + 1 FROM staged"
 
 # Sorted by follower, so that a batch touches few pages of the largest index.
-QUEUE = """
+QUEUE = f"""
 CREATE TEMPORARY TABLE queued AS
 SELECT row_number() OVER (ORDER BY follower_id, line) AS place, * FROM (
     SELECT follower.id AS follower_id, followee.id AS followee_id, min(line) AS line
     FROM staged
-    JOIN accounts_account follower
-      ON lower(follower.username) = lower(staged.follower) AND follower.domain = ''
-    JOIN accounts_account followee
-      ON lower(followee.username) = lower(staged.followee) AND followee.domain = ''
+    JOIN {EVERY_NAME} follower ON follower.name = lower(staged.follower)
+    JOIN {EVERY_NAME} followee ON followee.name = lower(staged.followee)
     GROUP BY 1, 2
 ) pairs
 """
@@ -43,6 +42,7 @@ SELECT count(*) FROM (
 IMPORT_BATCH = f"""
 WITH checked AS (
     SELECT queued.*, CASE
+        WHEN follower_id = followee_id THEN 'same'
         WHEN EXISTS (SELECT FROM accounts_follow f WHERE f.follower_id = queued.follower_id
                      AND f.followee_id = queued.followee_id OFFSET 0) THEN 'known'
         WHEN EXISTS (SELECT FROM accounts_block WHERE (account_id, target_id)
@@ -77,11 +77,12 @@ WITH checked AS (
     ) gained
     WHERE accounts_account.id = gained.id
 )
-SELECT outcome, CASE WHEN outcome IN ('blocked', 'too_many') THEN line END, count(*)
+SELECT outcome, CASE WHEN outcome IN ('same', 'blocked', 'too_many') THEN line END, count(*)
 FROM judged GROUP BY 1, 2 ORDER BY 2
 """
 
 REFUSALS = {
+    "same": "the two names are one account's, which cannot follow itself",
     "blocked": "one of the two has blocked the other",
     "too_many": f"the follower already follows {MOST_FOLLOWING:,} accounts, which is the limit",
 }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db import transaction
 
 from accounts.models import Visibility
+from accounts.usernames import EVERY_NAME
 from core import db
 from core.ids import IDS_IN_A_SECOND
 from transfer import tweet_rows
@@ -19,14 +20,13 @@ BATCH = 2000
 COLUMNS = dict.fromkeys(tweet_rows.TweetRow._fields, "text") | {"first_id": "bigint"}
 
 # Dates often have whole seconds. Within one, originals go first, and then ids in their order.
-QUEUE = """
+QUEUE = f"""
 CREATE TEMPORARY TABLE queued AS
 SELECT row_number() OVER (
            ORDER BY first_id, reply_to || retweet_of <> '', length(source_id), source_id, line
        ) AS place,
        line, source_id, account.id AS author_id, first_id, text, reply_to, retweet_of, quote_of
-FROM staged JOIN accounts_account account
-  ON lower(account.username) = lower(staged.author) AND account.domain = ''
+FROM staged JOIN {EVERY_NAME} account ON account.name = lower(staged.author)
 """
 
 NEXT_BATCH = """

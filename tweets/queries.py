@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q
 
 from accounts.models import Account
+from accounts.muted_words.queries import VIEWER_WITH_FILTERS
 from accounts.queries import account_page
 from core import db
 from core.errors import NotFound
@@ -36,6 +37,7 @@ class Card(NamedTuple):
     retweeted: bool
     bookmarked: bool
     is_muted: bool  # its conversation is
+    filtered_for: int | None  # the viewer's id, if they have muted words
     reply_to_id: int | None  # a retweet answers nothing
     quote_of_id: int | None
     poll: PollState | None
@@ -66,10 +68,19 @@ def _author_columns(account: str) -> str:
         {account}.following_count, {account}.tweets_count, {account}.last_tweet_id"""
 
 
+# A fragment names the accounts that its tweet mentions and answers, so it ages when they rename.
+_RENAMED = """(
+    SELECT max(username_version) FROM accounts_account WHERE username_version > 0 AND id = ANY(
+        coalesce(original.mentioned_ids, tweet.mentioned_ids)
+        || coalesce(original.reply_to_account_id, tweet.reply_to_account_id)))"""
+
 CARD = f"""
 SELECT {_author_columns("author")},
        coalesce(original.id, tweet.id) AS shown_id, {_author_columns("original_author")},
-       coalesce(original.version, tweet.version),
+       coalesce(original.version, tweet.version) + CASE
+           WHEN coalesce(original.mentioned_ids, tweet.mentioned_ids) = '{{}}'
+            AND coalesce(original.reply_to_id, tweet.reply_to_id) IS NULL THEN 0
+           ELSE coalesce({_RENAMED}, 0) END,
        coalesce(original.likes_count, tweet.likes_count),
        coalesce(original.retweets_count, tweet.retweets_count),
        coalesce(original.replies_count, tweet.replies_count),
@@ -84,6 +95,7 @@ SELECT {_author_columns("author")},
                WHERE account_id = viewer.id AND tweet_id = coalesce(original.id, tweet.id)),
        EXISTS (SELECT FROM tweets_conversationmute WHERE account_id = viewer.id
                AND conversation_id = coalesce(original.conversation_id, tweet.conversation_id)),
+       {VIEWER_WITH_FILTERS},
        tweet.reply_to_id, coalesce(original.quote_of_id, tweet.quote_of_id),
        CASE WHEN coalesce(original.has_poll, tweet.has_poll) THEN ({POLL_STATE}) END
 FROM {TWEETS}

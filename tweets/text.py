@@ -8,7 +8,6 @@ from urllib.parse import quote
 from django.conf import settings
 from django.utils.safestring import SafeString
 
-from accounts.models import Account
 from core.errors import Refused
 from core.typed_text import count_graphemes
 from tweets.entities import Entity, find_entities
@@ -30,11 +29,6 @@ def measure(text: str) -> tuple[int, list[Entity]]:
 
 def mentioned_names(text: str, entities: Iterable[Entity]) -> set[str]:
     return {entity.name(text).lower() for entity in entities if entity.kind == "mention"}
-
-
-def ids_by_name(names: Iterable[str]) -> dict[str, int]:
-    accounts = Account.objects.named(*names).filter(approved=True)
-    return {name.lower(): id for name, id in accounts.values_list("username", "pk")}
 
 
 def resolve_mentions(text: str, entities: Iterable[Entity], ids: Mapping[str, int]) -> list[Entity]:
@@ -66,7 +60,13 @@ def tag_path(name: str) -> str:
     return f"/tags/{quote(fold_tag(name))}"
 
 
-def to_html(text: str, entities: Sequence[Entity] | None = None, *, absolute: bool) -> SafeString:
+def to_html(
+    text: str,
+    entities: Sequence[Entity] | None = None,
+    *,
+    absolute: bool,
+    usernames: Mapping[int, str] | None = None,
+) -> SafeString:
     """Paragraphs and links, in the markup that Mastodon's apps know. All else is escaped."""
     if not text:
         return SafeString("")
@@ -74,7 +74,10 @@ def to_html(text: str, entities: Sequence[Entity] | None = None, *, absolute: bo
     parts = []
     position = 0
     for entity in find_entities(text) if entities is None else entities:
-        parts += [escape(text[position : entity.start]), _anchor(text, entity, site)]
+        parts += [
+            escape(text[position : entity.start]),
+            _anchor(text, entity, site, usernames or {}),
+        ]
         position = entity.end
     parts.append(escape(text[position:]))
     paragraphs = (part.strip("\n") for part in "".join(parts).split("\n\n"))
@@ -83,12 +86,13 @@ def to_html(text: str, entities: Sequence[Entity] | None = None, *, absolute: bo
     )
 
 
-def _anchor(text: str, entity: Entity, site: str) -> str:
+def _anchor(text: str, entity: Entity, site: str, usernames: Mapping[int, str]) -> str:
     if entity.kind == "link":
         return _link(entity.within(text))
     name = entity.name(text)
     if entity.kind == "mention":
-        anchor = f'<a href="{site}/@{name}" class="u-url mention">@<span>{name}</span></a>'
+        present = usernames.get(entity.account_id or 0, name)
+        anchor = f'<a href="{site}/@{present}" class="u-url mention">@<span>{name}</span></a>'
         return f'<span class="h-card">{anchor}</span>'
     href = site + tag_path(name)
     return f'<a href="{href}" class="mention hashtag" rel="tag">#<span>{escape(name)}</span></a>'

@@ -11,11 +11,13 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from accounts.models import Account
+from accounts.muted_words.models import Place
 from core import fragments
 from core.ids import time_of
 from timelines.reading import Entry
 from tweets import text as tweet_text
 from tweets.queries import Card, load
+from web import muted_words
 from web.templatetags import feedsite as tags
 
 CARD, QUOTE = "tweets/card.html", "tweets/quote.html"
@@ -45,9 +47,17 @@ WHY = (
 
 
 def render(
-    entries: Sequence[Entry], viewer: Account | None, *, feed: int = 0, is_copy: bool = False
+    entries: Sequence[Entry],
+    viewer: Account | None,
+    *,
+    place: Place | None = None,
+    feed: int = 0,
+    is_copy: bool = False,
 ) -> list[SafeString]:
-    """`feed` is the stamp of the feed that ranked them. A copy may be on the page twice."""
+    """`feed` is the stamp of the feed that ranked them. A copy may be on the page twice.
+
+    In a `place`, the reader's muted words apply, and a card that they hide is empty.
+    """
     viewer_id = viewer.pk if viewer else None
     start = _format()
     names = {
@@ -60,19 +70,26 @@ def render(
         names[-card.id] = f"{start}:{card.id}:{card.version}:{card.author.version}:quoted"
     found = fragments.fetch(names, lambda ids: _render_fragments(ids, viewer_id))
     now = timezone.now()
-    return [_fill(found, entry, now, feed, is_copy) for entry in entries]
+    rendered = [_fill(found, entry, now, feed, is_copy) for entry in entries]
+    if place and any(entry.card.filtered_for for entry in entries):
+        return muted_words.apply(place, [entry.card for entry in entries], rendered)
+    return rendered
 
 
-def render_all(cards: Sequence[Card], viewer: Account | None) -> SafeString:
-    return SafeString("".join(render([Entry(card) for card in cards], viewer)))
+def render_all(
+    cards: Sequence[Card], viewer: Account | None, place: Place | None = None
+) -> SafeString:
+    return SafeString("".join(render([Entry(card) for card in cards], viewer, place=place)))
 
 
 def render_one(card: Card, viewer: Account | None) -> SafeString:
     return render([Entry(card)], viewer)[0]
 
 
-def render_by_id(cards: Sequence[Card], viewer: Account | None) -> dict[int, SafeString]:
-    rendered = render([Entry(card) for card in cards], viewer)
+def render_by_id(
+    cards: Sequence[Card], viewer: Account | None, place: Place | None = None
+) -> dict[int, SafeString]:
+    rendered = render([Entry(card) for card in cards], viewer, place=place)
     return {card.id: html for card, html in zip(cards, rendered, strict=True)}
 
 

@@ -87,9 +87,10 @@ def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
     if parent is None:
         return Composer(viewer.default_visibility)
     # Only a mention lets people see a reply that is not public, so start with everyone's.
-    names = [parent.author.username]
-    names += [e.name(parent.text) for e in parent.entity_list if e.kind == "mention"]
-    others = {name.lower(): name for name in names if name.lower() != viewer.username.lower()}
+    # By id, as the text may hold a name that its account has since changed.
+    ids = [id for id in (parent.author_id, *parent.mentioned_ids) if id != viewer.pk]
+    known = Account.objects.in_bulk(set(ids) - {parent.author_id})
+    others = {id: known.get(id, parent.author).username for id in ids}
     return Composer(
         visibility=posting.reply_visibility(author=viewer, parent=parent),
         text="".join(f"@{name} " for name in others.values()),

@@ -15,6 +15,7 @@ from core import live, presence
 from core.errors import OUTAGES
 from core.redis import queue_store
 from timelines import audience
+from web.muted_words import unhidden
 
 logger = logging.getLogger(__name__)
 
@@ -106,7 +107,8 @@ class Hub:
 
     async def _announce(self, ids: list[int]) -> None:
         watching = {(s.sign_in.account_id, s.stream) for s in self._of(self.sockets) if s.stream}
-        for arrival in await database_sync_to_async(audience.arrivals)(ids, watching):
+        arrivals = await database_sync_to_async(audience.arrivals)(ids, watching)
+        for arrival in await database_sync_to_async(unhidden)(arrivals):
             hint = {"type": "tweet", "id": str(arrival.id), "shows": str(arrival.shown_id)}
             for socket in self._of([arrival.reader_id]):
                 if socket.stream == arrival.stream:

@@ -6,6 +6,7 @@ from html import escape
 from django.utils.safestring import SafeString
 
 from accounts.models import Account
+from accounts.muted_words.models import Place
 from timelines import folding
 from timelines.reading import Entry
 from timelines.top.paging import Ranked, TopPage, likers
@@ -20,8 +21,12 @@ CAUGHT_UP = (
 
 def render_latest(entries: Sequence[Entry], viewer: Account) -> SafeString:
     by_id = {entry.card.id: entry.card for entry in entries}
-    html = dict(zip(by_id, cards.render(entries, viewer), strict=True))
-    rows = [folding.Row(card.id, card.author.id, card.reply_to_id) for card in by_id.values()]
+    html = dict(zip(by_id, cards.render(entries, viewer, place=Place.HOME), strict=True))
+    rows = [
+        folding.Row(card.id, card.author.id, card.reply_to_id)
+        for card in by_id.values()
+        if html[card.id]
+    ]
     for ids in folding.folds(rows, unbroken=True):
         first, *rest = folding.in_reading_order([by_id[id] for id in reversed(ids)])
         folded = _fold(html[first.id], rest, html)
@@ -37,16 +42,24 @@ def render_top(page: TopPage, viewer: Account) -> SafeString:
     entries = [
         Entry(card, [card.author] * card.is_retweet, liked_by=names.get(card.id)) for card in shown
     ]
-    rendered = cards.render(entries, viewer, feed=feed.stamp)
+    rendered = cards.render(entries, viewer, place=Place.HOME, feed=feed.stamp)
     html = dict(zip((card.id for card in shown), rendered, strict=True))
     originals = [ranked.original for ranked in page.items if ranked.original]
-    copies = cards.render([Entry(card) for card in originals], viewer, is_copy=True)
+    copies = cards.render(
+        [Entry(card) for card in originals], viewer, place=Place.HOME, is_copy=True
+    )
     above = dict(zip((card.id for card in originals), copies, strict=True))
 
     def stack(ranked: Ranked) -> str:
-        chain = [above[ranked.original.id]] if ranked.original else []
+        # Muted words leave some cards empty. An original is here only for its reply.
+        folded = [card for card in ranked.folded if html[card.id]]
+        chain = [above[ranked.original.id]] if ranked.original and html[ranked.card.id] else []
         chain += [html[card.id] for card in (ranked.card, ranked.answer) if card]
-        chain[-1] = _fold(chain[-1], ranked.folded, html)
+        chain = [card for card in chain if card]
+        if not (chain or folded):
+            return ""
+        chain = chain or [html[folded.pop(0).id]]
+        chain[-1] = _fold(chain[-1], folded, html)
         joined = "".join(f'<div class="original">{card}</div>' for card in chain[:-1]) + chain[-1]
         return f'<div data-cursor="{feed.items["id"][ranked.index]}">{joined}</div>'
 

@@ -1,13 +1,16 @@
 from django.urls import path, register_converter
 
 from accounts import queries as account_queries
+from accounts.directory import Order
 from accounts.usernames import LONGEST_USERNAME
 from core.ids import parse_id
 from tweets import queries as tweet_queries
 from web.views import (
     compose,
+    directory,
     home,
     messages,
+    muted_words,
     people,
     ranking,
     settings,
@@ -86,8 +89,15 @@ urlpatterns = [
     path("messages/<id:id>", messages.chat),
     path("messages/<id:id>/remove", messages.remove),
     path("suggestions", suggestions.who_to_follow),
+    path("directory", directory.members, {"order": Order.ACTIVE}),
+    path("directory/new", directory.members, {"order": Order.NEW}),
     path("requests", people.own_list, {"query": account_queries.follow_requests}),
     path("settings", settings.profile),
+    path("settings/username", settings.username),
+    path("settings/words", muted_words.every),
+    path("settings/words/new", muted_words.edit),
+    path("settings/words/<id:id>", muted_words.edit),
+    path("settings/words/<id:id>/delete", muted_words.delete),
     path("settings/top", ranking.settings),
     path("settings/muted", people.own_list, {"query": account_queries.muted}),
     path("settings/blocked", people.own_list, {"query": account_queries.blocked}),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from accounts.models import Account
+from accounts.queries import TIMELINE_VERSION_WITH_MUTES
 from core import db
 from core.ids import IDS_IN_A_SECOND, SEQUENCE_BITS
 from core.paging import Window
@@ -39,7 +40,7 @@ STATE = f"""
 {_choice("shows_liked", "true")},
 coalesce((SELECT id FROM recommendations_impression WHERE reader_id = ANY(ARRAY[account.id])
           ORDER BY reader_id DESC, id DESC LIMIT 1), 0),
-account.timeline_version,
+{TIMELINE_VERSION_WITH_MUTES},
 (SELECT coalesce(date_part('epoch', max(created_at)) * 1e6, 0)::bigint
  FROM tweets_activity WHERE actor_id = account.id),
 {_choice("version", "0")},

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import orjson
 
+from accounts.queries import ids_by_name
 from core import db
 from core.ids import SEQUENCE_BITS
 from tweets import text as tweet_text
@@ -96,7 +97,7 @@ def add_backdated(tweets: Sequence[Tweet]) -> None:
 def _find_entities(tweets: Sequence[Tweet]) -> None:
     found = [find_entities(tweet.text) for tweet in tweets]
     names = map(tweet_text.mentioned_names, (tweet.text for tweet in tweets), found)
-    ids = tweet_text.ids_by_name(set().union(*names))
+    ids = ids_by_name(set().union(*names))
     for tweet, entities in zip(tweets, found, strict=True):
         tweet.entities = tweet_text.resolve_mentions(tweet.text, entities, ids)
         tweet.mentioned_ids = tweet_text.mentioned_ids(tweet.entities)

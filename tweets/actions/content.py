@@ -2,6 +2,7 @@
 
 from django.conf import settings
 
+from accounts.queries import ids_by_name
 from core import typed_text
 from core.errors import Refused
 from tweets import text as tweet_text
@@ -24,7 +25,7 @@ def fill(tweet: Tweet, *, text: str, warning: str, sensitive: bool) -> None:
         limit = f"A tweet can be at most {settings.TWEET_LENGTH} characters"
         counted = " with its content warning" if warning else ""
         raise Refused(f"{limit}, and this one has {length}{counted}.", field="text")
-    ids = tweet_text.ids_by_name(tweet_text.mentioned_names(text, entities))
+    ids = ids_by_name(tweet_text.mentioned_names(text, entities))
     tweet.text, tweet.warning, tweet.sensitive = text, warning, sensitive or bool(warning)
     tweet.entities = tweet_text.resolve_mentions(text, entities, ids)
     tweet.mentioned_ids = tweet_text.mentioned_ids(tweet.entities)

@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from accounts.models import Account, Visibility
-from accounts.queries import get_account_named
+from accounts.queries import get_account_named, ids_by_name
 from core import typed_text
 from core.errors import NotFound, Refused
 from core.paging import number_in
@@ -121,5 +121,5 @@ def length(request: HttpRequest, viewer: Account) -> HttpResponse:
     """The composer asks, since only the server finds links and knows whom a mention names."""
     text = typed_text.clean(request.POST.get("text", ""), field="text")
     counted, entities = tweet_text.measure(text)
-    names = list(tweet_text.ids_by_name(tweet_text.mentioned_names(text, entities)))
+    names = list(ids_by_name(tweet_text.mentioned_names(text, entities)))
     return JsonResponse({"length": counted, "audience": audience(viewer, names)})

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from accounts.models import Account
+from accounts.muted_words.models import Place
 from core.paging import Page, tweet_window
 from tweets import shelves
 from tweets.queries import Card, get_card
@@ -17,7 +18,7 @@ from web.visitors import for_members, for_readers
 def _render(
     request: HttpRequest, viewer: Account | None, page: Page[Card], **context: Any
 ) -> HttpResponse:
-    context["cards"] = cards.render_all(page.items, viewer)
+    context["cards"] = cards.render_all(page.items, viewer, context.get("place"))
     return render_list(
         request, "tweets/shelf.html", items="timelines/items.html", page=page, context=context
     )
@@ -45,4 +46,12 @@ def quotes(request: HttpRequest, viewer: Account | None, username: str, id: int)
     card = get_card(viewer=viewer, id=id)
     page = shelves.quotes(viewer=viewer, card=card, window=tweet_window(request.GET))
     hint = "Nobody has quoted this yet."
-    return _render(request, viewer, page, title="Quotes", when_empty=hint, back=f"/tweets/{id}")
+    return _render(
+        request,
+        viewer,
+        page,
+        title="Quotes",
+        place=Place.THREAD,
+        when_empty=hint,
+        back=f"/tweets/{id}",
+    )

@@ -6,6 +6,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 
 from accounts.models import Account
+from accounts.muted_words.models import Place
 from accounts.queries import get_account_named, relationship
 from core.paging import Page, tweet_window
 from recommendations.models import Visit
@@ -16,13 +17,15 @@ from tweets import shelves
 from tweets.text import fold_tag
 from web import cards
 from web.paging import render_list
+from web.renames import redirect_from_old_name
 from web.visitors import for_readers
 
 
 def _render_timeline(
     request: HttpRequest, viewer: Account | None, template: str, page: Page[Entry], **context: Any
 ) -> HttpResponse:
-    context["cards"] = SafeString("".join(cards.render(page.items, viewer)))
+    place = Place.ACCOUNT if "account" in context else Place.PUBLIC
+    context["cards"] = SafeString("".join(cards.render(page.items, viewer, place=place)))
     return render_list(request, template, items="timelines/items.html", page=page, context=context)
 
 
@@ -47,6 +50,8 @@ def hashtag(request: HttpRequest, viewer: Account | None, tag: str) -> HttpRespo
 @for_readers
 def profile(request: HttpRequest, viewer: Account | None, username: str, tab: str) -> HttpResponse:
     account = get_account_named(viewer=viewer, username=username)
+    if moved := redirect_from_old_name(request, account, username):
+        return moved
     page = queries.profile(
         viewer=viewer, account=account, window=tweet_window(request.GET), replies=tab == "replies"
     )

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import Account
+from accounts.muted_words.models import Place
 from core.errors import NotFound
 from core.ids import parse_id
 from core.paging import tweet_window
@@ -32,7 +33,9 @@ def thread(request: HttpRequest, viewer: Account | None, username: str, id: int)
     after = tweet_window(request.GET).low
     replies, more_after = threads.reply_tree(viewer=viewer, id=id, after=after)
     ancestors = threads.ancestors(viewer=viewer, id=id, most=ANCESTORS_ON_A_PAGE)
-    html = cards.render_by_id([card, *filter(None, ancestors), *_cards_in(replies)], viewer)
+    asked_for = card._replace(filtered_for=None)  # whoever opens a tweet wants to see it
+    shown = [asked_for, *filter(None, ancestors), *_cards_in(replies)]
+    html = cards.render_by_id(shown, viewer, Place.THREAD)
     context = {
         "tweet": tweet,
         "card": card,

@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from accounts.models import User
+from accounts.models import Account, User
 from core.errors import Refused
 from ops.demo.community import VISITOR, make_demo
 
@@ -17,7 +17,10 @@ class Command(BaseCommand):
             make_demo(password=password)
         except Refused as refusal:
             raise CommandError(refusal.message) from refusal
-        if User.objects.get(username=VISITOR).check_password(password):
-            self.stdout.write(f"Demo sign-in: username {VISITOR}, password {password}")
+        user = User.objects.get(account__in=Account.objects.named(VISITOR))
+        if user.check_password(password):
+            self.stdout.write(f"Demo sign-in: username {user.username}, password {password}")
         else:
-            self.stdout.write(f"Demo sign-in: username {VISITOR}, with the password that you set")
+            self.stdout.write(
+                f"Demo sign-in: username {user.username}, with the password that you set"
+            )
