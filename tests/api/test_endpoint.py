@@ -75,7 +75,7 @@ def test_a_token_stops_with_its_account(ana, ben):
         ({"status": "a", "in_reply_to_id": "9" * 30}, 422, "in_reply_to_id"),
         ({"status": "a", "in_reply_to_id": "1"}, 404, "in_reply_to_id"),
         ({"status": "a", "media_ids": ["1"]}, 422, "media_ids"),
-        ({"status": "a", "spoiler_text": "cw"}, 422, "spoiler_text"),
+        ({"status": "a", "spoiler_text": "c\0w"}, 422, "spoiler_text"),
         ({"status": "a" * 1024 * 1024}, 413, "1 MB"),
         ("[1]", 400, "JSON object"),
         ('{"status": "\\ud800"}', 400, "not JSON"),

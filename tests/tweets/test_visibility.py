@@ -7,7 +7,7 @@ from core.runner import drain
 from tests.people import Person, cards_in, set_site
 from timelines import audience
 from tweets.actions import posting
-from tweets.models import Activity, Bookmark, Like
+from tweets.models import Activity, Bookmark, Like, Tweet
 
 POLL = {"options": ["secret", "other"], "expires_in": 600}
 VISIBILITIES = ("public", "unlisted", "private", "direct")
@@ -61,6 +61,7 @@ class Scene:
         if self.viewer.account:  # as it might have while it could see the tweet
             for kind in (Bookmark, Like):
                 kind.objects.create(account=self.viewer.account, tweet_id=self.id)
+            Tweet.objects.filter(pk=self.id).update(likes_count=1)
             Activity.objects.create(
                 actor=self.viewer.account, kind="like", tweet_id=self.id, owner=self.author.account
             )
