@@ -83,7 +83,7 @@ def _quote(
 
 
 def poll(id: int, state: PollState) -> dict[str, Any]:
-    tallies = state.tallies or [None] * len(state.options)
+    tallies: Sequence[int | None] = state.tallies or [None] * len(state.options)
     return {
         "id": str(id),
         "expires_at": shapes.timestamp(state.ends_at),

@@ -79,7 +79,8 @@ class ActivityAdmin(SearchedByUsername[Activity]):
 
 @admin.register(Poll)
 class PollAdmin(LargeAdmin[Poll]):
-    list_display = fields = ["tweet", "results", "voters_count", "ends_at"]
+    list_display = ["tweet", "results", "voters_count", "ends_at"]
+    fields = ["tweet", "results", "voters_count", "ends_at"]
     list_select_related = ["tweet"]
 
     @admin.display
@@ -91,7 +92,8 @@ class PollAdmin(LargeAdmin[Poll]):
 
 @admin.register(Revision)
 class RevisionAdmin(LargeAdmin[Revision]):
-    list_display = fields = ["tweet", "shown_text", "created_at"]
+    list_display = ["tweet", "shown_text", "created_at"]
+    fields = ["tweet", "shown_text", "created_at"]
     list_select_related = search_fields = ["tweet"]
     search_help_text = "A tweet's id."
 
