@@ -11,6 +11,7 @@ from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
 from accounts import usernames
+from accounts.markers import Marker  # noqa: F401
 from core.ids import NextId
 
 LONGEST_NAME = 50
