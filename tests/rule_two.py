@@ -1,6 +1,6 @@
-"""Rule 2 as one plain query over every tweet. It shares no code with the timelines."""
+"""Rule 2 and a list's rule, as plain queries over every tweet. They share no code with the site."""
 
-RULE_TWO = """
+VISIBLE = """
 WITH followed AS (
     SELECT followee_id AS id, show_retweets FROM accounts_follow WHERE follower_id = %(r)s),
 muted AS (SELECT target_id AS id FROM accounts_mute WHERE account_id = %(r)s),
@@ -15,7 +15,9 @@ visible AS NOT MATERIALIZED (
       AND (t.visibility IN ('public', 'unlisted') OR t.author_id = %(r)s
            OR %(r)s = ANY(t.mentioned_ids)
            OR (t.visibility = 'private' AND t.author_id IN (SELECT id FROM followed)))
-)
+)"""
+
+RULE_TWO = f"""{VISIBLE}
 SELECT t.id, coalesce(t.retweet_of_id, t.id)
 FROM visible t LEFT JOIN tweets_tweet shown ON shown.id = coalesce(t.retweet_of_id, t.id)
 WHERE t.visibility <> 'direct'
@@ -31,6 +33,34 @@ WHERE t.visibility <> 'direct'
        OR NOT shown.mentioned_ids && ARRAY(SELECT id FROM muted UNION SELECT id FROM blocked))
 ORDER BY t.id DESC
 """
+
+LIST_RULE = f"""{VISIBLE},
+members AS (SELECT account_id AS id FROM accounts_listmember WHERE list_id = %(list)s),
+policy AS (SELECT replies_policy AS name FROM accounts_list WHERE id = %(list)s),
+unwanted AS (SELECT id FROM muted UNION SELECT id FROM blocked),
+answerable AS (
+    SELECT id FROM members, policy WHERE name <> 'none'
+    UNION SELECT id FROM followed, policy WHERE name = 'followed'
+    EXCEPT SELECT id FROM unwanted)
+SELECT t.id, shown.id
+FROM visible t JOIN visible shown ON shown.id = coalesce(t.retweet_of_id, t.id)
+WHERE t.visibility <> 'direct'
+  AND t.author_id IN (SELECT id FROM members EXCEPT SELECT id FROM muted)
+  AND shown.author_id NOT IN (SELECT id FROM muted)
+  AND (t.reply_to_id IS NULL
+       OR (SELECT author_id FROM tweets_tweet WHERE id = t.reply_to_id)
+          IN (SELECT id FROM answerable UNION SELECT %(r)s UNION SELECT t.author_id))
+  AND (t.retweet_of_id IS NULL
+       OR t.author_id NOT IN (SELECT id FROM followed WHERE NOT show_retweets))
+  AND (t.author_id = %(r)s OR NOT shown.mentioned_ids && ARRAY(SELECT id FROM unwanted))
+ORDER BY t.id DESC
+"""
+
+
+def rows_of_list(connection, owner_id, list_id):
+    with connection.cursor() as cursor:
+        cursor.execute(LIST_RULE % {"r": f"{int(owner_id)}::bigint", "list": int(list_id)})
+        return cursor.fetchall()
 
 
 def rows_of_home(connection, reader_id):
@@ -53,7 +83,10 @@ def take_page(rows, limit):
 
 
 def pages_of_home(connection, reader_id, limit):
-    rows = rows_of_home(connection, reader_id)
+    return pages_of(rows_of_home(connection, reader_id), limit)
+
+
+def pages_of(rows, limit):
     pages = []
     while rows:
         page, taken = take_page(rows, limit)

@@ -48,6 +48,10 @@ FOLLOWEES_AND_SELF = """
 
 HOME = f"ARRAY({_by_authors(FOLLOWEES_AND_SELF)})"
 
+MEMBERS = "SELECT account_id FROM accounts_listmember WHERE list_id = %(list)s"
+
+LIST = f"ARRAY({_by_authors(MEMBERS)})"
+
 # ANY and the order by author hold the planner to the index by author. It might otherwise walk
 # everyone's tweets by id, which is quick for a busy author and endless for a quiet one.
 BY_AUTHOR = """ARRAY(

@@ -1,4 +1,4 @@
-"""Pushes new tweets along the follow edge alone. All else is decided when a page is read."""
+"""Pushes new tweets along their `edges` alone. All else is decided when a page is read."""
 
 import time
 from collections import defaultdict
@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts.models import Visibility
 from core import db, presence, stats
 from core.models import Event
-from timelines import lists, planning
+from timelines import edges, lists, planning
 
 FAN_OUT = "timelines.fan_out"
 # A larger fan-out goes in slices, and gives way to other events between them.
@@ -21,10 +21,10 @@ DELIVERY_MS_BUCKETS = (50, 100, 250, 500, 1000, 2500, 5000, 15_000, 60_000)
 
 @dataclass
 class Delivery:
-    """One author's tweets, on their way to the followers after a cursor."""
+    """One author's tweets, on their way to the readers after a cursor."""
 
     author_id: int
-    plan_version: int  # whose `pushed_to` the cursor counts in; 0 if it is a follow's id
+    plan_version: int  # whose `pushed_to` the cursor counts in; 0 if it counts in edges
     after: int
     events: list[Event]
 
@@ -79,12 +79,18 @@ def _push_to_authors(events: list[Event]) -> None:
     lists.push(([event.subject_id], own_lists(event)) for event in events)
 
 
+_UNPLANNED = edges.readers_after(
+    author="job.author_id",
+    after="CASE job.plan_version WHEN 0 THEN job.after ELSE 0 END",
+    where="plan.version IS NULL",
+)
+
 # A plan serves only while its term lasts. A delivery whose plan has gone starts again without it.
-NEXT_READERS = """
+NEXT_READERS = f"""
 SELECT coalesce(plan.version, 0),
-       CASE WHEN plan.version IS NULL THEN follows.last ELSE job.after + %(most)s END,
+       CASE WHEN plan.version IS NULL THEN everyone.last ELSE job.after + %(most)s END,
        coalesce(array_to_string(plan.pushed_to[job.after + 1 : job.after + %(most)s], ' '),
-                follows.readers, '')
+                everyone.readers, '')
 FROM unnest(%(authors)s::bigint[], %(plans)s::bigint[], %(afters)s::bigint[])
      WITH ORDINALITY job(author_id, plan_version, after, place)
 LEFT JOIN LATERAL (
@@ -93,14 +99,7 @@ LEFT JOIN LATERAL (
       AND (job.after = 0 OR version = job.plan_version)
     LIMIT 1
 ) plan ON true,
-LATERAL (
-    SELECT max(id) AS last, string_agg(follower_id::text, ' ') AS readers FROM (
-        SELECT id, follower_id FROM accounts_follow
-        WHERE plan.version IS NULL AND followee_id = job.author_id
-          AND id > CASE job.plan_version WHEN 0 THEN job.after ELSE 0 END
-        ORDER BY id LIMIT %(most)s
-    ) slice
-) follows
+LATERAL ({_UNPLANNED}) everyone
 ORDER BY job.place
 """
 

@@ -50,13 +50,14 @@ class CachedList(NamedTuple):
 Rebuild = Callable[[int], tuple[list[int], list[int]]]
 
 
-def home_keys(account_ids: Iterable[int | str]) -> list[str]:
+def home_keys(readers: Iterable[int | str]) -> list[str]:
+    """The keys of homes, and of accounts' lists, as `timelines.edges` numbers them."""
     start = key("home:")
-    return [f"{start}{id}" for id in account_ids]
+    return [f"{start}{id}" for id in readers]
 
 
-def home_key(account_id: int) -> str:
-    return key(f"home:{account_id}")
+def home_key(reader: int) -> str:
+    return key(f"home:{reader}")
 
 
 def author_key(account_id: int) -> str:

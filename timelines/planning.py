@@ -10,7 +10,7 @@ from core import db
 from core.events import emit
 from core.ids import IDS_IN_A_SECOND, next_id
 from core.models import Event, Lane
-from timelines import lists, push_or_pull
+from timelines import edges, lists, push_or_pull
 from timelines.models import Celebrity, Plan
 
 PLAN_BEGUN = "timelines.plan_begun"
@@ -125,17 +125,12 @@ def begin_plan(author: Author) -> int:
     return author.followers
 
 
-FOLLOWERS = """
-SELECT coalesce(max(id), 0), coalesce(string_agg(follower_id::text, ' '), '') FROM (
-    SELECT id, follower_id FROM accounts_follow
-    WHERE followee_id = %(author)s AND id > %(after)s ORDER BY id LIMIT %(most)s
-) slice
-"""
+READERS = edges.readers_after(author="%(author)s", after="%(after)s")
 
 
-def _followers_after(author_id: int, after: int) -> tuple[int, list[int]]:
-    [(last, followers)] = db.rows(FOLLOWERS, {"author": author_id, "after": after, "most": SLICE})
-    return last, list(map(int, followers.split()))
+def _readers_after(author_id: int, after: int) -> tuple[int, list[int]]:
+    [(last, readers)] = db.rows(READERS, {"author": author_id, "after": after, "most": SLICE})
+    return last or after, list(map(int, (readers or "").split()))
 
 
 UNFINISHED = """
@@ -146,13 +141,13 @@ WHERE author_id = %(author)s AND version = %(version)s AND NOT is_ready
 EXTEND = """
 UPDATE timelines_plan SET
     pushed_to = pushed_to || %(pushed)s::bigint[], is_ready = %(is_last)s,
-    pushed_count = pushed_count + cardinality(%(pushed)s::bigint[])
+    pushed_count = pushed_count + %(homes)s
 WHERE author_id = %(author)s AND version = %(version)s AND NOT is_ready
 """
 
 
 def extend_plan(event: Event) -> bool:
-    """Choose for the next slice of followers. Returns whether the plan needs no more work."""
+    """Choose for the next slice of readers. Returns whether the plan needs no more work."""
     plan = {"author": event.actor_id, "version": event.subject_id}
     if not (found := db.rows(UNFINISHED, plan)):
         return True
@@ -160,12 +155,12 @@ def extend_plan(event: Event) -> bool:
     pushed_before = None if before is None else set(map(int, before.split()))
     after = event.payload.get("after", 0)
     if narrows:
-        last, followers = after + SLICE, sorted(pushed_before or ())[after : after + SLICE]
+        last, readers = after + SLICE, sorted(pushed_before or ())[after : after + SLICE]
     else:
-        last, followers = _followers_after(event.actor_id, after)
+        last, readers = _readers_after(event.actor_id, after)
 
     pushed, pulled = [], []
-    for id, read_rate in zip(followers, lists.read_rates(lists.home_keys(followers)), strict=True):
+    for id, read_rate in zip(readers, lists.read_rates(lists.home_keys(readers)), strict=True):
         was_pushed = pushed_before is None or id in pushed_before
         if push_or_pull.is_pushed(
             read_rate=read_rate, tweet_rate=tweet_rate, was_pushed=was_pushed
@@ -175,21 +170,25 @@ def extend_plan(event: Event) -> bool:
             pulled.append(id)
     # Readers start to pull before the pushes stop.
     lists.push([([lists.pull_note(event.actor_id, until_id)], lists.home_keys(pulled))])
-    is_last = len(followers) < SLICE
-    outcome = {"pushed": db.id_array(pushed), "is_last": is_last}
+    is_last = len(readers) < SLICE
+    outcome = {
+        "pushed": db.id_array(pushed),
+        "homes": sum(id > 0 for id in pushed),
+        "is_last": is_last,
+    }
     db.execute(EXTEND, plan | outcome)
     event.payload["after"] = last
     return is_last
 
 
 def retire_celebrities() -> None:
-    """Hand those who are pushed again over to notes in their followers' lists."""
+    """Hand those who are pushed again over to notes in their readers' lists."""
     former = Celebrity.objects.filter(author__followers_count__lte=most_followers_pushed())
     for author_id, until_id in former.values_list("pk", "until_id"):
-        last, followers = _followers_after(author_id, 0)
-        while followers:
-            lists.push([([lists.pull_note(author_id, until_id)], lists.home_keys(followers))])
-            last, followers = _followers_after(author_id, last)
+        last, readers = _readers_after(author_id, 0)
+        while readers:
+            lists.push([([lists.pull_note(author_id, until_id)], lists.home_keys(readers))])
+            last, readers = _readers_after(author_id, last)
         Celebrity.objects.filter(pk=author_id, until_id=until_id).delete()
 
 

@@ -1,7 +1,9 @@
-// Tells the server which of Home's tweets were scrolled into view, and whose links were followed.
+// Tells the server which of Home's tweets were scrolled into view, where the reader is in Latest,
+// and whose links were followed.
 import { beacon } from "./server.js";
 
 const MOST_AT_ONCE = 100;
+const POSITION_PAUSE_MS = 3000;
 const feed = document.querySelector("tweet-feed[data-home]");
 const inView = new Set();
 const noted = new Set();
@@ -9,6 +11,9 @@ const unsent = [];
 // Until the reader does something, what the page opened on may not have been looked at.
 let hasBegun = false;
 let timer;
+let position;
+let savedPosition;
+let positionTimer;
 
 function send() {
   clearTimeout(timer);
@@ -16,8 +21,26 @@ function send() {
   while (unsent.length) beacon("/home/seen", { feed: feed.dataset.feed, ids: unsent.splice(0, MOST_AT_ONCE).join(" ") });
 }
 
+function savePosition() {
+  clearTimeout(positionTimer);
+  if (position !== savedPosition) beacon("/home/position", { id: position });
+  savedPosition = position;
+}
+
+/** The position is the highest card in view. One that several people retweeted has no row to name. */
+function notePosition() {
+  const hasRow = (card) => card.dataset.row !== card.dataset.tweet || !card.querySelector(".card-context");
+  const card = [...feed.querySelectorAll(".card")].find((card) => inView.has(card) && hasRow(card));
+  if (!card || card.dataset.row === position) return;
+  position = card.dataset.row;
+  clearTimeout(positionTimer);
+  positionTimer = setTimeout(savePosition, POSITION_PAUSE_MS);
+}
+
 function noteInView() {
-  for (const id of hasBegun ? inView : []) {
+  if (!hasBegun) return;
+  if (!feed.dataset.feed) notePosition(); // only Top has a stamp
+  for (const { dataset: { tweet: id } } of inView) {
     if (!noted.has(id)) unsent.push(id);
     noted.add(id);
   }
@@ -32,7 +55,7 @@ function begin() {
 if (feed) {
   // The margin keeps out a card of which only an edge shows, however tall the card is.
   const observer = new IntersectionObserver((entries) => {
-    for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target.dataset.tweet);
+    for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target);
     noteInView();
   }, { rootMargin: "-60px 0px -80px" });
   const watchCards = () => feed.querySelectorAll(".card").forEach((card) => observer.observe(card));
@@ -40,8 +63,10 @@ if (feed) {
   watchCards();
   addEventListener("scroll", begin, { once: true });
   feed.addEventListener("click", begin, { once: true });
-  addEventListener("pagehide", send);
-  document.addEventListener("visibilitychange", send);
+  for (const flush of [send, savePosition]) {
+    addEventListener("pagehide", flush);
+    document.addEventListener("visibilitychange", flush);
+  }
 }
 
 for (const type of "signedIn" in document.body.dataset ? ["click", "auxclick"] : []) {

@@ -1,4 +1,4 @@
-"""Whatever happens, in whatever order, every page is what Rule 2's plain SQL gives."""
+"""Whatever happens, in whatever order, every page is what its rule's plain SQL gives."""
 
 import copy
 import secrets
@@ -16,7 +16,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from hypothesis.stateful import run_state_machine_as_test as run
 from redis import RedisError
 
+from accounts.actions import lists as list_actions
 from accounts.actions import relations
+from accounts.lists import RepliesPolicy
 from accounts.models import Account
 from core import db, runner
 from core.errors import Refused
@@ -25,14 +27,15 @@ from core.models import Event
 from core.paging import Window
 from core.redis import key, timeline_store
 from tests.clock import let_pass, stop_the_clock
-from tests.rule_two import pages_of_home, rows_of_home, take_page
-from timelines import fan_out, lists, planning, push_or_pull, queries
+from tests.rule_two import pages_of, pages_of_home, rows_of_home, rows_of_list, take_page
+from timelines import edges, fan_out, lists, planning, push_or_pull, queries
 from tweets.actions import posting
 from tweets.models import Tweet
 
 NAMES = ["ada", "bo", "cat", "dee"]
 people = st.sampled_from(NAMES)
 picks = st.integers(0, 30)
+policies = st.sampled_from(RepliesPolicy.values)
 
 
 class Timelines(RuleBasedStateMachine):
@@ -70,12 +73,32 @@ class Timelines(RuleBasedStateMachine):
         if tweet:
             self.tweets.append(tweet.pk)
 
-    @initialize(length=st.sampled_from([2, 5, 12]), loners=st.sets(people, max_size=1))
-    def start(self, length, loners):
+    @initialize(
+        length=st.sampled_from([2, 5, 12]),
+        loners=st.sets(people, max_size=1),
+        members=st.sets(people, min_size=2),
+        policy=policies,
+    )
+    def start(self, length, loners, members, policy):
         django_settings.TIMELINE_LENGTH = length
         for name in sorted(set(NAMES) - loners):
             for other in NAMES:
                 self.relate(relations.follow, name, other)
+        # The owner is the loner, if there is one, so that members are often not followed.
+        self.owner = self.accounts[min(loners, default=NAMES[0])]
+        self.list = list_actions.create(owner=self.owner, title="some")
+        for name in sorted(members):
+            self.change_the_list(list_actions.add_members, name, policy)
+
+    @rule(
+        action=st.sampled_from([list_actions.add_members, list_actions.remove_members]),
+        name=people,
+        policy=policies,
+    )
+    def change_the_list(self, action, name, policy):
+        mine = {"owner": self.owner, "id": self.list.pk}
+        self.attempt(action, **mine, account_ids=[self.accounts[name].pk])
+        list_actions.update(**mine, replies_policy=policy)
 
     @rule(
         name=people,
@@ -167,6 +190,8 @@ class Timelines(RuleBasedStateMachine):
     @rule(name=people, kind=st.sampled_from([lists.home_key, lists.author_key]))
     def evict(self, name, kind):
         timeline_store().delete(kind(self.accounts[name].pk))
+        if self.accounts[name] == self.owner:
+            timeline_store().delete(lists.home_key(edges.reader_of_list(self.list.pk)))
 
     @rule()
     def flush(self):
@@ -194,14 +219,23 @@ class Timelines(RuleBasedStateMachine):
     def page(self, name, window):
         return queries.home(reader=self.accounts[name], window=window)
 
+    def pages(self, read, limit):
+        pages, window = [], Window(limit)
+        while (page := read(window=window)).items:
+            pages.append([str(entry.card.id) for entry in page.items])
+            window = Window(limit, high=page.oldest_id)
+        return pages
+
     @invariant()
     def every_page_is_what_rule_two_gives(self):
         for limit, name in zip([2, 3, 7, 40], NAMES, strict=True):
-            pages, window = [], Window(limit)
-            while (page := self.page(name, window)).items:
-                pages.append([str(entry.card.id) for entry in page.items])
-                window = Window(limit, high=page.oldest_id)
+            pages = self.pages(partial(self.page, name), limit)
             assert pages == pages_of_home(connection, self.accounts[name].pk, limit)
+
+    @invariant()
+    def every_page_of_the_list_is_what_its_rule_gives(self):
+        pages = self.pages(partial(queries.of_list, owner=self.owner, list=self.list), 5)
+        assert pages == pages_of(rows_of_list(connection, self.owner.pk, self.list.pk), 5)
 
     @rule(name=people, index=picks, limit=st.integers(1, 4))
     def the_page_above_a_cursor_is_right(self, name, index, limit):

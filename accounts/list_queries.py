@@ -1,0 +1,27 @@
+from django.db.models import QuerySet
+
+from accounts.lists import List, ListMember
+from accounts.models import Account
+from accounts.queries import account_page
+from core.errors import NotFound
+from core.paging import Page, Window
+
+
+def lists_of(owner: Account) -> QuerySet[List]:
+    return List.objects.filter(owner=owner).order_by("pk")
+
+
+def get_list(*, owner: Account, id: int) -> List:
+    """Someone else's list is refused just as a missing one is."""
+    if found := lists_of(owner).filter(pk=id).first():
+        return found
+    raise NotFound
+
+
+def lists_holding(*, owner: Account, account: Account) -> QuerySet[List]:
+    return lists_of(owner).filter(pk__in=ListMember.objects.filter(account=account).values("list"))
+
+
+def members(*, list: List, window: Window) -> Page[Account]:
+    """Those across a block are shown too, so that the owner can take them out."""
+    return account_page(ListMember.objects.filter(list=list), "account", viewer=None, window=window)

@@ -1,0 +1,161 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts import list_queries
+from accounts.actions import lists
+from accounts.lists import RepliesPolicy
+from accounts.models import Account
+from accounts.queries import get_account_named
+from core.errors import Malformed, NotFound, Refused
+from core.ids import parse_id
+from core.paging import account_window, number_in, tweet_window
+from timelines import audience, queries
+from web import stacks
+from web.paging import render_list
+from web.visitors import for_members
+
+takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
+
+
+class ListForm(forms.Form):
+    title = forms.CharField(max_length=lists.LONGEST_TITLE, widget=forms.TextInput({"dir": "auto"}))
+    replies_policy = forms.ChoiceField(
+        label="Show members’ replies to",
+        choices=RepliesPolicy,
+        initial=RepliesPolicy.LIST,
+        help_text="Threads, and replies to you, always show.",
+    )
+
+
+class MemberForm(forms.Form):
+    username = forms.CharField(
+        label="Add someone by username",
+        max_length=100,
+        help_text="You need not follow them, and they are not told.",
+        widget=forms.TextInput({"autocapitalize": "none", "spellcheck": "false"}),
+    )
+
+
+@contextmanager
+def _refusals_shown_on(form: forms.Form) -> Iterator[None]:
+    try:
+        yield
+    except NotFound:
+        raise
+    except Refused as refusal:
+        form.add_error(refusal.field if refusal.field in form.fields else None, refusal.message)
+
+
+def _posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def _status(form: forms.Form) -> int:
+    return 422 if form.errors else 200
+
+
+@takes_a_form
+@for_members
+def index(request: HttpRequest, viewer: Account) -> HttpResponse:
+    form = ListForm(_posted(request))
+    if form.is_valid():
+        with _refusals_shown_on(form):
+            list = lists.create(owner=viewer, **form.cleaned_data)
+            return redirect(f"{list.get_absolute_url()}/members")
+    context = {"lists": list_queries.lists_of(viewer), "form": form}
+    return render(request, "lists/index.html", context, status=_status(form))
+
+
+@require_safe
+@for_members
+def timeline(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    list = list_queries.get_list(owner=viewer, id=id)
+    page = queries.of_list(owner=viewer, list=list, window=tweet_window(request.GET))
+    cards = stacks.render_latest(page.items, viewer)
+    context = {"list": list, "stream": audience.list_stream(id), "cards": cards}
+    return render_list(
+        request, "lists/timeline.html", items="timelines/items.html", page=page, context=context
+    )
+
+
+@takes_a_form
+@for_members
+def members(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    list = list_queries.get_list(owner=viewer, id=id)
+    form = MemberForm(_posted(request))
+    if form.is_valid():
+        name = form.cleaned_data["username"].removeprefix("@")
+        if account := Account.objects.in_good_standing().named(name).first():
+            with _refusals_shown_on(form):
+                lists.add_members(owner=viewer, id=id, account_ids=[account.pk])
+                return redirect(request.path)
+        else:
+            form.add_error("username", "Nobody here has that username.")
+    response = render_list(
+        request,
+        "lists/members.html",
+        items="lists/member_items.html",
+        page=list_queries.members(list=list, window=account_window(request.GET)),
+        context={"list": list, "form": form},
+    )
+    response.status_code = _status(form)
+    return response
+
+
+@require_POST
+@for_members
+def remove_member(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    if (account_id := number_in(request.POST, "account")) is None:
+        raise Malformed("Must be an account's id.", field="account")
+    lists.remove_members(owner=viewer, id=id, account_ids=[account_id])
+    return redirect(f"/lists/{id}/members")
+
+
+@takes_a_form
+@for_members
+def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    list = list_queries.get_list(owner=viewer, id=id)
+    initial = {"title": list.title, "replies_policy": list.replies_policy}
+    form = ListForm(_posted(request), initial=initial)
+    if form.is_valid():
+        with _refusals_shown_on(form):
+            return redirect(lists.update(owner=viewer, id=id, **form.cleaned_data))
+    return render(request, "lists/edit.html", {"list": list, "form": form}, status=_status(form))
+
+
+@takes_a_form
+@for_members
+def delete(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    if request.method == "POST":
+        lists.delete(owner=viewer, id=id)
+        messages.success(request, "The list was deleted.")
+        return redirect("/lists")
+    list = list_queries.get_list(owner=viewer, id=id)
+    return render(request, "lists/delete.html", {"list": list})
+
+
+@takes_a_form
+@for_members
+def choose(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
+    """Which of the viewer's lists hold this account."""
+    account = get_account_named(viewer=viewer, username=username)
+    if request.method == "POST":
+        ids = [parse_id(text) for text in request.POST.getlist("lists")]
+        if None in ids or len(ids) > lists.MOST_LISTS:
+            raise Malformed(f"Must be at most {lists.MOST_LISTS} lists' ids.", field="lists")
+        lists.choose_lists(owner=viewer, account=account, ids=[id for id in ids if id])
+        messages.success(request, "Your lists were saved.")
+        return redirect(account)
+    context = {
+        "account": account,
+        "lists": list_queries.lists_of(viewer),
+        "holding": set(list_queries.lists_holding(owner=viewer, account=account)),
+    }
+    return render(request, "lists/choose.html", context)

@@ -1,0 +1,39 @@
+"""The reading position in Latest. It is the `home` marker, so apps share it."""
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_POST
+
+from accounts.markers import Timeline, set_marker
+from accounts.models import Account
+from core.errors import Malformed
+from core.paging import Page, number_in
+from timelines.reading import Entry
+from web.visitors import for_members
+
+# A column for a row named `account`, so that Home needs no statement more.
+MARKER = f"""(
+    SELECT last_read_id FROM accounts_marker
+    WHERE account_id = account.id AND timeline = '{Timeline.HOME}')"""
+
+
+def links(request: HttpRequest, page: Page[Entry], marker: int | None) -> dict[str, str]:
+    """The way back to the marker from the top, and the way up again from further down."""
+    if not page.items:
+        return {}
+    if "max_id" in request.GET or ("min_id" in request.GET and page.is_full):
+        return {"newer": f"/home/latest?min_id={page.newest_id}"}
+    if not marker or marker >= page.items[0].card.id or "min_id" in request.GET:
+        return {}
+    for entry in page.items:
+        if entry.card.id <= marker:
+            return {"resume": f"#tweet-{entry.card.shown_id}"}
+    return {"resume": f"/home/latest?max_id={marker + 1}"} if page.is_full else {}
+
+
+@require_POST
+@for_members
+def save(request: HttpRequest, viewer: Account) -> HttpResponse:
+    if (id := number_in(request.POST, "id")) is None:
+        raise Malformed("Must be a tweet's id.", field="id")
+    set_marker(account=viewer, timeline=Timeline.HOME, last_read_id=id)
+    return HttpResponse(status=204)
