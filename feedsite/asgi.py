@@ -1,8 +1,8 @@
-"""Websockets. It serves HTTP as well, so that `runserver` is a whole site."""
+"""Websockets and event streams. It serves HTTP as well, so that `runserver` is a whole site."""
 
 import os
+from typing import Any
 
-from channels.routing import ProtocolTypeRouter
 from django.core.asgi import get_asgi_application
 from django.core.handlers.asgi import ASGIHandler
 from django.core.signals import request_finished
@@ -13,6 +13,19 @@ http_application = get_asgi_application()
 # Here each HTTP request gets a new thread, whose connection would be left open.
 request_finished.connect(lambda **_: connections.close_all(), sender=ASGIHandler, weak=False)
 
-from web.sockets import socket_application  # noqa: E402 (its models need the set-up above)
+# Their models need the set-up above.
+from api.streaming import connections as streaming  # noqa: E402
+from feedsite.slow_clients import dropping_slow_clients  # noqa: E402
+from web.sockets import socket_application  # noqa: E402
 
-application = ProtocolTypeRouter({"http": http_application, "websocket": socket_application})
+for_apps = dropping_slow_clients(streaming.application)
+for_pages = dropping_slow_clients(socket_application)
+
+
+async def application(scope: Any, receive: Any, send: Any) -> None:
+    if streaming.is_for_streaming(scope):
+        await for_apps(scope, receive, send)
+    elif scope["type"] == "websocket":
+        await for_pages(scope, receive, send)
+    else:
+        await http_application(scope, receive, send)

@@ -1,27 +1,28 @@
-"""The websocket that a signed-in page keeps open. It only listens."""
+"""The websocket that a signed-in page keeps open. It only listens, and is sent only ids."""
 
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qs
 
 from channels.auth import AuthMiddlewareStack
+from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from channels.security.websocket import AllowedHostsOriginValidator
 
 from accounts.models import User
-from accounts.sessions import SignIn
-from web.hub import hub
+from accounts.sessions import SignIn, still_valid
+from timelines import audience
+from timelines.hub import NO_ROOM, NOT_SIGNED_IN, TOO_MANY_SOCKETS, Hub
 
 PATH = "/ws/live"
 LONGEST_STREAM = 400
-# Close codes. After the first, a client does not try again.
-NOT_SIGNED_IN = 4401
-TOO_MANY_SOCKETS = 4429
 
 
 class PageSocket(AsyncJsonWebsocketConsumer):
     channel_layer_alias = "none"  # the hub subscribes once for all of them
+    account_id = 0
     sign_in: SignIn
-    stream = ""
+    stream = ""  # the timeline that its page shows, or nothing
 
     async def connect(self) -> None:
         user = self.scope["user"]
@@ -33,11 +34,10 @@ class PageSocket(AsyncJsonWebsocketConsumer):
         if not isinstance(user, User) or user.account.suspended_at:
             await self.refuse()
         elif not hub.has_room_for(user.account.pk):
-            await self.close(TOO_MANY_SOCKETS, "An account can have 20 sockets open.")
+            await self.close(TOO_MANY_SOCKETS, NO_ROOM)
         else:
-            session_key = self.scope["session"].session_key
-            self.sign_in = SignIn(user.account.pk, session_key, user.password)
-            self.stream = stream
+            self.account_id, self.stream = user.account.pk, stream
+            self.sign_in = SignIn(self.account_id, self.scope["session"].session_key, user.password)
             await hub.join(self)
 
     async def receive(self, *args: Any, **kwargs: Any) -> None:
@@ -48,8 +48,49 @@ class PageSocket(AsyncJsonWebsocketConsumer):
         await self.close(NOT_SIGNED_IN, "Not signed in.")
 
     async def disconnect(self, code: int) -> None:
-        if hasattr(self, "sign_in"):
+        if self.account_id:
             hub.leave(self)
 
 
+class PageHub(Hub[PageSocket]):
+    async def relay(self, message: dict[str, Any]) -> None:
+        match message["type"]:
+            case "posted":
+                await self._announce(message["ids"])
+                await self._announce_messages(message["ids"])
+            case "deleted":
+                await self._announce_changes("delete", audience.witnesses, message["ids"])
+            case "edited":
+                await self._announce_changes("edit", audience.viewers, message["ids"])
+            case "notified":
+                await _tell(self.of(set(message["accounts"])), type="notified")
+
+    async def catch_up(self, sockets: list[PageSocket]) -> None:
+        await _tell(sockets, type="catch_up")
+
+    def without_access(self, sockets: list[PageSocket]) -> list[PageSocket]:
+        valid = still_valid({socket.sign_in for socket in sockets})
+        return [socket for socket in sockets if socket.sign_in not in valid]
+
+    async def _announce(self, ids: list[int]) -> None:
+        watching = {(s.account_id, s.stream) for s in self.everyone() if s.stream}
+        for arrival in await database_sync_to_async(audience.arrivals)(ids, watching):
+            sockets = [s for s in self.of([arrival.reader_id]) if s.stream == arrival.stream]
+            await _tell(sockets, type="tweet", id=str(arrival.id), shows=str(arrival.shown_id))
+
+    async def _announce_messages(self, ids: list[int]) -> None:
+        readers = await database_sync_to_async(audience.correspondents)(ids, list(self.sockets))
+        await _tell(self.of(readers), type="message")
+
+    async def _announce_changes(self, type: str, who_hears: Any, ids: list[int]) -> None:
+        for reader_id, id in await database_sync_to_async(who_hears)(ids, list(self.sockets)):
+            await _tell(self.of([reader_id]), type=type, id=str(id))
+
+
+async def _tell(sockets: Iterable[PageSocket], **hint: str) -> None:
+    for socket in sockets:
+        await socket.send_json(hint)
+
+
+hub = PageHub()
 socket_application = AllowedHostsOriginValidator(AuthMiddlewareStack(PageSocket.as_asgi()))

@@ -1,4 +1,4 @@
-// The socket that tells an open page of new and deleted tweets.
+// The socket that tells an open page of new and deleted tweets. Other news becomes a `live:` event.
 import { removeTweet } from "./cards.js";
 import "./feed.js";
 
@@ -30,11 +30,14 @@ function receive(message) {
     pause = 500;
     document.body.dataset.live = "";
     catchUp();
+    document.dispatchEvent(new CustomEvent("live:catch_up", { detail: message })); // badges may be behind too
   } else if (message.type === "tweet") {
     liveFeed()?.announce(message.id, message.shows);
   } else if (message.type === "delete") {
     liveFeed()?.forget(message.id);
     removeTweet(message.id);
+  } else {
+    document.dispatchEvent(new CustomEvent(`live:${message.type}`, { detail: message }));
   }
 }
 

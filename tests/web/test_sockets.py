@@ -6,9 +6,10 @@ from asgiref.sync import async_to_sync, sync_to_async
 from channels.testing import WebsocketCommunicator
 
 from accounts.actions import membership
+from core import live
 from core.runner import drain
 from feedsite.asgi import application
-from web import hub
+from timelines import hub
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -67,6 +68,37 @@ async def test_each_page_hears_of_its_own_timelines_tweets_and_deletions(ana, be
     await tweet_and_delete([follower, stranger, tagged])
     for socket in (follower, stranger, tagged):
         await socket.disconnect()
+
+
+@asynchronous
+async def test_a_lists_page_hears_of_its_members_and_nobody_else_can_listen_in(ana, ben, cy):
+    list = (await do(ben.post, "lists", {"title": "Some"}))["id"]
+    await do(ben.post, f"lists/{list}/accounts", {"account_ids": [ana.id]})
+    owner, other = await listen(ben, f"list:{list}"), await listen(cy, f"list:{list}")
+    await do(cy.tweet), await do(ana.tweet, visibility="private")
+    id = await do(ana.tweet)
+    await do(ana.delete, id)
+    heard = [await owner.receive_json_from(5) for _ in range(2)]
+    assert heard == [{"type": "tweet", "id": id, "shows": id}, {"type": "delete", "id": id}]
+    assert await other.receive_json_from(5) == {"type": "delete", "id": id}
+    await owner.disconnect(), await other.disconnect()
+
+
+@asynchronous
+async def test_edits_messages_and_notifications_reach_only_those_they_concern(ana, ben, cy):
+    secret, open = await do(ana.tweet, "@ben", visibility="private"), await do(ana.tweet)
+    concerned, stranger = await listen(ben, ""), await listen(cy, "")
+    await do(live.publish, {"type": "edited", "ids": [int(secret)]})
+    assert await concerned.receive_json_from(5) == {"type": "edit", "id": secret}
+    await do(live.publish, {"type": "notified", "accounts": [ben.account.pk], "ids": []})
+    assert await concerned.receive_json_from(5) == {"type": "notified"}
+    await do(ana.tweet, "@ben", visibility="direct")
+    while (hint := await concerned.receive_json_from(5)) == {"type": "notified"}:
+        pass
+    assert hint == {"type": "message"}
+    await do(live.publish, {"type": "edited", "ids": [int(open)]})
+    assert await stranger.receive_json_from(5) == {"type": "edit", "id": open}
+    await concerned.disconnect(), await stranger.disconnect()
 
 
 @pytest.mark.parametrize("ending", ["sign-out", "suspension", "new password"])

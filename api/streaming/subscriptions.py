@@ -1,0 +1,74 @@
+"""Mastodon's streams: what each one carries, and who may have it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from accounts import tokens
+from accounts.list_queries import get_list
+from accounts.models import Account
+from core import typed_text
+from core.errors import Forbidden, Malformed, NotFound
+from core.ids import parse_id
+from timelines import audience
+from tweets.text import fold_tag
+
+LONGEST_TAG = 280
+
+# The parameter that each stream needs, if any.
+STREAMS = {
+    **dict.fromkeys(("user", "user:notification", "direct")),
+    **dict.fromkeys(("public", "public:local", "public:remote")),
+    **dict.fromkeys(("public:media", "public:local:media", "public:remote:media")),
+    "hashtag": "tag",
+    "hashtag:local": "tag",
+    "list": "list",
+}
+
+Name = tuple[str, ...]  # a stream and its parameter, as the app wrote them
+
+
+class Subscription(NamedTuple):
+    name: Name
+    timeline: str = ""  # as `timelines.audience` names it
+    only_media: bool = False
+    also: tuple[str, ...] = ()  # its events that are not about tweets in a timeline
+
+
+def name_in(asked: Mapping[str, Any]) -> Name:
+    stream = asked.get("stream")
+    if not isinstance(stream, str) or stream not in STREAMS:
+        raise Malformed(f"Must be one of {', '.join(STREAMS)}.", field="stream")
+    if (parameter := STREAMS[stream]) is None:
+        return (stream,)
+    value = asked.get(parameter)
+    text = typed_text.clean(str(value), field=parameter) if type(value) in (str, int) else ""
+    if not 0 < len(text) <= LONGEST_TAG:
+        raise Malformed(
+            f"This stream needs one, of up to {LONGEST_TAG} characters.", field=parameter
+        )
+    return stream, text
+
+
+def subscription_to(name: Name, *, account: Account, scope: str) -> Subscription:
+    stream = name[0]
+    needed = "read:notifications" if stream == "user:notification" else "read:statuses"
+    if not tokens.allows(scope, needed):
+        raise Forbidden("This action is outside the authorized scopes")
+    match stream.split(":"):
+        case ["user"]:
+            also = ("notification",) if tokens.allows(scope, "read:notifications") else ()
+            return Subscription(name, audience.HOME, also=also)
+        case ["user", "notification"]:
+            return Subscription(name, also=("notification",))
+        case ["direct"]:
+            return Subscription(name, also=("conversation",))
+        case ["hashtag", *_]:
+            return Subscription(name, f"#{fold_tag(name[1].removeprefix('#'))}")
+        case ["list"]:
+            if (id := parse_id(name[1])) is None:
+                raise NotFound
+            return Subscription(name, audience.list_stream(get_list(owner=account, id=id).pk))
+        case ["public", "remote", *_]:
+            return Subscription(name)  # no tweet is remote
+        case _:
+            return Subscription(name, audience.PUBLIC, only_media=stream.endswith(":media"))
