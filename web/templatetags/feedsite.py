@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from functools import cache
 from html import escape
 
 from django import template
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from lucide.templatetags.lucide import lucide
@@ -21,6 +23,7 @@ ICONS = (
     *("heart", "house", "info", "lock", "log-in", "message-circle", "moon", "repeat-2"),
     *("settings", "share", "shield", "trash-2", "user", "user-plus", "x"),
     *("chevron-down", "circle-check", "users"),
+    *("bell-off", "bookmark", "chart-bar", "circle-plus", "mail", "menu", "pencil", "pin", "quote"),
 )
 HUES = 8
 
@@ -52,7 +55,8 @@ def nav_link(
     wide_only: bool = False,
 ) -> SafeString:
     """A tag, since to include a template for each link costs several times as much."""
-    marks = ' aria-current="page"' * (request.path == href) + ' class="wide-only"' * wide_only
+    is_current = request.path == href or request.path.startswith(f"{href}/")
+    marks = ' aria-current="page"' * is_current + ' class="wide-only"' * wide_only
     count = f'<span class="count">{badge:d}</span>' if badge else ""
     label = f'<span class="label">{escape(label)}</span>'
     return SafeString(f'<a href="{escape(href)}"{marks}>{icon(symbol)}{label}{count}</a>')
@@ -78,6 +82,18 @@ def short_count(count: int) -> str:
     if count < 10_000:
         return f"{count:,}"
     return f"{count // 1000}K" if count < 1_000_000 else f"{count // 100_000 / 10:g}M"
+
+
+@register.filter
+def age(moment: datetime, now: datetime | None = None) -> str:
+    now = now or timezone.now()
+    minutes = int((now - moment).total_seconds()) // 60
+    if minutes < 60:
+        return f"{minutes}m" if minutes > 0 else "now"
+    if minutes < 24 * 60:
+        return f"{minutes // 60}h"
+    day = f"{moment.day} {moment:%b}"
+    return day if moment.year == now.year else f"{day} {moment.year}"
 
 
 @register.filter
