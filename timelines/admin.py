@@ -8,7 +8,8 @@ from accounts.markers import Marker
 @admin.register(List)
 class ListAdmin(SearchedByUsername[List]):
     # A title is its owner's private text.
-    list_display = fields = ["id", "owner", "replies_policy", "created_at"]
+    list_display = ["id", "owner", "replies_policy", "created_at"]
+    exclude = ["title", "timeline_version"]
     search_fields = list_select_related = ["owner"]
 
 

@@ -218,7 +218,7 @@ class WebSocket(Connection):
 
     async def _obey(self, text: str | bytes) -> None:
         await asyncio.to_thread(ratelimits.REQUESTS.spend, self.account_id)
-        asked = None
+        asked: Any = None
         with suppress(orjson.JSONDecodeError):
             asked = orjson.loads(text) if len(text) <= LONGEST_MESSAGE else None
         match asked:

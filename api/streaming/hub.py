@@ -1,21 +1,18 @@
 """What apps' streams are sent: whole tweets, as each one's account sees them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 import orjson
 from channels.db import database_sync_to_async
 
 from accounts.models import Account, Token
-from api import statuses
+from api import conversations, statuses
 from api.streaming.subscriptions import Name, Subscription
 from timelines import audience
 from timelines.hub import Hub, Socket
 from tweets.queries import cards
-
-# Given ids: for each thing to send, the account that it is for, and its JSON.
-ForStream = Callable[[Collection[int]], list[tuple[int, bytes]]]
 
 
 class Stream(Socket, Protocol):
@@ -31,6 +28,7 @@ class AppHub(Hub[Stream]):
         match message["type"]:
             case "posted":
                 await self._announce(message["ids"])
+                await self._announce_messages(message["ids"])
             case "edited":
                 await self._announce_edits(message["ids"])
             case "deleted":
@@ -87,13 +85,18 @@ class AppHub(Hub[Stream]):
                     if status and (not subscription.only_media or _has_media(status)):
                         await stream.emit(subscription.name, event, status)
 
-    async def _send_own(
-        self, event: str, for_stream: ForStream, ids: list[int], account_ids: Iterable[int]
-    ) -> None:
-        """Notifications or conversations, unless none of those accounts is listening for them."""
-        if not any(event in one.also for _, one in self._subscribed(account_ids)):
-            return
-        for account_id, payload in await database_sync_to_async(for_stream)(ids):
+    def _listening_for(self, event: str, account_ids: Iterable[int]) -> set[int]:
+        return {s.account_id for s, one in self._subscribed(account_ids) if event in one.also}
+
+    async def _announce_messages(self, ids: list[int]) -> None:
+        listening = self._listening_for("conversation", self.sockets)
+        if listening and await database_sync_to_async(audience.correspondents)(ids, listening):
+            found = await database_sync_to_async(conversations.for_stream)(ids)
+            await self._send_own("conversation", found)
+
+    async def _send_own(self, event: str, payloads: Iterable[tuple[int, bytes]]) -> None:
+        """Each of `payloads` is an account, and JSON that is for it alone."""
+        for account_id, payload in payloads:
             for stream, subscription in self._subscribed([account_id]):
                 if event in subscription.also:
                     await stream.emit(subscription.name, event, payload)

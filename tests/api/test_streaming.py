@@ -10,7 +10,7 @@ from accounts import tokens
 from accounts.actions import membership
 from accounts.models import Token
 from api.streaming import connections
-from core import live, ratelimits
+from core import ratelimits
 from feedsite.asgi import application
 from tests.web.test_sockets import asynchronous, close_code, do, listen
 from timelines import hub
@@ -90,7 +90,7 @@ async def test_one_socket_carries_each_timeline_by_its_own_rule(ana, ben, cy):
     id = await do(cy.tweet, "#tea")
     everywhere = {"public:local", "hashtag Tea", f"list {list}"}
     assert await streams_told("update", id, 3) == everywhere
-    await do(live.publish, {"type": "edited", "ids": [int(id)]})
+    await do(cy.call, "put", f"statuses/{id}", {"status": "more #tea"})
     assert await streams_told("status.update", id, 3) == everywhere
 
     await ask(socket, "unsubscribe", stream="public:media")
@@ -115,11 +115,26 @@ async def test_a_retweet_comes_as_its_reader_sees_it_and_follows_its_original(an
     status = json.loads((await socket.receive_json_from(5))["payload"])
     assert status == await do(ben.get, f"statuses/{retweet}")
     assert status["reblog"]["favourited"]
-    await do(live.publish, {"type": "edited", "ids": [int(id)]})
+    await do(cy.call, "put", f"statuses/{id}", {"status": "changed"})
     assert await heard(socket) == ("user", "status.update", id)
     await do(cy.delete, id)
     assert await heard(socket) == ("user", "delete", retweet)
     await socket.disconnect()
+
+
+@asynchronous
+async def test_a_message_updates_the_conversations_of_those_in_it(ana, ben, cy):
+    sockets = {one: await open_stream(one, "stream=direct") for one in (ana, ben, cy)}
+    for recipient in (ben, cy):
+        await do(ana.tweet, f"@{recipient.account.username} in public")
+        id = await do(ana.tweet, f"@{recipient.account.username} hush", visibility="direct")
+        for one in (ana, recipient):
+            message = await sockets[one].receive_json_from(5)
+            conversation = json.loads(message["payload"])
+            assert (message["event"], conversation["last_status"]["id"]) == ("conversation", id)
+            assert conversation == (await do(one.get, "conversations"))[0]
+    assert await sockets[ben].receive_nothing()
+    await asyncio.gather(*(socket.disconnect() for socket in sockets.values()))
 
 
 @asynchronous

@@ -76,7 +76,9 @@ def test_latest_offers_the_way_back_to_where_an_app_or_a_page_left_off(ana):
     ana.post("markers", {"home": {"last_read_id": ids[42]}})
     resumed = ana.page(link(ana.page("/home/latest"), "Back"))
     assert cards_in(resumed) == ids[42:]
-    assert cards_in(ana.page(link(resumed, "Newer"))) == ids[22:42]
+    for expected in (ids[22:42], ids[2:22], ids[:20]):
+        resumed = ana.page(link(resumed, "Newer"))
+        assert cards_in(resumed) == expected
 
     assert ana.browser.post("/home/position", {"id": ids[3]}).status_code == 204
     assert ana.get("markers", timeline="home")["home"]["last_read_id"] == ids[3]

@@ -88,7 +88,7 @@ async def test_a_lists_page_hears_of_its_members_and_nobody_else_can_listen_in(a
 async def test_edits_messages_and_notifications_reach_only_those_they_concern(ana, ben, cy):
     secret, open = await do(ana.tweet, "@ben", visibility="private"), await do(ana.tweet)
     concerned, stranger = await listen(ben, ""), await listen(cy, "")
-    await do(live.publish, {"type": "edited", "ids": [int(secret)]})
+    await do(ana.call, "put", f"statuses/{secret}", {"status": "@ben!"})
     assert await concerned.receive_json_from(5) == {"type": "edit", "id": secret}
     await do(live.publish, {"type": "notified", "accounts": [ben.account.pk], "ids": []})
     assert await concerned.receive_json_from(5) == {"type": "notified"}
@@ -96,7 +96,7 @@ async def test_edits_messages_and_notifications_reach_only_those_they_concern(an
     while (hint := await concerned.receive_json_from(5)) == {"type": "notified"}:
         pass
     assert hint == {"type": "message"}
-    await do(live.publish, {"type": "edited", "ids": [int(open)]})
+    await do(ana.call, "put", f"statuses/{open}", {"status": "changed"})
     assert await stranger.receive_json_from(5) == {"type": "edit", "id": open}
     await concerned.disconnect(), await stranger.disconnect()
 

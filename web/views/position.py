@@ -16,13 +16,18 @@ MARKER = f"""(
     WHERE account_id = account.id AND timeline = '{Timeline.HOME}')"""
 
 
+def has_reached_the_top(request: HttpRequest, page: Page[Entry]) -> bool:
+    """Paging upwards has run out. The first page holds what is left, and goes on below it."""
+    return "min_id" in request.GET and not page.is_full
+
+
 def links(request: HttpRequest, page: Page[Entry], marker: int | None) -> dict[str, str]:
     """The way back to the marker from the top, and the way up again from further down."""
     if not page.items:
         return {}
-    if "max_id" in request.GET or ("min_id" in request.GET and page.is_full):
+    if "max_id" in request.GET or "min_id" in request.GET:
         return {"newer": f"/home/latest?min_id={page.newest_id}"}
-    if not marker or marker >= page.items[0].card.id or "min_id" in request.GET:
+    if not marker or marker >= page.items[0].card.id:
         return {}
     for entry in page.items:
         if entry.card.id <= marker:
