@@ -7,3 +7,10 @@ USERNAME = re.compile(rf"\A[A-Za-z0-9_]{{1,{LONGEST_USERNAME}}}\Z")
 USERNAME_RULE = f"A username is 1 to {LONGEST_USERNAME} letters (A to Z), digits or underscores."
 
 validators = [RegexValidator(USERNAME.pattern, USERNAME_RULE)]
+
+# A table of (name, id): each name, in lower case, that a local account has or once had.
+# With the condition inside the union, a join could not use the two indexes.
+EVERY_NAME = """(SELECT name, id FROM (
+    SELECT lower(username) AS name, domain, id FROM accounts_account
+    UNION ALL SELECT name, ''::varchar, account_id FROM accounts_formerusername
+) names WHERE domain = '')"""
