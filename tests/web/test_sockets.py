@@ -77,10 +77,10 @@ async def test_a_lists_page_hears_of_its_members_and_nobody_else_can_listen_in(a
     owner, other = await listen(ben, f"list:{list}"), await listen(cy, f"list:{list}")
     await do(cy.tweet), await do(ana.tweet, visibility="private")
     id = await do(ana.tweet)
+    assert await owner.receive_json_from(5) == {"type": "tweet", "id": id, "shows": id}
     await do(ana.delete, id)
-    heard = [await owner.receive_json_from(5) for _ in range(2)]
-    assert heard == [{"type": "tweet", "id": id, "shows": id}, {"type": "delete", "id": id}]
-    assert await other.receive_json_from(5) == {"type": "delete", "id": id}
+    for socket in (owner, other):
+        assert await socket.receive_json_from(5) == {"type": "delete", "id": id}
     await owner.disconnect(), await other.disconnect()
 
 
