@@ -12,6 +12,7 @@ from django.db.models.functions import Lower, Now
 from django.utils import timezone
 
 from accounts import usernames
+from accounts.lists import List, ListMember  # noqa: F401
 from accounts.markers import Marker  # noqa: F401
 from accounts.muted_words import models as muted_words  # noqa: F401
 from core.ids import NextId

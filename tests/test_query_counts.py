@@ -47,6 +47,11 @@ LISTS = {
     "/@ana/{tweet}": (11, 10),
     "/@ana/{tweet}/likes": (7, 7),
     "/@ana/{tweet}/retweets": (7, 7),
+    "/api/v1/timelines/list/{list}": (7, 4),
+    "/api/v1/lists/{list}/accounts": (3, 3),
+    "/lists/{list}": (9, 7),
+    "/lists/{list}/members": (6, 6),
+    "/admin/accounts/listmember/": (4, 4),
     "/requests": (6, 6),
     "/settings/muted": (6, 6),
     "/settings/blocked": (6, 6),
@@ -82,8 +87,11 @@ def test_each_list_costs_a_fixed_number_of_statements(size, settings, db):
         Person.join(f"asker{number}").follow(ana)
         ana.relate("mute", Person.join(f"muted{number}"))
         ana.relate("block", Person.join(f"blocked{number}"))
+    list_id = ana.post("lists", {"title": "Fans"})["id"]
+    ana.post(f"lists/{list_id}/accounts", {"account_ids": [fan.id for fan in people]})
     drain()
     names = {"ana": ana.id, "tweet": tweet, "ids": "&".join(f"id[]={fan.id}" for fan in people)}
+    names["list"] = list_id
 
     def statements(path):
         client = ana.app if path.startswith("/api/") else ana.browser

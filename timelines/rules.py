@@ -22,6 +22,30 @@ HOME = f"""CASE
     ELSE {follows("tweet.reply_to_account_id")} AND NOT {mutes("tweet.reply_to_account_id")}
 END"""
 
+
+def in_list(list_id: str) -> str:
+    """A list's timeline. The viewer must be its owner."""
+
+    def is_member(account: str) -> str:
+        return f"""(SELECT true FROM accounts_listmember
+            WHERE list_id = {list_id} AND account_id = {account}) IS NOT NULL"""
+
+    answered = "tweet.reply_to_account_id"
+    return f"""CASE
+    WHEN tweet.visibility = 'direct' OR NOT {is_member("tweet.author_id")} THEN false
+    WHEN {mutes("tweet.author_id")} THEN false
+    WHEN tweet.retweet_of_id IS NOT NULL AND ({mutes("original.author_id")}
+        OR {follows("tweet.author_id AND NOT show_retweets")}) THEN false
+    WHEN tweet.author_id <> viewer.id AND {_MENTIONS_THE_UNWANTED} THEN false
+    WHEN tweet.reply_to_id IS NULL OR {answered} IN (tweet.author_id, viewer.id) THEN true
+    WHEN {mutes(answered)} OR {blocks(answered)} THEN false
+    ELSE CASE (SELECT replies_policy FROM accounts_list WHERE id = {list_id})
+        WHEN 'followed' THEN {is_member(answered)} OR {follows(answered)}
+        WHEN 'list' THEN {is_member(answered)}
+        ELSE false END
+END"""
+
+
 # A thread of one's own is not a conversation with others, and stays where replies are left out.
 NOT_A_REPLY = "(tweet.reply_to_id IS NULL OR tweet.reply_to_account_id = tweet.author_id)"
 NOT_A_RETWEET = "tweet.retweet_of_id IS NULL"

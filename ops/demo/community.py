@@ -13,6 +13,7 @@ from core.errors import Refused
 from core.models import Site
 from ops.demo.everyday import add_everyday_things
 from ops.demo.history import Resident, write_history
+from ops.demo.lists import make_lists
 from ops.demo.muting import add_muting
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
@@ -62,6 +63,7 @@ def make_demo(*, password: str) -> None:
     choices.prefer(reader=visitor, account=residents[4].account, change=1)
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)
+    make_lists(visitor, residents[:-3])
 
 
 def _make_residents(random: Random) -> list[Resident]:

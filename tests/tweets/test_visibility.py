@@ -3,6 +3,7 @@
 import pytest
 
 from accounts.actions import membership
+from accounts.lists import ListMember
 from core.runner import drain
 from tests.people import Person, cards_in, set_site
 from timelines import audience
@@ -185,6 +186,13 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         if visibility == "direct":
             direct_ways["conversations"] = scene.in_api("conversations")
             direct_ways["inbox"] = scene.on_page("/messages")
+        else:
+            list_id = int(viewer.post("lists", {"title": "Some"})["id"])
+            ListMember.objects.create(list_id=list_id, account=scene.author.account)
+            direct_ways["list"] = id in scene.listed(f"timelines/list/{list_id}")
+            direct_ways["list page"] = scene.on_page(f"/lists/{list_id}")
+            direct_ways["list stream"] = scene.is_streamed(audience.list_stream(list_id), id)
+        direct_ways["edits"] = bool(audience.viewers([int(id)], [viewer.account.pk]))
         undoing = ("unfavourite", "unreblog", "unbookmark", "unmute", "unpin")
         for action in ("favourite", "share", "bookmark", "mute", *undoing):
             direct_ways[action] = scene.in_api(f"statuses/{id}/{action}", "post")

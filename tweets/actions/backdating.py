@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import orjson
 
+from accounts.actions.lists import outdate_lists_holding
 from accounts.queries import ids_by_name
 from core import db
 from core.ids import SEQUENCE_BITS
@@ -92,6 +93,7 @@ def add_backdated(tweets: Sequence[Tweet]) -> None:
     # A statement of its own, so that the next one sees any follow that it had to wait for.
     db.execute(LOCK, authors)
     db.execute(COUNT_AND_OUTDATE, authors | {"ids": db.id_array(tweet.pk for tweet in tweets)})
+    outdate_lists_holding({tweet.author_id for tweet in tweets})
 
 
 def _find_entities(tweets: Sequence[Tweet]) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.views.decorators.http import require_safe
 
 from accounts.models import Account
@@ -15,28 +15,33 @@ from timelines.top import paging, ranking
 from web import stacks
 from web.composer import new_composer
 from web.paging import render_list
+from web.views import position
 from web.views.suggestions import welcome_context
 from web.visitors import for_members, is_scripted
 
 Tab = Reader.Tab
 
 TAB_AND_UNPUSHED = f"""
-SELECT {ranking.TAB}, {queries.UNPUSHED_AT_HOME} FROM accounts_account account WHERE id = %(id)s"""
+SELECT {ranking.TAB}, {position.MARKER}, {queries.UNPUSHED_AT_HOME}
+FROM accounts_account account WHERE id = %(id)s"""
 
 
 @require_safe
 @for_members
 def home(request: HttpRequest, viewer: Account, tab: str | None = None) -> HttpResponse:
     """Opening a tab by its own address makes it the one that `/home` shows."""
-    [(chosen, *unpushed)] = db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
+    [(chosen, marker, *unpushed)] = db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
     if tab and tab != chosen and not request.GET and not is_scripted(request):
         choices.choose_tab(reader=viewer, tab=tab)
     if (tab or chosen) == Tab.TOP:
         return _top(request, viewer)
     window = tweet_window(request.GET)
     page = queries.home(reader=viewer, window=window, unpushed=queries.Unpushed(*unpushed))
+    if position.has_reached_the_top(request, page):
+        return HttpResponseRedirect("/home/latest")
     cards = stacks.render_latest(page.items, viewer)
-    return _render(request, viewer, page, "/home/latest?", tab=Tab.LATEST, cards=cards)
+    links = position.links(request, page, marker)
+    return _render(request, viewer, page, "/home/latest?", tab=Tab.LATEST, cards=cards, **links)
 
 
 def _top(request: HttpRequest, viewer: Account) -> HttpResponse:
