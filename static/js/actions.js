@@ -1,7 +1,9 @@
 // Like, retweet, share, delete, follow and the rest, without leaving the page.
 import { removeTweet, updateActions } from "./cards.js";
 import { ask, askForHtml } from "./server.js";
+import { dismiss } from "./suggestions.js";
 import { toast } from "./toast.js";
+import { changeTweet, vote } from "./tweet-menu.js";
 
 const isSignedIn = "signedIn" in document.body.dataset;
 
@@ -27,15 +29,17 @@ async function actOnTweet(button) {
 
 async function changeRelation(button) {
   const old = button.closest(".relation");
+  const region = old.closest("aside") ? "aside" : "main";
   const html = await askForHtml(button.formAction, { change: button.value });
   if (old.closest("[data-profile]")) {
     // The counts and the tweets that may be seen change too.
     const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
     document.querySelector("main").replaceWith(page.querySelector("main"));
-  } else {
-    old.replaceWith(html);
   }
-  document.querySelector(`[data-relation="${old.dataset.relation}"] button`)?.focus({ preventScroll: true });
+  // The same account can be both in the page and in the sidebar.
+  const same = `[data-relation="${old.dataset.relation}"]`;
+  for (const copy of document.querySelectorAll(same)) copy.replaceWith(html.cloneNode(true));
+  document.querySelector(`${region} ${same} button`)?.focus({ preventScroll: true });
 }
 
 async function deleteTweet(link) {
@@ -47,11 +51,14 @@ async function deleteTweet(link) {
 
 const report = (error) => toast(error.message);
 
+const ACTS = [[".dismiss", dismiss], [".tweet-menu", changeTweet], [".poll", vote], [".card", actOnTweet], ["*", changeRelation]];
+
 document.forms.act.addEventListener("submit", (event) => {
   const button = event.submitter;
   if (!isSignedIn && !button.matches(".share")) return; // the server asks them to sign in
   event.preventDefault();
-  (button.closest(".card") ? actOnTweet(button) : changeRelation(button)).catch(report);
+  const [, act] = ACTS.find(([within]) => button.closest(within));
+  act(button).catch(report);
 });
 
 document.addEventListener("click", (event) => {
@@ -59,14 +66,15 @@ document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (!menu.contains(target)) menu.open = false;
   }
-  const control = target.closest("a, button");
+  const control = target.closest("a, button, summary, label");
   if (control?.matches(".delete")) {
     event.preventDefault();
     deleteTweet(control).catch(report);
   } else if (control?.matches("[data-back]") && document.referrer.startsWith(location.origin) && history.length > 1) {
     event.preventDefault();
     history.back();
-  } else if (!control && getSelection().isCollapsed && !target.closest(".focus, .answered, .actions")) {
-    target.closest(".card")?.querySelector("[data-permalink]").click();
+  } else if (!control && getSelection().isCollapsed && !target.closest(".answered, .actions, .reasons")) {
+    const quoted = target.closest(".quote")?.querySelector("[data-quote-link]");
+    (quoted ?? target.closest(":not(.focus) > .card")?.querySelector("[data-permalink]"))?.click();
   }
 });
