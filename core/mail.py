@@ -1,6 +1,6 @@
 """Mail goes through the outbox, so a slow or absent mail server fails no request."""
 
-from django.core.mail import send_mail
+from django.core.mail import EmailMessage
 
 from core.events import emit
 from core.models import Event, Lane
@@ -8,10 +8,21 @@ from core.models import Event, Lane
 MAIL_QUEUED = "mail.queued"
 
 
-def send_later(*, to: str, subject: str, body: str) -> None:
+def send_later(*, to: str, subject: str, body: str, unsubscribe_url: str = "") -> None:
+    """A POST to `unsubscribe_url` must stop such mail, with no sign-in and no redirect."""
     payload = {"to": to, "subject": " ".join(subject.split()), "body": body}
+    if unsubscribe_url:
+        payload["unsubscribe_url"] = unsubscribe_url
     emit(MAIL_QUEUED, lane=Lane.LONG, payload=payload)
 
 
 def send(event: Event) -> None:
-    send_mail(event.payload["subject"], event.payload["body"], None, [event.payload["to"]])
+    mail = event.payload
+    message = EmailMessage(mail["subject"], mail["body"], to=[mail["to"]])
+    if url := mail.get("unsubscribe_url"):
+        message.extra_headers = {  # RFC 8058
+            "List-Unsubscribe": f"<{url}>",
+            "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+            "Auto-Submitted": "auto-generated",
+        }
+    message.send()

@@ -1,0 +1,141 @@
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+from django.http import HttpResponse
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.models import Account
+from api import forms, shapes
+from api import notifications as rendering
+from api.endpoint import Endpoint, id_in_path, paged_response
+from api.formats import json_response, validated
+from core.errors import NotFound
+from core.paging import account_window, number_in
+from notifications import actions, queries
+from notifications.models import GROUPED, Kind
+from notifications.queries import Group, Selection
+
+USUALLY_COUNTED = 100
+MOST_COUNTED = 1000
+MOST_TYPES = 40
+
+
+class Types(serializers.ListField):
+    def __init__(self) -> None:
+        name = serializers.CharField(max_length=50, allow_blank=True)
+        super().__init__(child=name, required=False, max_length=MOST_TYPES)
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        names = super().to_internal_value([data] if isinstance(data, str) else data)
+        return [name for name in names if name]
+
+
+class Filters(serializers.Serializer[Any]):
+    types = Types()
+    exclude_types = Types()
+    account_id = forms.Id(required=False)
+    grouped_types = Types()
+    expand_accounts = serializers.ChoiceField(["full", "partial_avatars"], default="full")
+
+
+def _selection(filters: dict[str, Any]) -> Selection:
+    kinds = rendering.kinds_of(filters["types"]) if filters.get("types") else Kind.values
+    excluded = rendering.kinds_of(filters.get("exclude_types", ()))
+    grouped = filters.get("grouped_types")
+    return Selection(
+        kinds=[kind for kind in kinds if kind not in excluded],
+        actor_id=filters.get("account_id"),
+        grouped=rendering.kinds_of(grouped) if grouped else GROUPED,
+    )
+
+
+class Reading(Endpoint):
+    scopes = {"GET": "read:notifications"}
+
+
+class Writing(Endpoint):
+    scopes = {"POST": "write:notifications"}
+
+
+class Notifications(Reading):
+    def get(self, request: Request) -> HttpResponse:
+        selection = _selection(validated(request, Filters))
+        window = account_window(request.query_params)
+        page = queries.notifications(account=self.account, window=window, selection=selection)
+        actions.note_seen(account=self.account)
+        body = b"[%b]" % b",".join(rendering.each(self.account, page.items))
+        return paged_response(request, page, body)
+
+
+class OneNotification(Reading):
+    def get(self, request: Request, id: str) -> HttpResponse:
+        notification = queries.get_notification(account=self.account, id=id_in_path(id))
+        for body in rendering.each(self.account, [notification]):
+            return json_response(body)
+        raise NotFound
+
+
+class UnreadCount(Reading):
+    def get(self, request: Request, query: Callable[..., int]) -> HttpResponse:
+        most = min(number_in(request.query_params, "limit") or USUALLY_COUNTED, MOST_COUNTED)
+        selection = _selection(validated(request, Filters))
+        actions.note_seen(account=self.account)
+        return Response({"count": query(account=self.account, most=most, selection=selection)})
+
+
+class Clear(Writing):
+    def post(self, request: Request) -> HttpResponse:
+        actions.clear(account=self.account)
+        return Response({})
+
+
+class Dismiss(Writing):
+    def post(self, request: Request, id: str) -> HttpResponse:
+        actions.dismiss(account=self.account, id=id_in_path(id))
+        return Response({})
+
+
+class Groups(Reading):
+    def get(self, request: Request) -> HttpResponse:
+        filters = validated(request, Filters)
+        window = account_window(request.query_params)
+        page = queries.groups(account=self.account, window=window, selection=_selection(filters))
+        actions.note_seen(account=self.account)
+        body = rendering.grouped(
+            self.account,
+            page.items,
+            oldest_ids=queries.oldest_ids_on(page),
+            partial=filters["expand_accounts"] == "partial_avatars",
+        )
+        return paged_response(request, page, body)
+
+
+def _get_group(account: Account, key: str) -> Group:
+    kind, id = rendering.parse_group_key(key)
+    if kind:
+        return queries.get_group(account=account, kind=kind, group_id=id)
+    single = queries.get_notification(account=account, id=id)
+    return Group(id, single, is_grouped=False, size=1, actor_ids=[single.actor_id])
+
+
+class OneGroup(Reading):
+    def get(self, request: Request, id: str) -> HttpResponse:
+        return json_response(rendering.grouped(self.account, [_get_group(self.account, id)]))
+
+
+class GroupAccounts(Reading):
+    def get(self, request: Request, id: str) -> HttpResponse:
+        group, window = _get_group(self.account, id), account_window(request.query_params)
+        page = queries.members(account=self.account, group=group, window=window)
+        actors = Account.objects.in_bulk([n.actor_id for n in page.items])
+        body = orjson.dumps([shapes.account(actors[n.actor_id]) for n in page.items])
+        return paged_response(request, page, body)
+
+
+class DismissGroup(Writing):
+    def post(self, request: Request, id: str) -> HttpResponse:
+        actions.dismiss_group(account=self.account, group=_get_group(self.account, id))
+        return Response({})

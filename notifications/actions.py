@@ -1,0 +1,60 @@
+"""What a person does with their own notifications."""
+
+from collections.abc import Collection
+
+from accounts.markers import Timeline, set_marker
+from accounts.models import Account
+from core import db
+from notifications import queries, store
+from notifications.models import Inbox, Kind
+
+
+def mark_read(*, account: Account, up_to_id: int) -> None:
+    set_marker(account=account, timeline=Timeline.NOTIFICATIONS, last_read_id=up_to_id)
+    store.announce([account.pk])
+
+
+def clear(*, account: Account) -> None:
+    """It moves one mark, however many there are. The rows go when they are pruned."""
+    newest_id = queries.position(account).newest_id
+    Inbox.objects.update_or_create(account=account, defaults={"cleared_id": newest_id})
+    store.announce([account.pk])
+
+
+def dismiss(*, account: Account, id: int) -> None:
+    store.dismiss("n.id = %(id)s", {"id": queries.get_notification(account=account, id=id).pk})
+
+
+def dismiss_group(*, account: Account, group: queries.Group) -> None:
+    if not group.is_grouped:
+        dismiss(account=account, id=group.id)
+        return
+    where = "n.recipient_id = %(me)s AND n.kind = %(kind)s AND n.group_id = %(group)s"
+    params = {"me": account.pk, "kind": group.newest.kind, "group": group.newest.group_id}
+    while not store.dismiss(where, params):
+        pass
+
+
+def choose(*, account: Account, kinds: Collection[str], wants_email: bool) -> None:
+    """No more are made of the kinds that are left out. Those that exist stay."""
+    choices = {"kinds_off": [k for k in Kind.values if k not in kinds], "wants_email": wants_email}
+    Inbox.objects.update_or_create(account=account, defaults=choices)
+
+
+def stop_email(*, account: Account) -> None:
+    Inbox.objects.update_or_create(account=account, defaults={"wants_email": False})
+
+
+# The WHERE of ON CONFLICT alone would still lock the row, which is a write.
+NOTE_SEEN = """
+INSERT INTO notifications_inbox (account_id, seen_at)
+SELECT %(me)s, statement_timestamp()
+WHERE NOT EXISTS (SELECT FROM notifications_inbox
+                  WHERE account_id = %(me)s AND seen_at > now() - interval '1 hour')
+ON CONFLICT (account_id) DO UPDATE SET seen_at = excluded.seen_at
+"""
+
+
+def note_seen(*, account: Account) -> None:
+    """One of the account's pages or apps has asked for its notifications, so it is not away."""
+    db.execute(NOTE_SEEN, {"me": account.pk})

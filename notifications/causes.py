@@ -1,0 +1,101 @@
+"""Who is notified of what.
+
+Each function is given only ids, and reads what is true now. So it can run twice, late or after
+the act was undone, and what was imported, which sends no event, notifies nobody.
+"""
+
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.utils import timezone
+
+from core import db
+from core.ids import first_id_at
+from notifications import store
+
+KEPT = timedelta(days=90)
+
+LIKES = """
+SELECT tweet.author_id, liked.account_id, 'like', liked.id, tweet.id
+FROM tweets_like liked JOIN tweets_tweet tweet ON tweet.id = liked.tweet_id
+WHERE liked.id = ANY(%(ids)s::bigint[])"""
+
+
+def likes(ids: Collection[int]) -> None:
+    store.add(LIKES, {"ids": db.id_array(ids)})
+
+
+_ASKERS = "SELECT followee_id, follower_id, '{}', id, NULL::bigint FROM {} WHERE id = ANY({})"
+
+
+def follows(ids: Collection[int]) -> None:
+    sql = _ASKERS.format("follow", "accounts_follow", "%(ids)s::bigint[]")
+    store.add(sql, {"ids": db.id_array(ids)})
+
+
+def requests(ids: Collection[int]) -> None:
+    sql = _ASKERS.format("request", "accounts_followrequest", "%(ids)s::bigint[]")
+    store.add(sql, {"ids": db.id_array(ids)})
+
+
+# An edit must not notify for an import, nor again for what was notified and has been pruned.
+TWEETS = """
+SELECT told.id, tweet.author_id,
+       CASE WHEN tweet.visibility = 'direct' THEN 'message' ELSE told.kind END,
+       tweet.id, coalesce(tweet.retweet_of_id, tweet.id)
+FROM tweets_tweet tweet, LATERAL (
+    SELECT unnest(tweet.mentioned_ids), 'mention'
+    UNION ALL SELECT tweet.reply_to_account_id, 'reply'
+    UNION ALL SELECT author_id, 'quote' FROM tweets_tweet WHERE id = tweet.quote_of_id
+    UNION ALL SELECT author_id, 'retweet' FROM tweets_tweet WHERE id = tweet.retweet_of_id
+) told(id, kind)
+WHERE tweet.id = ANY(%(ids)s::bigint[]) AND tweet.id > %(oldest)s AND tweet.source = ''"""
+
+
+def tweets(ids: Collection[int]) -> None:
+    """Those whom the tweets mention, answer, quote or retweet."""
+    store.add(TWEETS, {"ids": db.id_array(ids), "oldest": oldest_kept_id()})
+
+
+def oldest_kept_id() -> int:
+    return first_id_at(timezone.now() - KEPT)
+
+
+# Most tweets notify nobody, and cost only this.
+REACH = """
+SELECT id, mentioned_ids <> '{}' OR coalesce(reply_to_id, quote_of_id, retweet_of_id) IS NOT NULL,
+       retweet_of_id IS NULL AND visibility <> 'direct'
+       AND (reply_to_id IS NULL OR reply_to_account_id = author_id)
+       AND (SELECT true FROM accounts_follow WHERE followee_id = author_id AND notify LIMIT 1)
+FROM tweets_tweet WHERE id = ANY(%(ids)s::bigint[])
+"""
+
+
+def reach(ids: Collection[int]) -> tuple[list[int], list[int]]:
+    """Which of these new tweets name somebody, and which ring a bell."""
+    found = db.rows(REACH, {"ids": db.id_array(ids)})
+    return [id for id, names, _ in found if names], [id for id, _, rings in found if rings]
+
+
+BELLS = """
+SELECT follower_id FROM accounts_follow
+WHERE followee_id = (SELECT author_id FROM tweets_tweet WHERE id = %(id)s AND deleted_at IS NULL)
+  AND notify AND follower_id > %(after)s
+ORDER BY follower_id LIMIT %(most)s"""
+
+VOTERS = """
+(SELECT account_id FROM tweets_vote WHERE poll_id = %(id)s AND account_id > %(after)s
+ ORDER BY account_id LIMIT %(most)s)
+UNION SELECT author_id FROM tweets_tweet WHERE id = %(id)s AND author_id > %(after)s
+ORDER BY 1 LIMIT %(most)s"""
+
+CROWD = """
+SELECT unnest(%(ids)s::bigint[]), author_id, %(kind)s::text, id, id
+FROM tweets_tweet WHERE id = %(id)s"""
+
+
+def crowd(people: str, kind: str, *, tweet_id: int, after: int, most: int) -> int | None:
+    """Notify the next slice of `BELLS` or `VOTERS`. Returns where to go on, if there are more."""
+    ids = db.column(people, {"id": tweet_id, "after": after, "most": most})
+    store.add(CROWD, {"ids": db.id_array(ids), "kind": str(kind), "id": tweet_id})
+    return ids[-1] if len(ids) == most else None

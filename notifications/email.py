@@ -1,0 +1,109 @@
+"""An email about the mentions and messages that someone has missed while away."""
+
+from datetime import timedelta
+
+from allauth.account.models import EmailAddress
+from django.conf import settings
+from django.core import signing
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from accounts.models import Account
+from core import db, mail
+from core.errors import NotFound
+from core.ids import first_id_at, next_id
+from core.models import Site
+from core.paging import Window
+from notifications import queries, rules, wording
+from notifications.models import Inbox, Kind
+
+AWAY = timedelta(days=1)  # also the least time between two emails
+# A mention gets this long to be seen in some other way.
+GRACE = timedelta(hours=1)
+LOOKS_BACK = timedelta(days=7)
+MOST_LISTED = 10
+KINDS = (Kind.MENTION, Kind.REPLY, Kind.MESSAGE)
+
+DUE = f"""
+SELECT account.id
+FROM (SELECT recipient_id, max(id) AS newest_id FROM notifications_notification
+      WHERE id BETWEEN %(oldest)s AND %(newest)s AND kind = ANY(%(kinds)s::varchar[])
+      GROUP BY recipient_id) waiting
+JOIN accounts_account account ON account.id = waiting.recipient_id
+JOIN accounts_user person ON person.id = account.user_id
+LEFT JOIN notifications_inbox inbox ON inbox.account_id = account.id
+WHERE person.is_active AND account.suspended_at IS NULL AND inbox.wants_email IS NOT false
+  AND greatest(inbox.seen_at, person.last_login, account.created_at) < %(left)s
+  AND greatest(inbox.emailed_id, account.last_tweet_id) < %(left_id)s
+  AND waiting.newest_id > greatest(inbox.emailed_id, {rules.read_id("account.id")})
+"""
+
+
+def send_due() -> None:
+    now = timezone.now()
+    params = {
+        "oldest": first_id_at(now - LOOKS_BACK),
+        "newest": first_id_at(now - GRACE),
+        "kinds": [kind.value for kind in KINDS],
+        "left": now - AWAY,
+        "left_id": first_id_at(now - AWAY),
+    }
+    for id in db.column(DUE, params):
+        _send(Account.objects.get(pk=id))
+
+
+def confirmed_address(account: Account) -> str | None:
+    """Anyone can type another's address at sign-up, so only a confirmed one is written to."""
+    addresses = EmailAddress.objects.filter(user_id=account.user_id, primary=True, verified=True)
+    address: str | None = addresses.values_list("email", flat=True).first()
+    return address
+
+
+@transaction.atomic
+def _send(account: Account) -> None:
+    if (address := confirmed_address(account)) is None:
+        return
+    inbox, _ = Inbox.objects.select_for_update().get_or_create(account=account)
+    if inbox.emailed_id > first_id_at(timezone.now() - AWAY):  # by another run of this task
+        return
+    window = Window(MOST_LISTED + 1, low=inbox.emailed_id, high=next_id())
+    missed = queries.notifications(
+        account=account, window=window, selection=queries.Selection(KINDS), unread=True
+    ).items
+    if not missed:
+        return
+    Inbox.objects.filter(pk=inbox.pk).update(emailed_id=window.high)
+    summaries = list(wording.summaries(missed[:MOST_LISTED]).values())
+    site, unsubscribe = Site.current(), unsubscribe_url(account)
+    context = {
+        "account": account,
+        "community": site,
+        "summaries": summaries,
+        "has_more": len(missed) > MOST_LISTED,
+        "site_url": settings.SITE_URL,
+        "unsubscribe_url": unsubscribe,
+    }
+    subject = summaries[0].title + ", and more" * (len(missed) > 1)
+    mail.send_later(
+        to=address,
+        subject=f"[{site.name}] {subject}",
+        body=render_to_string("notifications/email.txt", context),
+        unsubscribe_url=unsubscribe,
+    )
+
+
+def _signer() -> signing.Signer:
+    return signing.Signer(salt="feedsite.unsubscribe", sep=".")
+
+
+def unsubscribe_url(account: Account) -> str:
+    """It does not expire, and can do nothing but turn these emails off."""
+    return f"{settings.SITE_URL}/unsubscribe/{_signer().sign(str(account.pk))}"
+
+
+def account_to_unsubscribe(code: str) -> Account:
+    try:
+        return Account.objects.get(pk=_signer().unsign(code))
+    except signing.BadSignature:
+        raise NotFound from None

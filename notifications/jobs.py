@@ -1,0 +1,103 @@
+from collections.abc import Callable
+from datetime import timedelta
+
+from accounts.actions.relations import FOLLOWED, PARTED, REQUESTED, SILENCED
+from core import db
+from core.events import emit, handles
+from core.models import Event
+from core.tasks import periodic
+from notifications import causes, email, rules, store
+from notifications.models import Kind
+from notifications.push import sending
+from tweets.actions.editing import EDITED
+from tweets.actions.posting import DELETED, POSTED, RELEASED
+from tweets.actions.reactions import LIKED, UNLIKED
+from tweets.actions.voting import ENDED
+
+BELL_RUNG = "bell.rung"
+
+
+def _subjects(events: list[Event]) -> list[int]:
+    return [event.subject_id for event in events]
+
+
+def _of_subjects(cause: Callable[[list[int]], None]) -> Callable[[list[Event]], None]:
+    return lambda events: cause(_subjects(events))
+
+
+handles(LIKED, name="notifications.like")(_of_subjects(causes.likes))
+handles(FOLLOWED, name="notifications.follow")(_of_subjects(causes.follows))
+handles(REQUESTED, name="notifications.request")(_of_subjects(causes.requests))
+handles(EDITED, name="notifications.edit")(_of_subjects(causes.tweets))
+handles(RELEASED, name="notifications.release")(_of_subjects(causes.tweets))
+handles("push.due", name=sending.SEND)(sending.send)
+
+
+@handles(POSTED, name="notifications.tweet")
+def notify_of_tweets(events: list[Event]) -> None:
+    naming, ringing = causes.reach(_subjects(events))
+    if naming:
+        causes.tweets(naming)
+    # Bells come second, so that a follower who is also mentioned is told of the mention.
+    for id in ringing:
+        emit(BELL_RUNG, subject_id=id)
+
+
+@handles(BELL_RUNG, name="notifications.bell")
+def ring_bells(events: list[Event]) -> list[Event]:
+    return _in_slices(events, causes.BELLS, Kind.TWEET)
+
+
+@handles(ENDED, name="notifications.poll")
+def notify_of_polls(events: list[Event]) -> list[Event]:
+    return _in_slices(events, causes.VOTERS, Kind.POLL)
+
+
+def _in_slices(events: list[Event], people: str, kind: Kind) -> list[Event]:
+    """The batch shares one slice. Unfinished events go to the back of their lane."""
+    most = max(1, store.SLICE // len(events))
+    unfinished = []
+    for event in events:
+        after = event.payload.get("after", 0)
+        if last := causes.crowd(people, kind, tweet_id=event.subject_id, after=after, most=most):
+            event.payload["after"] = last
+            unfinished.append(event)
+    return unfinished
+
+
+# What is undone is hidden at once. These two free its rows, and tell the open pages.
+
+
+@handles(UNLIKED, name="notifications.unlike")
+@handles(PARTED, name="notifications.part")
+def remove_undone(events: list[Event]) -> list[Event]:
+    pairs = {
+        "actors": db.id_array(event.actor_id for event in events),
+        "others": db.id_array(_subjects(events)),
+    }
+    where = f"""(n.actor_id, n.recipient_id) IN (
+        SELECT * FROM unnest(%(actors)s::bigint[], %(others)s::bigint[])) AND {rules.IS_UNDONE}"""
+    return [] if store.remove(where, pairs) else events
+
+
+@handles(DELETED, name="notifications.delete")
+def remove_deleted(events: list[Event]) -> list[Event]:
+    where = """(n.tweet_id = ANY(%(ids)s::bigint[])
+                OR n.source_id = ANY(%(ids)s::bigint[]) AND n.kind = 'retweet')"""
+    return [] if store.remove(where, {"ids": db.id_array(_subjects(events))}) else events
+
+
+@handles(SILENCED, name="notifications.recount")
+def recount(events: list[Event]) -> None:
+    store.announce({id for event in events for id in (event.actor_id, event.subject_id) if id})
+
+
+@periodic(every=timedelta(days=1))
+def prune_notifications() -> None:
+    while not store.remove("n.id < %(oldest)s", {"oldest": causes.oldest_kept_id()}):
+        pass
+
+
+@periodic(every=timedelta(hours=1))
+def email_those_away() -> None:
+    email.send_due()

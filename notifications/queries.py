@@ -1,0 +1,219 @@
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from accounts.models import Account
+from core import db
+from core.errors import NotFound
+from core.paging import Page, Window
+from notifications import rules
+from notifications.models import GROUPED, Inbox, Kind, Notification
+
+MOST_SAMPLED = 8
+# A group is judged one by one up to this size. Above it, its rows are only counted.
+MOST_JUDGED = 30
+
+COLUMNS = db.columns_of(Notification, "n")
+MINE = "notifications_notification n, (SELECT %(me)s AS id) viewer"
+
+# A column about `account`, cheap enough for every page: might there be something unread?
+HAS_NEWS = f"""(SELECT max(id) FROM notifications_notification
+                WHERE recipient_id = account.id AND is_head AND NOT dismissed)
+               > {rules.read_id("account.id")}"""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which of an account's notifications are asked for, and which kinds may be grouped."""
+
+    kinds: Collection[str] = tuple(Kind)
+    actor_id: int | None = None
+    grouped: Collection[str] = GROUPED
+
+
+EVERYTHING = Selection()
+
+
+class Group(NamedTuple):
+    """Notifications that are shown as one. It may be a single one."""
+
+    id: int  # its place in the list
+    newest: Notification
+    is_grouped: bool
+    size: int
+    actor_ids: list[int]  # the newest few
+
+
+def inbox_of(account: Account) -> Inbox:
+    return Inbox.objects.filter(account=account).first() or Inbox(account=account)
+
+
+def _params(account: Account, selection: Selection, window: Window) -> dict[str, Any]:
+    return {
+        "me": account.pk,
+        "kinds": [str(kind) for kind in selection.kinds],
+        "grouped": [str(kind) for kind in selection.grouped],
+        "actor": selection.actor_id or 0,
+        "low": window.low,
+        "high": window.high,
+        "limit": window.limit,
+    }
+
+
+def _candidates(selection: Selection, *, unread: bool, heads_only: bool) -> str:
+    """The cheap conditions, which pass over a large group that is not wanted in little time."""
+    floor = rules.read_id("%(me)s") if unread else rules.cleared_id("%(me)s")
+    where = f"""n.recipient_id = %(me)s AND n.id > greatest(%(low)s, {floor}) AND n.id < %(high)s
+        AND NOT n.dismissed AND n.kind = ANY(%(kinds)s::varchar[])
+        AND (n.conversation_id IN (SELECT conversation_id FROM tweets_conversationmute
+                                   WHERE account_id = %(me)s)) IS NOT true"""
+    if selection.actor_id is not None:
+        where += " AND n.actor_id = %(actor)s"
+    if heads_only or not set(selection.kinds) & set(GROUPED):
+        where += " AND n.is_head"
+    return where
+
+
+def _page(items: list[Any], window: Window) -> Page[Any]:
+    if window.ascending:
+        items.reverse()
+    return Page(items, items[0].id, items[-1].id, len(items) == window.limit) if items else Page()
+
+
+def notifications(
+    *, account: Account, window: Window, selection: Selection = EVERYTHING, unread: bool = False
+) -> Page[Notification]:
+    sql = f"""SELECT {COLUMNS} FROM {MINE}
+              WHERE {_candidates(selection, unread=unread, heads_only=False)} AND {rules.SHOWN}
+              ORDER BY n.id {window.order} LIMIT %(limit)s"""
+    rows = db.rows(sql, _params(account, selection, window))
+    return _page([db.take_model(Notification, row)[0] for row in rows], window)
+
+
+def count_unread(*, account: Account, most: int, selection: Selection = EVERYTHING) -> int:
+    page = notifications(account=account, window=Window(most), selection=selection, unread=True)
+    return len(page.items)
+
+
+def still_shown(ids: Collection[int]) -> list[Notification]:
+    """Those of these, whoever's they are, that their recipients may be shown. Oldest first."""
+    sql = f"""SELECT {COLUMNS} FROM {rules.NOTIFICATIONS}
+              WHERE n.id = ANY(%(ids)s::bigint[]) AND NOT n.dismissed
+                AND n.id > {rules.cleared_id("viewer.id")} AND {rules.SHOWN}
+              ORDER BY n.id"""
+    return [db.take_model(Notification, row)[0] for row in db.rows(sql, {"ids": db.id_array(ids)})]
+
+
+def get_notification(*, account: Account, id: int) -> Notification:
+    for notification in still_shown([id]):
+        if notification.recipient_id == account.pk:
+            return notification
+    raise NotFound
+
+
+_IN_GROUP = f"""(n.recipient_id, n.kind, n.group_id) = (head.recipient_id, head.kind, head.group_id)
+    AND NOT n.dismissed AND n.id > {rules.cleared_id("%(me)s")}"""
+
+# The head gives the group its place even when it cannot be shown itself. Before the members are
+# looked at, `{{heads}}` has ruled out what would hide them all.
+GROUPS = f"""
+SELECT head.id, head.is_grouped, members.ids[1], members.actor_ids[:{MOST_SAMPLED}],
+       CASE WHEN %(counted)s AND cardinality(members.ids) = {MOST_JUDGED}
+            THEN (SELECT count(*) FROM notifications_notification n WHERE {_IN_GROUP})
+            ELSE cardinality(members.ids) END
+FROM (
+    SELECT n.*, n.kind = ANY(%(grouped)s::varchar[]) AS is_grouped
+    FROM notifications_notification n
+    WHERE {{heads}} AND (SELECT deleted_at FROM tweets_tweet WHERE id = n.tweet_id) IS NULL
+    ORDER BY n.id {{order}} OFFSET 0
+) head, LATERAL (
+    SELECT array_agg(id ORDER BY id DESC) AS ids, array_agg(actor_id ORDER BY id DESC) AS actor_ids
+    FROM (
+        (SELECT n.id, n.actor_id FROM {MINE}
+         WHERE head.is_grouped AND {_IN_GROUP} AND {rules.SHOWN}
+         ORDER BY n.id DESC LIMIT CASE WHEN %(counted)s THEN {MOST_JUDGED} ELSE 1 END)
+        UNION ALL
+        SELECT n.id, n.actor_id FROM {MINE}
+        WHERE NOT head.is_grouped AND n.id = head.id AND {rules.SHOWN}
+    ) shown
+) members
+WHERE members.ids[1] > {{floor}}
+ORDER BY head.id {{order}} LIMIT %(limit)s
+"""
+
+
+def _group_rows(
+    account: Account, selection: Selection, window: Window, *, unread: bool
+) -> list[tuple[Any, ...]]:
+    # One account does a thing once, so its own notifications form no groups.
+    grouped = set(selection.grouped) & set(GROUPED) if selection.actor_id is None else set()
+    all_grouped = grouped >= set(selection.kinds) & set(GROUPED)
+    heads = _candidates(selection, unread=unread, heads_only=all_grouped)
+    heads += " AND (n.is_head OR n.kind <> ALL(%(grouped)s::varchar[]))"
+    floor = f"greatest(%(low)s, {rules.read_id('%(me)s') if unread else 0})"
+    params = _params(account, replace(selection, grouped=grouped), window)
+    sql = GROUPS.format(heads=heads, order=window.order, floor=floor)
+    return db.rows(sql, params | {"counted": not unread})
+
+
+def _as_groups(rows: Sequence[tuple[Any, ...]]) -> list[Group]:
+    newest = Notification.objects.in_bulk([row[2] for row in rows])
+    return [
+        Group(id, newest[newest_id], is_grouped, size, actor_ids)
+        for id, is_grouped, newest_id, actor_ids, size in rows
+        if newest_id in newest
+    ]
+
+
+def groups(*, account: Account, window: Window, selection: Selection = EVERYTHING) -> Page[Group]:
+    """Each group comes once, in the place of its newest notification."""
+    return _page(_as_groups(_group_rows(account, selection, window, unread=False)), window)
+
+
+def count_unread_groups(*, account: Account, most: int, selection: Selection = EVERYTHING) -> int:
+    return len(_group_rows(account, selection, Window(most), unread=True))
+
+
+def get_group(*, account: Account, kind: str, group_id: int) -> Group:
+    heads = _candidates(EVERYTHING, unread=False, heads_only=True) + " AND n.group_id = %(group)s"
+    params = _params(account, Selection(kinds=[kind]), Window(1))
+    sql = GROUPS.format(heads=heads, order="DESC", floor=0)
+    for group in _as_groups(db.rows(sql, params | {"counted": True, "group": group_id})):
+        return group
+    raise NotFound
+
+
+def members(*, account: Account, group: Group, window: Window) -> Page[Notification]:
+    if not group.is_grouped:
+        return _page([group.newest] if window.low < group.id < window.high else [], window)
+    where = _candidates(EVERYTHING, unread=False, heads_only=False)
+    sql = f"""SELECT {COLUMNS} FROM {MINE}
+              WHERE {where} AND n.kind = %(kind)s AND n.group_id = %(group)s AND {rules.SHOWN}
+              ORDER BY n.id {window.order} LIMIT %(limit)s"""
+    which = {"kind": group.newest.kind, "group": group.newest.group_id}
+    rows = db.rows(sql, _params(account, EVERYTHING, window) | which)
+    return _page([db.take_model(Notification, row)[0] for row in rows], window)
+
+
+def oldest_ids_on(page: Page[Group]) -> dict[int, int]:
+    """For each group, its oldest notification within the ids that the page spans."""
+    sql = """SELECT head.id, (
+                 SELECT n.id FROM notifications_notification n
+                 WHERE (n.recipient_id, n.kind, n.group_id)
+                       = (head.recipient_id, head.kind, head.group_id)
+                   AND NOT n.dismissed AND n.id >= %(low)s ORDER BY n.id LIMIT 1)
+             FROM notifications_notification head WHERE head.id = ANY(%(ids)s::bigint[])"""
+    ids = db.id_array(group.id for group in page.items if group.is_grouped)
+    found = dict(db.rows(sql, {"ids": ids, "low": page.oldest_id}))
+    return {group.id: found.get(group.id) or group.id for group in page.items}
+
+
+class Position(NamedTuple):
+    read_id: int
+    newest_id: int  # shown or not
+
+
+def position(account: Account) -> Position:
+    sql = f"""SELECT {rules.read_id("%(me)s")}, coalesce(max(id), 0)
+              FROM notifications_notification WHERE recipient_id = %(me)s"""
+    return Position(*db.rows(sql, {"me": account.pk})[0])

@@ -1,0 +1,55 @@
+"""Which notifications may be shown. Pages, the API, streams, pushes and email all ask here.
+
+Like Rule 1 it is SQL, and is decided on every read, so an undo, a mute or a block counts at once.
+Its pieces speak of a notification `n`, and of its recipient as `viewer.id`.
+"""
+
+from tweets.visibility import MAY_SEE, TWEETS, mutes
+
+NOTIFICATIONS = "notifications_notification n, LATERAL (SELECT n.recipient_id AS id) viewer"
+
+
+def _probe(rows: str) -> str:
+    # Given EXISTS, the planner may hash the whole table first.
+    return f"(SELECT true FROM {rows} LIMIT 1) IS NOT NULL"
+
+
+def cleared_id(account: str) -> str:
+    return f"coalesce((SELECT cleared_id FROM notifications_inbox WHERE account_id = {account}), 0)"
+
+
+def read_id(account: str) -> str:
+    """Everything above this id is unread."""
+    marker = f"""SELECT last_read_id FROM accounts_marker
+                 WHERE account_id = {account} AND timeline = 'notifications'"""
+    return f"greatest(({marker}), {cleared_id(account)})"
+
+
+def in_muted_conversation(account: str) -> str:
+    return f"""EXISTS (SELECT FROM tweets_conversationmute
+                       WHERE account_id = {account} AND conversation_id = n.conversation_id)"""
+
+
+# Has the like, follow or request been taken back? A tweet's deletion is Rule 1's to notice.
+IS_UNDONE = f"""CASE n.kind
+    WHEN 'like' THEN NOT {_probe("tweets_like WHERE id = n.source_id")}
+    WHEN 'follow' THEN NOT {_probe("accounts_follow WHERE id = n.source_id")}
+    WHEN 'request' THEN NOT {_probe("accounts_followrequest WHERE id = n.source_id")}
+    ELSE false
+END"""
+
+_BLOCKS = "accounts_block WHERE account_id = {} AND target_id = {}"
+# A retweet may be for followers only, and an edit may take a mention out.
+_MAY_SEE_TWEET = _probe(f"""{TWEETS}
+    WHERE tweet.id = CASE n.kind WHEN 'retweet' THEN n.source_id ELSE n.tweet_id END
+      AND (n.kind <> 'mention' OR viewer.id = ANY(tweet.mentioned_ids)) AND {MAY_SEE}""")
+
+# A CASE keeps the planner from joining: it walks an index, and stops when the page is full.
+SHOWN = f"""CASE
+    WHEN {in_muted_conversation("viewer.id")} OR {mutes("n.actor_id")} OR {IS_UNDONE} THEN false
+    WHEN {_probe(_BLOCKS.format("viewer.id", "n.actor_id"))} THEN false
+    WHEN {_probe(_BLOCKS.format("n.actor_id", "viewer.id"))} THEN false
+    WHEN (SELECT suspended_at FROM accounts_account WHERE id = n.actor_id) IS NOT NULL THEN false
+    WHEN n.tweet_id IS NULL THEN true
+    ELSE {_MAY_SEE_TWEET}
+END"""

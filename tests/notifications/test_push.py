@@ -1,0 +1,207 @@
+"""Pushes, as a push service of the test's own receives them and a client decrypts them."""
+
+import base64
+import json
+import os
+import re
+
+import http_ece
+import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from py_vapid import Vapid02
+
+from accounts import tokens
+from accounts.models import Token
+from core.runner import drain
+from notifications.models import PushSubscription
+from notifications.push import public_key, sending, subscriptions
+from tests.notifications.steps import fans, like
+from tests.own_server import ADDRESS, own_server
+from tests.people import Person
+
+PATH = "push/subscription"
+
+
+def decoded(text):
+    return base64.urlsafe_b64decode(text + "==")
+
+
+class Device:
+    def __init__(self, service):
+        self.service, self.endpoint = service, f"{service.url}/push/1"
+        self.key, self.auth = ec.generate_private_key(ec.SECP256R1()), os.urandom(16)
+        point = self.key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+        self.keys = {
+            "p256dh": base64.urlsafe_b64encode(point).decode().rstrip("="),
+            "auth": base64.b64encode(self.auth).decode(),
+        }
+
+    def subscribe(self, person, *alerts, expect=200, policy="all", **changes):
+        body = {
+            "subscription": {"endpoint": self.endpoint, "keys": self.keys, "standard": True},
+            "data": {"alerts": dict.fromkeys(alerts, True), "policy": policy},
+        }
+        body["subscription"] |= changes
+        return person.post(PATH, body, expect=expect)
+
+    def received(self):
+        drain()
+        messages = [self._open(request) for request in self.service.requests]
+        self.service.requests.clear()
+        return messages
+
+    def _open(self, request):
+        options = {"version": request.headers["Content-Encoding"]}
+        if options["version"] == "aesgcm":
+            options["salt"] = decoded(request.headers["Encryption"].removeprefix("salt="))
+            options["dh"] = decoded(re.match("dh=([^;]+);", request.headers["Crypto-Key"])[1])
+        keys = {"private_key": self.key, "auth_secret": self.auth}
+        return json.loads(http_ece.decrypt(request.body, **keys, **options))
+
+
+@pytest.fixture
+def service(monkeypatch, tmp_path):
+    monkeypatch.setattr(sending, "RETRY_SECONDS", (0, 0))
+    with own_server(monkeypatch, tls_folder=tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def device(service):
+    return Device(service)
+
+
+def test_an_app_is_pushed_the_kinds_that_it_asked_for(ana, ben, device, service):
+    answer = device.subscribe(ana, "mention")
+    assert answer == ana.get(PATH)
+    assert (answer["alerts"]["mention"], answer["alerts"]["follow"]) == (True, False)
+    ben.follow(ana), ben.tweet("@ana tea?")
+    drain(["default", "long"])
+    assert service.requests == []
+    drain()
+    signature = service.requests[0].headers["Authorization"]
+    assert Vapid02.verify(signature)
+    assert signature.endswith(f"k={answer['server_key'].rstrip('=')}")
+    assert json.loads(decoded(signature.split(".")[1]))["aud"] == service.url
+    [message] = device.received()
+    assert (message["title"], message["body"]) == ("ben mentioned you", "@ana tea?")
+    assert ana.get(f"notifications/{message['notification_id']}")["type"] == "mention"
+    assert tokens.digest(message["access_token"]) == PushSubscription.objects.get().token.digest
+    assert message["access_token"] not in PushSubscription.objects.get().credential
+
+
+def test_an_older_app_sends_a_form_and_gets_the_draft_encoding(ana, ben, device, service):
+    form = {f"subscription[keys][{name}]": key for name, key in device.keys.items()}
+    form |= {"subscription[endpoint]": device.endpoint, "data[alerts][mention]": "1"}
+    assert ana.app.post(f"/api/v1/{PATH}", form).json()["standard"] is False
+    ben.tweet("@ana he dies", spoiler_text="The ending"), drain()
+    assert service.requests[0].headers["Crypto-Key"].endswith(public_key().rstrip("="))
+    assert [message["body"] for message in device.received()] == ["Content warning: The ending"]
+
+
+@pytest.mark.parametrize(
+    ("policy", "names"),
+    [("all", ["ben", "cy"]), ("followed", ["ben"]), ("follower", ["cy"]), ("none", [])],
+)
+def test_the_policy_says_whose_acts_are_pushed(ana, ben, cy, device, policy, names):
+    ana.follow(ben), cy.follow(ana)
+    device.subscribe(ana)
+    ana.call("put", PATH, {"data": {"alerts": {"mention": True}}, "policy": policy})
+    ben.tweet("@ana"), cy.tweet("@ana")
+    assert sorted(message["title"].split()[0] for message in device.received()) == names
+
+
+def test_a_subscription_belongs_to_one_token_and_goes_with_it(ana, ben, device):
+    device.subscribe(ana, "follow"), device.subscribe(ana, "mention")
+    other_app = Person(ana.account)
+    other_app.get(PATH, expect=404), other_app.call("put", PATH, expect=404)
+    assert other_app.call("delete", PATH) == {}
+    ben.tweet("@ana"), ben.follow(ana)
+    assert len(device.received()) == 1
+    ben.tweet("@ana"), drain(["default"])
+    Token.objects.filter(account=ana.account).delete()
+    assert (device.received(), PushSubscription.objects.count()) == ([], 0)
+
+
+def test_the_oldest_subscription_makes_way(ana, device, monkeypatch):
+    monkeypatch.setattr(subscriptions, "MOST_SUBSCRIPTIONS", 2)
+    apps = [Person(ana.account) for _ in range(3)]
+    for app in apps:
+        device.subscribe(app)
+    assert [app.app.get(f"/api/v1/{PATH}").status_code for app in apps] == [404, 200, 200]
+
+
+def test_what_is_undone_before_its_turn_is_not_pushed(ana, ben, device):
+    device.subscribe(ana, "mention")
+    id = ben.tweet("@ana")
+    drain(["default"])
+    ben.delete(id)
+    drain(["outside"])
+    assert device.received() == []
+
+
+def test_a_storm_of_likes_is_cut_short_and_mentions_still_come(ana, ben, device):
+    device.subscribe(ana, "favourite", "mention")
+    fans(8, of=ana.tweet())
+    ben.tweet("@ana"), like(ben, ana.tweet())
+    types = sorted(message["notification_type"] for message in device.received())
+    assert types == ["favourite"] * 6 + ["mention"]
+
+
+@pytest.mark.parametrize(("status", "tries", "kept"), [(410, 1, 0), (503, 3, 1), (400, 1, 1)])
+def test_a_failing_service_costs_the_others_nothing(ana, ben, device, service, status, tries, kept):
+    device.subscribe(ana, "mention", endpoint=f"{service.url}/failing")
+    device.subscribe(Person(ana.account), "mention")
+    service.answer = lambda request: request.reply(status if request.path == "/failing" else 201)
+    ben.tweet("@ana"), drain()
+    assert sorted(r.path for r in service.requests) == ["/failing"] * tries + ["/push/1"]
+    assert PushSubscription.objects.count() == kept + 1
+
+
+def test_a_name_that_turns_out_not_to_be_public_is_dropped(ana, ben, device, service):
+    device.subscribe(ana, "mention")
+    service.names = dict.fromkeys(service.names, (f"::ffff:{ADDRESS}",))
+    ben.tweet("@ana")
+    assert (device.received(), PushSubscription.objects.count()) == ([], 0)
+
+
+def test_a_bad_subscription_is_refused_by_its_field(ana, device, service):
+    for field, changes in [
+        ("subscription[endpoint]", {"endpoint": service.url.replace("https", "http")}),
+        (
+            "subscription[endpoint]",
+            {"endpoint": f"https://[::ffff:{ADDRESS}]:{service.server_port}"},
+        ),
+        ("subscription[endpoint]", {"endpoint": service.url + "/" * 2000}),
+        ("subscription[keys]", {"keys": "x"}),
+        ("subscription[keys][p256dh]", {"keys": device.keys | {"p256dh": "B" * 87}}),
+        ("subscription[keys][auth]", {"keys": device.keys | {"auth": "é"}}),
+    ]:
+        error = device.subscribe(ana, expect=422, **changes)["error"]
+        assert field in error
+    assert "policy" in device.subscribe(ana, policy="some", expect=422)["error"]
+
+
+@pytest.mark.parametrize("ending", ["switch", "sign-out", "new password"])
+def test_a_browser_is_pushed_until_its_sign_in_ends(ana, ben, device, ending):
+    ana.browser.post("/settings/push", {"endpoint": device.endpoint, **device.keys})
+    assert "checked disabled" in ana.page("/settings/notifications")
+    ben.follow(ana)
+    [message] = device.received()
+    assert (message["url"].endswith("/@ben"), "access_token" in message) == (True, False)
+    if ending == "new password":
+        ana.account.user.set_password("another-horse-9"), ana.account.user.save()
+    else:
+        ana.browser.post("/settings/push" if ending == "switch" else "/auth/logout/")
+    ben.tweet("@ana")
+    assert (device.received(), PushSubscription.objects.count()) == ([], 0)
+
+
+def test_the_admin_shows_no_secret_of_a_subscription(ana, boss, device):
+    id = device.subscribe(ana)["id"]
+    page = boss.page(f"/admin/notifications/pushsubscription/{id}/change/")
+    assert ("outside.test" in page, "/push/1" in page) == (True, False)
+    chosen = {"action": "end", "_selected_action": id}
+    boss.browser.post("/admin/notifications/pushsubscription/", chosen)
+    ana.get(PATH, expect=404)

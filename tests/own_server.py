@@ -1,0 +1,80 @@
+"""A server on loopback, and a stand-in for DNS, so that no test can call anything else."""
+
+import ssl
+import threading
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from core import http
+
+HOST = "outside.test"
+ADDRESS = "127.0.0.1"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append(self)
+        with suppress(OSError):  # the client may hang up
+            self.server.answer(self)
+
+    do_POST = do_GET
+
+    def reply(self, status, body=b"", **headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name.replace("_", "-"), value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *args):
+        pass
+
+
+@contextmanager
+def own_server(monkeypatch, *, tls_folder=None):
+    """`HOST` leads to it, and its address passes for public. `names` is the whole of DNS."""
+    server = ThreadingHTTPServer((ADDRESS, 0), Handler)
+    server.requests, server.names = [], {HOST: [ADDRESS]}
+    server.answer = lambda request: request.reply(201)
+    server.url = f"http{'s' * bool(tls_folder)}://{HOST}:{server.server_port}"
+    if tls_folder:
+        path = _certificate(tls_folder)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(path)
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        trusting = ssl.create_default_context(cafile=path)
+        monkeypatch.setattr(http, "_tls", lambda: trusting)
+
+    def resolve(host):
+        if host not in server.names:
+            raise OSError("no such name")
+        return server.names[host]
+
+    is_public = http.is_public
+    monkeypatch.setattr(http, "resolve", resolve)
+    monkeypatch.setattr(http, "is_public", lambda one: one == ADDRESS or is_public(one))
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with server:
+        yield server
+        server.shutdown()
+
+
+def _certificate(folder):
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, HOST)])
+    day = timedelta(days=1)
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName(HOST)]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    (folder / "server.pem").write_bytes(certificate.public_bytes(pem) + secret)
+    return folder / "server.pem"

@@ -1,0 +1,150 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.models import Account
+from core.errors import Malformed
+from core.paging import tweet_window
+from notifications import actions, email, push, queries, wording
+from notifications.models import ADDRESSED, Kind
+from notifications.push import subscriptions
+from notifications.queries import Group, Selection
+from timelines.reading import Entry
+from tweets import queries as tweet_queries
+from web import cards
+from web.paging import render_list
+from web.visitors import for_members
+
+MOST_ON_THE_BADGE = 99
+ICONS: dict[str, str] = {
+    Kind.MENTION: "at-sign",
+    Kind.REPLY: "message-circle",
+    Kind.MESSAGE: "mail",
+    Kind.QUOTE: "quote",
+    Kind.LIKE: "heart",
+    Kind.RETWEET: "repeat-2",
+    Kind.FOLLOW: "user",
+    Kind.REQUEST: "user-plus",
+    Kind.POLL: "chart-bar",
+    Kind.TWEET: "bell",
+}
+
+
+@require_safe
+@for_members
+def notifications(request: HttpRequest, viewer: Account, tab: str) -> HttpResponse:
+    # Read first, so that one which arrives while the page is made stays unread.
+    position = queries.position(viewer)
+    selection = Selection(ADDRESSED) if tab == "mentions" else queries.EVERYTHING
+    page = queries.groups(account=viewer, window=tweet_window(request.GET), selection=selection)
+    shows_the_newest = tab == "all" and not request.GET and request.method == "GET"
+    if shows_the_newest and position.newest_id not in (0, position.read_id):
+        actions.mark_read(account=viewer, up_to_id=position.newest_id)
+    if shows_the_newest:
+        viewer.has_news = False  # type: ignore[attr-defined]
+    actions.note_seen(account=viewer)
+    return render_list(
+        request,
+        "notifications/list.html",
+        items="notifications/items.html",
+        page=page,
+        context={"tab": tab, "rows": _rows(page.items, viewer, position.read_id)},
+    )
+
+
+def _rows(groups: list[Group], viewer: Account, read_id: int) -> list[dict[str, Any]]:
+    """A like or a retweet shows a line of the reader's own tweet, and the rest a whole card."""
+    actors = Account.objects.in_bulk({id for group in groups for id in group.actor_ids})
+    about = [(group.newest.tweet_id, group.is_grouped) for group in groups]
+    own = tweet_queries.load({id for id, is_grouped in about if id and is_grouped})
+    found = tweet_queries.cards(viewer=viewer, ids={id for id, brief in about if id and not brief})
+    rendered = cards.render([Entry(card) for card in found.values()], viewer, is_copy=True)
+    html = dict(zip(found, rendered, strict=True))
+    return [
+        {
+            "notification": group.newest,
+            "is_unread": group.newest.pk > read_id,
+            "icon": ICONS[group.newest.kind],
+            "deed": wording.DEEDS[group.newest.kind],
+            "actors": [actors[id] for id in group.actor_ids],
+            "others": group.size - 1,
+            "tweet": (tweet := own.get(id or 0) if is_grouped else None),
+            "excerpt": wording.excerpt(tweet) if tweet else "",
+            "card": None if is_grouped else html.get(id or 0),
+        }
+        for group, (id, is_grouped) in zip(groups, about, strict=True)
+        if id is None or is_grouped or id in html
+    ]
+
+
+@require_safe
+@for_members
+def unread(request: HttpRequest, viewer: Account) -> HttpResponse:
+    actions.note_seen(account=viewer)
+    count = queries.count_unread(account=viewer, most=MOST_ON_THE_BADGE + 1)
+    label = f"{MOST_ON_THE_BADGE}+" if count > MOST_ON_THE_BADGE else str(count)
+    return JsonResponse({"count": count, "label": label})
+
+
+@require_POST
+@for_members
+def clear(request: HttpRequest, viewer: Account) -> HttpResponse:
+    actions.clear(account=viewer)
+    messages.success(request, "Your notifications were cleared.")
+    return redirect("/notifications")
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def settings(request: HttpRequest, viewer: Account) -> HttpResponse:
+    if request.method == "POST":
+        kinds = request.POST.getlist("kinds")
+        if not set(kinds) <= set(Kind.values):
+            raise Malformed(f"Must be among {', '.join(Kind.values)}.", field="kinds")
+        actions.choose(account=viewer, kinds=kinds, wants_email="email" in request.POST)
+        messages.success(request, "Your choices were saved.")
+        return redirect("/settings/notifications")
+    context = {
+        "inbox": queries.inbox_of(viewer),
+        "kinds": Kind.choices,
+        "address": email.confirmed_address(viewer),
+        "push_key": push.public_key(),
+        "is_pushed": subscriptions.of_browser(request.session.session_key or "").exists(),
+    }
+    return render(request, "notifications/settings.html", context)
+
+
+@require_POST
+@for_members
+def switch_push(request: HttpRequest, viewer: Account) -> HttpResponse:
+    """Subscribes this browser or, given no endpoint, ends its subscription."""
+    session_key = request.session.session_key or ""
+    address = subscriptions.Address(
+        *(request.POST.get(f, "") for f in subscriptions.Address._fields)
+    )
+    if address.endpoint:
+        subscriptions.subscribe_browser(account=viewer, session_key=session_key, address=address)
+    else:
+        subscriptions.of_browser(session_key).delete()
+    return HttpResponse(status=204)
+
+
+@require_safe
+def push_worker(request: HttpRequest) -> HttpResponse:
+    """Not a static file, whose name would change: a browser keeps a worker by its address."""
+    return render(request, "notifications/worker.js", content_type="text/javascript")
+
+
+@csrf_exempt  # a mail provider posts here, with no cookie. The signed code is the permission.
+@require_http_methods(["GET", "HEAD", "POST"])
+def unsubscribe(request: HttpRequest, code: str) -> HttpResponse:
+    """A GET only asks, since virus scanners open every link in a mail."""
+    account = email.account_to_unsubscribe(code)
+    if request.method == "POST":
+        actions.stop_email(account=account)
+    context = {"account": account, "is_done": not queries.inbox_of(account).wants_email}
+    return render(request, "notifications/unsubscribe.html", context)
