@@ -6,6 +6,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Account
+from accounts.muted_words.models import Place
 from accounts.queries import get_account_named, get_target, relationships
 from core.paging import ACCOUNTS_PER_PAGE, Window
 from recommendations.suggestions import actions, queries
@@ -16,6 +17,7 @@ from timelines.reading import Entry
 from tweets import queries as tweet_queries
 from web import cards
 from web.paging import render_piece
+from web.renames import redirect_from_old_name
 from web.visitors import for_members, for_readers, is_scripted, return_path
 
 IN_PANEL = 3
@@ -39,6 +41,8 @@ def who_to_follow(request: HttpRequest, viewer: Account) -> HttpResponse:
 @for_readers
 def similar(request: HttpRequest, viewer: Account | None, username: str) -> HttpResponse:
     account = get_account_named(viewer=viewer, username=username)
+    if moved := redirect_from_old_name(request, account, username):
+        return moved
     if is_scripted(request):
         found = queries.similar(viewer=viewer, account=account, limit=IN_PANEL, may_be_old=True)
         return _render_panel(request, viewer, found)
@@ -72,7 +76,7 @@ def welcome_context(viewer: Account) -> dict[str, Any]:
             if entry.card.id not in theirs and entry.card.author.id != viewer.pk
         ]
     newest_first = sorted(entries[:TWEETS_IN_WELCOME], key=lambda entry: -entry.card.id)
-    shown = SafeString("".join(cards.render(newest_first, viewer)))
+    shown = SafeString("".join(cards.render(newest_first, viewer, place=Place.PUBLIC)))
     return {"welcome": {"suggested": _rows(viewer, found), "cards": shown}}
 
 
