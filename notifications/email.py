@@ -71,20 +71,20 @@ def _send(account: Account) -> None:
     missed = queries.notifications(
         account=account, window=window, selection=queries.Selection(KINDS), unread=True
     ).items
-    if not missed:
+    summaries = list(wording.summaries(missed).values())
+    if not summaries:
         return
     Inbox.objects.filter(pk=inbox.pk).update(emailed_id=window.high)
-    summaries = list(wording.summaries(missed[:MOST_LISTED]).values())
     site, unsubscribe = Site.current(), unsubscribe_url(account)
     context = {
         "account": account,
         "community": site,
-        "summaries": summaries,
+        "summaries": summaries[:MOST_LISTED],
         "has_more": len(missed) > MOST_LISTED,
         "site_url": settings.SITE_URL,
         "unsubscribe_url": unsubscribe,
     }
-    subject = summaries[0].title + ", and more" * (len(missed) > 1)
+    subject = summaries[0].title + ", and more" * (len(summaries) > 1)
     mail.send_later(
         to=address,
         subject=f"[{site.name}] {subject}",

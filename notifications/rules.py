@@ -4,7 +4,7 @@ Like Rule 1 it is SQL, and is decided on every read, so an undo, a mute or a blo
 Its pieces speak of a notification `n`, and of its recipient as `viewer.id`.
 """
 
-from tweets.visibility import MAY_SEE, TWEETS, mutes
+from tweets.visibility import MAY_SEE, TWEETS, mutes_notifications_from
 
 NOTIFICATIONS = "notifications_notification n, LATERAL (SELECT n.recipient_id AS id) viewer"
 
@@ -46,7 +46,8 @@ _MAY_SEE_TWEET = _probe(f"""{TWEETS}
 
 # A CASE keeps the planner from joining: it walks an index, and stops when the page is full.
 SHOWN = f"""CASE
-    WHEN {in_muted_conversation("viewer.id")} OR {mutes("n.actor_id")} OR {IS_UNDONE} THEN false
+    WHEN {in_muted_conversation("viewer.id")} OR {IS_UNDONE} THEN false
+    WHEN {mutes_notifications_from("n.actor_id")} THEN false
     WHEN {_probe(_BLOCKS.format("viewer.id", "n.actor_id"))} THEN false
     WHEN {_probe(_BLOCKS.format("n.actor_id", "viewer.id"))} THEN false
     WHEN (SELECT suspended_at FROM accounts_account WHERE id = n.actor_id) IS NOT NULL THEN false

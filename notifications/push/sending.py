@@ -77,7 +77,7 @@ def send(events: list[Event]) -> None:
     due, gone = [], []
     for event in events:
         subscription, id = subscriptions.get(event.actor_id), event.subject_id
-        if subscription is None or id not in shown or not _may_sign_in(subscription):
+        if subscription is None or id not in summaries or not _may_sign_in(subscription):
             continue
         if (credentials := _credentials(subscription)) is None:
             gone.append(subscription.pk)

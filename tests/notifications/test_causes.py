@@ -261,3 +261,9 @@ def test_old_notifications_are_pruned(ana, ben, cy, monkeypatch):
     tasks["prune_notifications"].run()
     assert told(ana) == [("favourite", "cy", id)]
     assert [group["notifications_count"] for group in v2(ana)["notification_groups"]] == [1]
+
+
+def test_a_mute_can_leave_notifications_on(ana, ben):
+    ana.relate("mute", ben, notifications=False)
+    id = ben.tweet("@ana")
+    assert news(ana) == [("mention", "ben", id)]

@@ -205,3 +205,15 @@ def test_the_admin_shows_no_secret_of_a_subscription(ana, boss, device):
     chosen = {"action": "end", "_selected_action": id}
     boss.browser.post("/admin/notifications/pushsubscription/", chosen)
     ana.get(PATH, expect=404)
+
+
+def test_muted_words_apply_to_pushes_and_to_the_page(ana, ben, device):
+    for word, action in (("slugs", "hide"), ("finale", "warn")):
+        words = [{"keyword": word}]
+        body = {"title": action, "context": ["notifications"], "keywords_attributes": words}
+        ana.app.post("/api/v2/filters", body | {"filter_action": action}, "application/json")
+    device.subscribe(ana, "mention")
+    ben.tweet("@ana slugs"), ben.tweet("@ana the finale")
+    assert [message["body"] for message in device.received()] == ["Muted words: warn"]
+    page = ana.page("/notifications")
+    assert (page.count("mentioned you"), "slugs" in page) == (1, False)

@@ -7,6 +7,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import Account
+from accounts.muted_words.models import Place
 from core.errors import Malformed
 from core.paging import tweet_window
 from notifications import actions, email, push, queries, wording
@@ -62,7 +63,8 @@ def _rows(groups: list[Group], viewer: Account, read_id: int) -> list[dict[str, 
     about = [(group.newest.tweet_id, group.is_grouped) for group in groups]
     own = tweet_queries.load({id for id, is_grouped in about if id and is_grouped})
     found = tweet_queries.cards(viewer=viewer, ids={id for id, brief in about if id and not brief})
-    rendered = cards.render([Entry(card) for card in found.values()], viewer, is_copy=True)
+    entries = [Entry(card) for card in found.values()]
+    rendered = cards.render(entries, viewer, place=Place.NOTIFICATIONS, is_copy=True)
     html = dict(zip(found, rendered, strict=True))
     return [
         {
@@ -77,7 +79,7 @@ def _rows(groups: list[Group], viewer: Account, read_id: int) -> list[dict[str, 
             "card": None if is_grouped else html.get(id or 0),
         }
         for group, (id, is_grouped) in zip(groups, about, strict=True)
-        if id is None or is_grouped or id in html
+        if id is None or is_grouped or html.get(id)
     ]
 
 
