@@ -1,4 +1,6 @@
 from allauth.account.auth_backends import AuthenticationBackend
+from django.conf import settings
+from django.utils.module_loading import import_string
 
 from accounts.models import Account, User
 from core import db
@@ -7,12 +9,14 @@ from core import db
 class SignInBackend(AuthenticationBackend):  # type: ignore[misc]
     def get_user(self, user_id: int) -> User | None:
         """Every page needs the account too, so fetch both at once."""
+        more = "".join(f", {import_string(path)}" for path in settings.READ_WITH_ACCOUNT.values())
         sql = f"""
-            SELECT {db.columns_of(User, "person")}, {db.columns_of(Account, "account")}
+            SELECT {db.columns_of(User, "person")}, {db.columns_of(Account, "account")}{more}
             FROM accounts_user person JOIN accounts_account account ON account.user_id = person.id
             WHERE person.id = %(id)s AND person.is_active"""
         for row in db.rows(sql, {"id": user_id}):
             user, rest = db.take_model(User, row)
-            user.account, _ = db.take_model(Account, rest)
+            user.account, rest = db.take_model(Account, rest)
+            vars(user.account).update(zip(settings.READ_WITH_ACCOUNT, rest, strict=True))
             return user
         return None

@@ -173,6 +173,7 @@ class Follow(models.Model):
     follower = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     followee = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     show_retweets = models.BooleanField(db_default=True)
+    notify = models.BooleanField("bell is on", db_default=False)
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -180,13 +181,17 @@ class Follow(models.Model):
             models.UniqueConstraint(fields=["follower", "followee"], name="unique_follow"),
             models.CheckConstraint(condition=~Q(follower=F("followee")), name="no_self_follow"),
         ]
-        indexes = [models.Index(fields=["followee", "id"], include=["follower"], name="followers")]
+        indexes = [
+            models.Index(fields=["followee", "id"], include=["follower"], name="followers"),
+            models.Index(fields=["followee", "follower"], condition=Q(notify=True), name="bells"),
+        ]
 
 
 class FollowRequest(models.Model):
     follower = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     followee = models.ForeignKey(Account, models.CASCADE, related_name="+")
     show_retweets = models.BooleanField(db_default=True)
+    notify = models.BooleanField("bell is on", db_default=False)
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:

@@ -131,6 +131,7 @@ class Relationship:
     muting: bool = False
     muting_notifications: bool = False
     mute_ends_at: datetime | None = None
+    notifying: bool = False
 
 
 RELATIONSHIPS = f"""
@@ -143,7 +144,8 @@ SELECT other.id,
                WHERE follower_id = other.id AND followee_id = %(me)s),
        EXISTS (SELECT FROM accounts_block WHERE account_id = %(me)s AND target_id = other.id),
        EXISTS (SELECT FROM accounts_block WHERE account_id = other.id AND target_id = %(me)s),
-       mute.id IS NOT NULL, coalesce(mute.hides_notifications, false), mute.expires_at
+       mute.id IS NOT NULL, coalesce(mute.hides_notifications, false), mute.expires_at,
+       coalesce(mine.notify, asked.notify, false)
 FROM accounts_account other
 LEFT JOIN accounts_mute mute
        ON mute.account_id = %(me)s AND mute.target_id = other.id AND {IN_FORCE_SQL}

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from core.errors import Malformed, Refused
 from core.ids import parse_id
 
-_NESTED_NAME = re.compile(r"(\w+)\[(\w+)\]")
+_NESTED_NAME = re.compile(r"\w+(\[\w+\]){1,2}")
 
 
 class JSONParser(parsers.BaseParser):
@@ -82,16 +82,17 @@ def _nested(data: Mapping[str, Any]) -> dict[str, Any]:
     for name, values in data.lists():
         value = values if name.endswith("[]") else values[-1]
         name = name.removesuffix("[]")
-        if match := _NESTED_NAME.fullmatch(name):
-            if isinstance(group := result.setdefault(match[1], {}), dict):
-                group[match[2]] = value
-        else:
-            result[name] = value
+        *outer, last = re.findall(r"\w+", name) if _NESTED_NAME.fullmatch(name) else [name]
+        group: Any = result
+        for part in outer:
+            group = group.setdefault(part, {}) if isinstance(group, dict) else None
+        if isinstance(group, dict):
+            group[last] = value
     return result
 
 
 def _without_nulls(given: dict[str, Any]) -> dict[str, Any]:
-    """Apps send null for what they leave out. No form nests more than once."""
+    """Apps send null for what they leave out. Only two levels are cleared."""
 
     def present(group: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in group.items() if value is not None}
@@ -103,5 +104,6 @@ def _first_error(errors: Mapping[Any, Any]) -> tuple[str, str]:
     field, problems = next(iter(errors.items()))
     if isinstance(problems, Mapping):
         inner, problem = _first_error(problems)
-        return f"{field}[{inner}]", problem
+        first, bracket, rest = inner.partition("[")
+        return f"{field}[{first}]{bracket}{rest}", problem
     return str(field), str(problems[0])

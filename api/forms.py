@@ -80,6 +80,7 @@ class Reblog(serializers.Serializer[Any]):
 
 class NewFollow(serializers.Serializer[Any]):
     reblogs = serializers.BooleanField(required=False)
+    notify = serializers.BooleanField(required=False)
 
 
 class Lookup(serializers.Serializer[Any]):

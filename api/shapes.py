@@ -109,7 +109,7 @@ def relationship(id: int, relation: Relationship) -> dict[str, Any]:
         "id": str(id),
         "following": relation.following,
         "showing_reblogs": relation.showing_retweets,
-        "notifying": False,
+        "notifying": relation.notifying,
         "languages": None,
         "followed_by": relation.followed_by,
         "blocking": relation.blocking,

@@ -13,7 +13,9 @@ from api.views import (
     conversations,
     filters,
     members,
+    notifications,
     polls,
+    push,
     relations,
     statuses,
     suggestions,
@@ -21,6 +23,7 @@ from api.views import (
     top,
 )
 from core.errors import NotFound
+from notifications.queries import count_unread, count_unread_groups
 from tweets import queries as tweet_queries
 from tweets import shelves
 from tweets.actions import editing, posting, reactions
@@ -106,5 +109,17 @@ urlpatterns = [
     route("v2/suggestions", suggestions.Suggestions),
     route("v1/suggestions", suggestions.SuggestedAccounts),
     route("v1/suggestions/:id", suggestions.Dismiss),
+    route("v1/notifications", notifications.Notifications),
+    route("v1/notifications/clear", notifications.Clear),
+    route("v1/notifications/unread_count", notifications.UnreadCount, query=count_unread),
+    route("v1/notifications/:id", notifications.OneNotification),
+    route("v1/notifications/:id/dismiss", notifications.Dismiss),
+    route("v2/notifications", notifications.Groups),
+    route("v2/notifications/clear", notifications.Clear),
+    route("v2/notifications/unread_count", notifications.UnreadCount, query=count_unread_groups),
+    route("v2/notifications/:id", notifications.OneGroup),
+    route("v2/notifications/:id/accounts", notifications.GroupAccounts),
+    route("v2/notifications/:id/dismiss", notifications.DismissGroup),
+    route("v1/push/subscription", push.Subscription),
     re_path("", no_such_endpoint),
 ]

@@ -20,6 +20,7 @@ QUEUE_OF_LANE = {
     Lane.RESPONSES: "default",
     Lane.OTHER: "default",
     Lane.LONG: "long",
+    Lane.OUTSIDE: "outside",
 }
 # How long a wake-up that no worker has taken holds back the next one.
 WAKE_SECONDS = 5

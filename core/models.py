@@ -46,12 +46,13 @@ class Site(models.Model):
 
 
 class Lane(models.IntegerChoices):
-    """Workers take events in this order. The last lane has a worker of its own."""
+    """Workers take events in this order. The last two lanes each have a worker of their own."""
 
     TWEETS = 0
     RESPONSES = 1, "Replies and retweets"
     OTHER = 2
     LONG = 3, "Long work"
+    OUTSIDE = 4, "Calls to other servers"
 
 
 class Event(models.Model):

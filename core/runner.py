@@ -20,8 +20,12 @@ from core.redis import key, queue_store
 logger = logging.getLogger(__name__)
 
 # Each round takes some events from every lane, so the first lanes lead and none starves.
-BATCH_SIZES = {Lane.TWEETS: 100, Lane.RESPONSES: 50, Lane.OTHER: 10, Lane.LONG: 1}
-LEASES = {"default": timedelta(seconds=10), "long": timedelta(minutes=15)}
+BATCH_SIZES = {Lane.TWEETS: 100, Lane.RESPONSES: 50, Lane.OTHER: 10, Lane.LONG: 1, Lane.OUTSIDE: 50}
+LEASES = {
+    "default": timedelta(seconds=10),
+    "long": timedelta(minutes=15),
+    "outside": timedelta(seconds=30),
+}
 MOST_ATTEMPTS = 10
 OUTAGE_PAUSE = timedelta(seconds=2)
 # A job hands over to the next one this often, so that its worker can be stopped.

@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "transfer",
     "timelines",
     "recommendations",
+    "notifications",
     "tweets",
     "accounts",
     "core",
@@ -157,7 +158,7 @@ CACHES = {
 RQ = {"WORKER_CLASS": "core.worker.Worker", "COMMIT_MODE": "auto"}
 RQ_QUEUES = {
     name: {"USE_REDIS_CACHE": "default", "SERIALIZER": "rq.serializers.JSONSerializer"}
-    for name in ("default", "long")
+    for name in ("default", "long", "outside")
 }
 RQ_SHOW_ADMIN_LINK = False
 
@@ -203,6 +204,8 @@ DEFAULT_FROM_EMAIL = env.str("FEEDSITE_FROM_EMAIL", "") or f"feedsite@{SITE_HOST
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["accounts.backends.SignInBackend"]
+# SQL columns that every page reads along with its account, by the attribute that each fills.
+READ_WITH_ACCOUNT = {"has_news": "notifications.queries.HAS_NEWS"}
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

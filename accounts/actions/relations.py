@@ -8,14 +8,26 @@ from accounts.models import Account, Block, Follow, FollowRequest, Mute
 from accounts.queries import blocks_between
 from core import ratelimits
 from core.errors import Forbidden, NotFound, Refused
+from core.events import emit
 from core.ids import NextId
 
 MOST_FOLLOWING = 10_000
 
+FOLLOWED = "follow.added"  # its subject is the follow
+REQUESTED = "follow.requested"  # its subject is the request
+PARTED = "follow.ended"  # or its request was answered. Its subject is the followee
+SILENCED = "account.silenced"  # the actor muted something, or blocked the subject
+
 
 @transaction.atomic
-def follow(*, account: Account, target: Account, show_retweets: bool | None = None) -> None:
-    """Follow, or ask to if the target is locked. On an existing follow, set `show_retweets`."""
+def follow(
+    *,
+    account: Account,
+    target: Account,
+    show_retweets: bool | None = None,
+    notify: bool | None = None,
+) -> None:
+    """Follow, or ask to if the target is locked. On an existing follow, set the options."""
     if account == target:
         raise Forbidden("You cannot follow yourself.")
     account, target = _lock(account, target)
@@ -27,15 +39,20 @@ def follow(*, account: Account, target: Account, show_retweets: bool | None = No
     if Follow.objects.filter(**pair).exists() or FollowRequest.objects.filter(**pair).exists():
         if show_retweets is not None:
             set_show_retweets(account=account, target=target, show=show_retweets)
+        if notify is not None:
+            set_notify(account=account, target=target, notify=notify)
         return
 
     _check_room_to_follow(account)
     ratelimits.FOLLOWS.spend(account.pk)
     show_retweets = show_retweets is not False
     if target.locked:
-        FollowRequest.objects.create(**pair, show_retweets=show_retweets)
+        request = FollowRequest.objects.create(
+            **pair, show_retweets=show_retweets, notify=bool(notify)
+        )
+        emit(REQUESTED, actor_id=account.pk, subject_id=request.pk)
     else:
-        _add_follow(account, target, show_retweets=show_retweets)
+        _add_follow(account, target, show_retweets=show_retweets, notify=bool(notify))
 
 
 def set_show_retweets(*, account: Account, target: Account, show: bool) -> None:
@@ -43,6 +60,12 @@ def set_show_retweets(*, account: Account, target: Account, show: bool) -> None:
         kind.objects.filter(follower=account, followee=target).update(show_retweets=show)
     if show:
         _outdate_timelines(account)
+
+
+def set_notify(*, account: Account, target: Account, notify: bool) -> None:
+    """The bell: be notified of each of the target's tweets."""
+    for kind in (Follow, FollowRequest):
+        kind.objects.filter(follower=account, followee=target).update(notify=notify)
 
 
 @transaction.atomic
@@ -61,7 +84,7 @@ def accept_request(*, account: Account, target: Account) -> None:
     account, target = _lock(account, target)
     request = _take_request(account, target)
     _check_room_to_follow(target)
-    _add_follow(target, account, show_retweets=request.show_retweets)
+    _add_follow(target, account, show_retweets=request.show_retweets, notify=request.notify)
 
 
 @transaction.atomic
@@ -76,6 +99,7 @@ def block(*, account: Account, target: Account) -> None:
         raise Refused("You cannot block yourself.")
     _lock(account, target)
     Block.objects.get_or_create(account=account, target=target)
+    emit(SILENCED, actor_id=account.pk, subject_id=target.pk)
     _end_follow(account, target)
     _end_follow(target, account)
 
@@ -96,10 +120,12 @@ def mute(
         "hides_notifications": hides_notifications,
     }
     Mute.objects.update_or_create(account=account, target=target, defaults=terms)
+    emit(SILENCED, actor_id=account.pk)
 
 
 def set_mute_hides_notifications(*, account: Account, target: Account, hides: bool) -> None:
     Mute.objects.filter(account=account, target=target).update(hides_notifications=hides)
+    emit(SILENCED, actor_id=account.pk)
 
 
 def unmute(*, account: Account, target: Account) -> None:
@@ -134,11 +160,15 @@ def _take_request(account: Account, asker: Account) -> FollowRequest:
     if request is None:
         raise NotFound
     request.delete()
+    emit(PARTED, actor_id=asker.pk, subject_id=account.pk)
     return request
 
 
-def _add_follow(follower: Account, followee: Account, *, show_retweets: bool) -> None:
-    Follow.objects.create(follower=follower, followee=followee, show_retweets=show_retweets)
+def _add_follow(follower: Account, followee: Account, *, show_retweets: bool, notify: bool) -> None:
+    added = Follow.objects.create(
+        follower=follower, followee=followee, show_retweets=show_retweets, notify=notify
+    )
+    emit(FOLLOWED, actor_id=follower.pk, subject_id=added.pk)
     Account.objects.filter(pk=followee.pk).update(followers_count=F("followers_count") + 1)
     Account.objects.filter(pk=follower.pk).update(
         following_count=F("following_count") + 1, timeline_version=NextId()
@@ -146,8 +176,10 @@ def _add_follow(follower: Account, followee: Account, *, show_retweets: bool) ->
 
 
 def _end_follow(follower: Account, followee: Account) -> None:
-    FollowRequest.objects.filter(follower=follower, followee=followee).delete()
+    withdrawn, _ = FollowRequest.objects.filter(follower=follower, followee=followee).delete()
     ended, _ = Follow.objects.filter(follower=follower, followee=followee).delete()
+    if withdrawn or ended:
+        emit(PARTED, actor_id=follower.pk, subject_id=followee.pk)
     if ended:
         Account.objects.filter(pk=followee.pk).update(followers_count=F("followers_count") - 1)
         Account.objects.filter(pk=follower.pk).update(following_count=F("following_count") - 1)

@@ -45,7 +45,8 @@ class ChangeRelation(Endpoint):
         target = queries.get_target(Account.objects.filter(pk=id_in_path(id)))
         options = {}
         if action is relations.follow:
-            options["show_retweets"] = validated(request, forms.NewFollow).get("reblogs")
+            given = validated(request, forms.NewFollow)
+            options = {"show_retweets": given.get("reblogs"), "notify": given.get("notify")}
         elif action is relations.mute:
             options = validated(request, NewMute)
         action(account=self.account, target=target, **options)

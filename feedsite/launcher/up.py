@@ -98,6 +98,7 @@ def app_children(data: DataDir, *, demo: bool) -> list[Child]:
         Child("The socket server", sockets, socket=data.socket("sockets")),
         Child("The worker", [*worker, "default"]),
         Child("The worker for long jobs", [*worker, "long"]),
+        Child("The worker for calls to other servers", [*worker, "outside"]),
         Child("The scheduler", [*DJANGO, "run_scheduler"]),
     ]
     if demo:

@@ -14,6 +14,7 @@ from core.models import Site
 from ops.demo.everyday import add_everyday_things
 from ops.demo.history import Resident, write_history
 from ops.demo.muting import add_muting
+from ops.demo.notices import greet
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
 from recommendations.ranking import choices
@@ -60,6 +61,7 @@ def make_demo(*, password: str) -> None:
     add_everyday_things(visitor, [resident.account for resident in residents])
     add_muting(visitor, [resident.account for resident in residents])
     choices.prefer(reader=visitor, account=residents[4].account, change=1)
+    greet(visitor, [resident.account for resident in residents[:-3]])
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)
 

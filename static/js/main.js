@@ -1,5 +1,6 @@
 // Every page works without JavaScript. These modules only spare it the reloads.
 import "./actions.js";
+import "./badge.js";
 import "./composer.js";
 import "./feed.js";
 import "./live.js";

@@ -33,7 +33,8 @@ def test_each_route_checks_the_token_and_its_scope(ana, nobody, method, path, sc
     def status(client):
         return client.generic(method, path.format(1)).status_code
 
-    assert scope.startswith("read:" if method == "GET" else "write:")
+    verb = "read:" if method == "GET" else "write:"
+    assert scope == "push" if "/push/" in path else scope.startswith(verb)
     other = "write" if method == "GET" else "read"
     assert status(with_token(tokens.issue(account=ana.account, scope=other))) == 403
     assert status(with_token("not-a-token")) == 401

@@ -16,7 +16,7 @@ def test_it_shows_the_queue_delivery_and_the_cache(boss, ana, ben):
         ben.home()
     ana.tweet()
     assert "/admin/engine/" in boss.page("/admin/")
-    assert figure(boss.page("/admin/engine/"), "Tweets") == "2"
+    assert figure(boss.page("/admin/engine/"), "Tweets") == "3"
     drain()
     page = boss.page("/admin/engine/?reader=@ben")
     assert [figure(page, name) for name in ("Tweets", "Tweets delivered")] == ["0", "1"]

@@ -136,6 +136,10 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
     follows = relationship.startswith(("author", "follower", "mentioned follower"))
     is_at_home = may_see and follows and visibility != "direct"
 
+    if viewer.account:
+        is_told = may_see and relationship.startswith("mentioned")
+        assert scene.in_api("notifications") == scene.on_page("/notifications") == is_told
+
     direct_ways = {
         "status": scene.in_api(f"statuses/{id}"),
         "ancestors": scene.in_api(f"statuses/{scene.below}/context"),

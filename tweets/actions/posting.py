@@ -25,6 +25,7 @@ from tweets.queries import cards
 
 POSTED = "tweet.posted"
 DELETED = "tweet.deleted"
+RELEASED = "tweet.released"
 MOST_IN_A_THREAD = 25
 
 
@@ -260,3 +261,5 @@ def restrict(*, id: int, restriction: str) -> None:
     tweet.restriction = restriction
     Tweet.objects.filter(pk=id).update(restriction=restriction, version=F("version") + 1)
     _count_response(tweet, 1)
+    if not restriction:
+        emit(RELEASED, actor_id=tweet.author_id, subject_id=id)

@@ -5,17 +5,23 @@ Each returns the id of the tweet that it acted on: for a retweet's id, the origi
 
 from django.db import transaction
 
+from accounts.actions.relations import SILENCED
 from accounts.models import Account
+from core.events import emit
 from tweets.actions.counting import add_to_count, lock_original, lock_visible
 from tweets.models import Activity, Bookmark, ConversationMute, Like, Tweet
 from tweets.queries import get_card, tweet_of
+
+LIKED = "like.added"  # its subject is the like
+UNLIKED = "like.removed"  # its subject is the tweet's author
 
 
 @transaction.atomic
 def like(*, account: Account, id: int) -> int:
     tweet = lock_visible(viewer=account, id=id)
     if _record(account, Activity.Kind.LIKE, tweet):
-        Like.objects.create(account=account, tweet=tweet)
+        added = Like.objects.create(account=account, tweet=tweet)
+        emit(LIKED, actor_id=account.pk, subject_id=added.pk)
         add_to_count(tweet.pk, "likes_count", 1)
     return tweet.pk
 
@@ -28,6 +34,7 @@ def unlike(*, account: Account, id: int) -> int:
     if removed:
         Activity.objects.filter(actor=account, kind=Activity.Kind.LIKE, tweet=tweet).delete()
         add_to_count(tweet.pk, "likes_count", -1)
+        emit(UNLIKED, actor_id=account.pk, subject_id=tweet.author_id)
     return tweet.pk
 
 
@@ -56,6 +63,7 @@ def unbookmark(*, account: Account, id: int) -> int:
 def mute_conversation(*, account: Account, id: int) -> int:
     tweet = tweet_of(get_card(viewer=account, id=id))
     ConversationMute.objects.get_or_create(account=account, conversation_id=tweet.conversation_id)
+    emit(SILENCED, actor_id=account.pk)
     return tweet.pk
 
 

@@ -22,7 +22,7 @@ ICONS = (
     *("arrow-left", "arrow-up", "at-sign", "calendar", "ellipsis", "eye-off", "feather", "globe"),
     *("heart", "house", "info", "lock", "log-in", "message-circle", "moon", "repeat-2"),
     *("settings", "share", "shield", "trash-2", "user", "user-plus", "x"),
-    *("chevron-down", "circle-check", "users"),
+    *("chevron-down", "circle-check", "users", "bell"),
     *("bell-off", "bookmark", "chart-bar", "circle-plus", "mail", "menu", "pencil", "pin", "quote"),
 )
 HUES = 8
@@ -53,11 +53,14 @@ def nav_link(
     label: str,
     badge: int = 0,
     wide_only: bool = False,
+    dot: bool = False,
 ) -> SafeString:
     """A tag, since to include a template for each link costs several times as much."""
     is_current = request.path == href or request.path.startswith(f"{href}/")
     marks = ' aria-current="page"' * is_current + ' class="wide-only"' * wide_only
     count = f'<span class="count">{badge:d}</span>' if badge else ""
+    if dot:
+        count = '<span class="count dot"><span class="unseen">New</span></span>'
     label = f'<span class="label">{escape(label)}</span>'
     return SafeString(f'<a href="{escape(href)}"{marks}>{icon(symbol)}{label}{count}</a>')
 

@@ -33,6 +33,8 @@ CHANGES: dict[str, Callable[..., None]] = {
     "unfollow": relations.unfollow,
     "hide_retweets": partial(relations.set_show_retweets, show=False),
     "show_retweets": partial(relations.set_show_retweets, show=True),
+    "bell_on": partial(relations.set_notify, notify=True),
+    "bell_off": partial(relations.set_notify, notify=False),
     "remove_follower": relations.remove_follower,
     "accept": relations.accept_request,
     "reject": relations.reject_request,
