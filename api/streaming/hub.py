@@ -8,7 +8,7 @@ import orjson
 from channels.db import database_sync_to_async
 
 from accounts.models import Account, Token
-from api import conversations, statuses
+from api import conversations, notifications, statuses
 from api.streaming.subscriptions import Name, Subscription
 from timelines import audience
 from timelines.hub import Hub, Socket
@@ -33,6 +33,8 @@ class AppHub(Hub[Stream]):
                 await self._announce_edits(message["ids"])
             case "deleted":
                 await self._announce_deletions(message["ids"])
+            case "notified":
+                await self._announce_notifications(message["ids"], set(message["accounts"]))
 
     async def catch_up(self, sockets: list[Stream]) -> None:
         """Mastodon's API has no event for this. Apps find what they missed when they refresh."""
@@ -93,6 +95,11 @@ class AppHub(Hub[Stream]):
         if listening and await database_sync_to_async(audience.correspondents)(ids, listening):
             found = await database_sync_to_async(conversations.for_stream)(ids)
             await self._send_own("conversation", found)
+
+    async def _announce_notifications(self, ids: list[int], account_ids: set[int]) -> None:
+        if ids and (listening := self._listening_for("notification", account_ids)):
+            found = await database_sync_to_async(notifications.for_stream)(ids, listening)
+            await self._send_own("notification", found)
 
     async def _send_own(self, event: str, payloads: Iterable[tuple[int, bytes]]) -> None:
         """Each of `payloads` is an account, and JSON that is for it alone."""

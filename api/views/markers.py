@@ -10,6 +10,7 @@ from accounts.markers import Marker, Timeline, set_marker
 from api import forms, shapes
 from api.endpoint import Endpoint
 from api.formats import validated
+from notifications.store import announce
 
 
 class Position(serializers.Serializer[Any]):
@@ -47,4 +48,6 @@ class Markers(Endpoint):
             set_marker(account=self.account, timeline=timeline, **position)
             for timeline, position in validated(request, Positions).items()
         ]
+        if any(marker.timeline == Timeline.NOTIFICATIONS for marker in markers):
+            announce([self.account.pk])  # so that open pages drop their badge
         return Response(_by_timeline(markers))

@@ -138,6 +138,24 @@ async def test_a_message_updates_the_conversations_of_those_in_it(ana, ben, cy):
 
 
 @asynchronous
+async def test_a_notification_goes_to_its_accounts_streams_that_may_read_it(ana, ben):
+    id = await do(ana.tweet)
+    told = [await open_stream(ana, f"stream={name}") for name in ("user", "user:notification")]
+    untold = [
+        await open_stream(ana, "stream=user", scope="read:statuses"),
+        await open_stream(ben, "stream=user:notification"),
+    ]
+    await do(ben.post, f"statuses/{id}/favourite")
+    [expected] = await do(ana.get, "notifications")
+    for socket in told:
+        message = await socket.receive_json_from(5)
+        assert (message["event"], json.loads(message["payload"])) == ("notification", expected)
+    for socket in untold:
+        assert await socket.receive_nothing()
+    await asyncio.gather(*(socket.disconnect() for socket in told + untold))
+
+
+@asynchronous
 async def test_a_token_comes_in_any_of_three_places_and_is_needed(ana):
     token = await token_of(ana)
     in_header = await connect(headers=[(b"authorization", f"Bearer {token}".encode())])
