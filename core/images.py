@@ -1,51 +1,51 @@
 """Pictures that anyone may fetch: avatars, headers and the logo."""
 
 import secrets
-from io import BytesIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models.fields.files import FieldFile
-from PIL import ExifTags, Image, ImageOps
 
+from core import confined
 from core.errors import Refused
+from core.file_limits import PICTURE_BYTES, PICTURE_TOO_LARGE
 
-MOST_BYTES = 16 * 1024 * 1024
-MOST_PIXELS = 50_000_000
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
-TOO_MANY_BYTES = "A picture can be at most 16 MB."
-TOO_MANY_PIXELS = "A picture can have at most 50 megapixels."
+SECONDS_TO_READ = 30
+
+
+@contextmanager
+def on_disk(upload: File[Any], *, field: str) -> Iterator[Path]:
+    """A copy for `core.confined` to read, in a folder that it may write to."""
+    with TemporaryDirectory(prefix="feedsite-upload-") as folder:
+        source = Path(folder, "upload")
+        with source.open("wb") as copy:
+            copy.writelines(upload.chunks())
+        try:
+            yield source
+        except confined.Unusable as problem:
+            raise Refused(str(problem), field=field) from problem
+
+
+def check_size(upload: File[Any], *, field: str) -> None:
+    if upload.size > PICTURE_BYTES:
+        raise Refused(PICTURE_TOO_LARGE, field=field)
 
 
 def reencode(upload: File[Any], size: tuple[int, int], *, field: str) -> bytes:
     """An upright WebP of this size, with nothing of the upload in it but its pixels."""
-    if upload.size > MOST_BYTES:
-        raise Refused(TOO_MANY_BYTES, field=field)
-    try:
-        with Image.open(upload, formats=FORMATS) as opened:
-            if opened.width * opened.height > MOST_PIXELS:
-                raise Refused(TOO_MANY_PIXELS, field=field)
-            opened.draft(None, (max(size), max(size)))
-            picture = ImageOps.fit(_upright(opened), size)
-    except Image.DecompressionBombError as error:
-        raise Refused(TOO_MANY_PIXELS, field=field) from error
-    except (OSError, SyntaxError, ValueError) as error:
-        raise Refused("This is not a whole JPEG, PNG, WebP or GIF picture.", field=field) from error
-    encoded = BytesIO()
-    picture.save(encoded, "WEBP", quality=85)
-    return encoded.getvalue()
-
-
-def _upright(opened: Image.Image) -> Image.Image:
-    # Pillow writes the metadata out again as it turns a picture, and fails on a camera's odd tag.
-    orientation = opened.getexif().get(ExifTags.Base.Orientation)
-    pixels = opened.convert("RGBA")
-    pixels.info.clear()
-    if orientation in range(2, 9):
-        pixels.getexif()[ExifTags.Base.Orientation] = orientation
-    return ImageOps.exif_transpose(pixels)
+    check_size(upload, field=field)
+    with on_disk(upload, field=field) as source:
+        target = source.with_name("cut")
+        confined.run(
+            "core.pixels:cut", seconds=SECONDS_TO_READ, source=source, target=target, size=size
+        )
+        return target.read_bytes()
 
 
 def replace(old: FieldFile, picture: bytes | None) -> str:

@@ -1,0 +1,15 @@
+"""How large a picture or a video may be. Confined decoders read this, so it imports nothing."""
+
+MB = 1024 * 1024
+
+PICTURE_BYTES = 16 * MB
+PICTURE_PIXELS = 50_000_000
+VIDEO_BYTES = 100 * MB
+VIDEO_SECONDS = 5 * 60
+VIDEO_PIXELS = 4096 * 2304
+
+PICTURE_TOO_LARGE = "A picture can be at most 16 MB."
+PICTURE_TOO_FINE = "A picture can have at most 50 megapixels."
+VIDEO_TOO_LARGE = "A video can be at most 100 MB."
+VIDEO_TOO_LONG = "A video can be at most 5 minutes long."
+VIDEO_TOO_FINE = "A video can have at most 4096 × 2304 pixels in a frame."

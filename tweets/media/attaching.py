@@ -1,0 +1,72 @@
+"""Putting attachments on a tweet, and taking them off."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+
+from django.db.models import Q
+from django.utils import timezone
+
+from core.errors import Refused
+from tweets.media import storing
+from tweets.media.details import Details
+from tweets.media.models import MOST_ATTACHMENTS, Attachment, Item, new_key
+from tweets.models import Tweet
+
+TOO_MANY = f"A tweet can have at most {MOST_ATTACHMENTS} photos, or one video."
+GONE = "An attachment is not there, or is on another tweet."
+
+
+@dataclass(frozen=True)
+class Choice:
+    id: int
+    details: Details = field(default_factory=Details)
+
+
+def choose(tweet: Tweet, choices: Sequence[Choice]) -> None:
+    """Give a tweet that is about to be saved its `media` and `medium`. Then call `bind`."""
+    wanted = {choice.id: choice.details for choice in choices}
+    if len(wanted) > MOST_ATTACHMENTS:
+        raise Refused(TOO_MANY, field="media")
+    found = Attachment.objects.filter(open_to(tweet)).in_bulk(wanted)
+    items = []
+    for id, details in wanted.items():
+        if (attachment := found.get(id)) is None:
+            raise Refused(GONE, field="media")
+        if not attachment.is_ready:
+            waiting = "A video has not finished processing. Try again in a moment."
+            raise Refused(attachment.error or waiting, field="media")
+        items.append(replace(attachment.item, **details.checked()))
+    kinds = {item.kind for item in items}
+    if Attachment.Kind.VIDEO in kinds and len(items) > 1:
+        raise Refused(TOO_MANY, field="media")
+    tweet.media = [asdict(item) for item in items]
+    tweet.medium = "text" if not kinds else "photo" if kinds == {Attachment.Kind.IMAGE} else "video"
+
+
+def open_to(tweet: Tweet) -> Q:
+    """Its author's loose attachments, and those that it has or had."""
+    return Q(owner_id=tweet.author_id) & (Q(tweet=None) | Q(tweet_id=tweet.pk))
+
+
+def bind(tweet: Tweet) -> None:
+    """In the transaction that saves the tweet. Of two that race for an attachment, one fails."""
+    if tweet.media and tweet.has_poll:
+        raise Refused("A tweet can have a poll or attachments, but not both.", field="media")
+    for item in sorted(Item.all_in(tweet.media), key=lambda item: item.id):
+        if not Attachment.objects.filter(open_to(tweet), pk=item.id, key=item.key).update(
+            tweet=tweet,
+            loose_since=None,
+            description=item.description,
+            focus_x=item.focus_x,
+            focus_y=item.focus_y,
+        ):
+            raise Refused(GONE, field="media")
+
+
+def release(tweet: Tweet, *, for_redraft: bool) -> None:
+    """A deleted tweet's URLs die at once. Its files go too, unless kept for a redraft."""
+    attachments = Attachment.objects.filter(tweet=tweet)
+    for item in Item.all_in(tweet.media) if for_redraft else ():
+        attachments.filter(pk=item.id).update(tweet=None, loose_since=timezone.now(), key=new_key())
+    if tweet.media or tweet.edited_at:
+        storing.discard(attachments)

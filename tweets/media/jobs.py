@@ -1,0 +1,34 @@
+from datetime import timedelta
+
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from core.events import handles
+from core.models import Event
+from core.tasks import periodic
+from tweets.media import storing, uploading
+from tweets.media.models import Attachment
+
+KEEP_LOOSE = timedelta(days=1)
+SWEPT_AT_ONCE = 50  # their files are deleted within one lease
+
+
+@handles(uploading.VIDEO_UPLOADED, name="media.convert_video")
+def convert_video(events: list[Event]) -> None:
+    for event in events:
+        uploading.convert(event.subject_id)
+
+
+@handles(storing.FILES_DROPPED, name="media.delete_files")
+def delete_files(events: list[Event]) -> None:
+    for event in events:
+        for name in event.payload["names"]:
+            default_storage.delete(name)
+
+
+@periodic(every=timedelta(hours=1))
+def sweep_attachments() -> None:
+    """Those that never reached a tweet, and those kept from a deleted one for a redraft."""
+    stale = Attachment.objects.filter(tweet=None, loose_since__lt=timezone.now() - KEEP_LOOSE)
+    while storing.discard(stale[:SWEPT_AT_ONCE]):
+        pass

@@ -1,0 +1,114 @@
+import secrets
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, Self
+
+from django.db import models
+from django.db.models import Q
+
+from accounts.models import Account
+from core.ids import NextId, time_of
+
+MOST_ATTACHMENTS = 4
+LONGEST_DESCRIPTION = 1500
+
+
+def new_key() -> str:
+    return secrets.token_hex(16)
+
+
+@dataclass(frozen=True)
+class Item:
+    """All that it takes to show an attachment.
+
+    A tweet keeps its own in `media`, so it is rendered from its row alone, and an earlier version
+    keeps the descriptions that it had.
+    """
+
+    id: int
+    key: str
+    kind: str
+    width: int
+    height: int
+    duration: float | None
+    preview_width: int
+    preview_height: int
+    blurhash: str
+    blur: str
+    description: str
+    focus_x: float
+    focus_y: float
+
+    @classmethod
+    def all_in(cls, stored: list[dict[str, Any]]) -> list[Self]:
+        return [cls(**values) for values in stored]
+
+
+class Attachment(models.Model):
+    """An uploaded photo or video. One that an edit takes off stays with its tweet's history."""
+
+    class Kind(models.TextChoices):
+        IMAGE = "image", "Photo"
+        ANIMATION = "gifv", "Animation"  # an animated GIF, or a video without sound
+        VIDEO = "video", "Video"
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        READY = "ready"
+        FAILED = "failed"
+
+    id = models.BigIntegerField(primary_key=True, db_default=NextId())
+    owner = models.ForeignKey(Account, models.PROTECT, related_name="+", db_index=False)
+    tweet = models.ForeignKey(
+        "tweets.Tweet", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    loose_since = models.DateTimeField(null=True)  # while it has no tweet
+    key = models.CharField(max_length=32, default=new_key)  # signs its URLs: a new one ends them
+    kind = models.CharField(max_length=5, choices=Kind)
+    state = models.CharField(max_length=7, choices=State)
+    error = models.TextField(blank=True)
+
+    # Names in the storage. While a video is waiting, `file` is the upload, and is never served.
+    file = models.CharField(max_length=100, blank=True)
+    preview = models.CharField(max_length=100, blank=True)
+    file_bytes = models.IntegerField()
+    preview_bytes = models.IntegerField()
+
+    width = models.IntegerField()
+    height = models.IntegerField()
+    duration = models.FloatField(null=True)
+    preview_width = models.IntegerField()
+    preview_height = models.IntegerField()
+    blurhash = models.CharField(max_length=40)
+    blur = models.TextField()  # the blurhash drawn: a WebP, in base 64
+
+    description = models.TextField(blank=True)
+    # From -1 to 1, rightwards and upwards: the point that a crop keeps in view.
+    focus_x = models.FloatField(default=0)
+    focus_y = models.FloatField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["owner", "tweet"],
+                include=["file_bytes", "preview_bytes"],
+                name="attachments_of_owner",
+            ),
+            models.Index(fields=["tweet"], name="attachments_of_tweet"),
+            models.Index(fields=["loose_since"], condition=Q(tweet=None), name="loose_attachments"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.pk}"
+
+    @property
+    def created_at(self) -> datetime:
+        return time_of(self.pk)
+
+    @property
+    def is_ready(self) -> bool:
+        return self.state == self.State.READY
+
+    @property
+    def item(self) -> Item:
+        return Item(**{field.name: getattr(self, field.name) for field in fields(Item)})

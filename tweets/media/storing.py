@@ -1,0 +1,52 @@
+"""Attachments' files in Django's storage, and each account's share of it."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import F, QuerySet, Sum
+
+from core.errors import Refused
+from core.events import emit
+from core.file_limits import MB
+from tweets.media.models import Attachment, new_key
+
+FILES_DROPPED = "media.files_dropped"
+
+
+def new_name(extension: str) -> str:
+    name = new_key()
+    return f"attachments/{name[:2]}/{name}.{extension}"
+
+
+def save(name: str, path: Path) -> None:
+    with path.open("rb") as file:
+        default_storage.save(name, File(file))
+
+
+def drop(*names: str) -> None:
+    """Delete files by a job, so only if this transaction commits, and then without fail."""
+    if wanted := [name for name in names if name]:
+        emit(FILES_DROPPED, payload={"names": wanted})
+
+
+@transaction.atomic
+def discard(attachments: QuerySet[Attachment]) -> int:
+    doomed = list(attachments.select_for_update())
+    Attachment.objects.filter(pk__in=[one.pk for one in doomed]).delete()
+    drop(*(name for one in doomed for name in (one.file, one.preview)))
+    return len(doomed)
+
+
+def check_quota(owner_id: int, *, adding: int, field: str = "file") -> None:
+    """It is exact if the caller holds the lock on the account."""
+    owned = Attachment.objects.filter(owner_id=owner_id)
+    used = owned.aggregate(used=Sum(F("file_bytes") + F("preview_bytes"), default=0))["used"]
+    if adding > 0 and used + adding > settings.MEDIA_QUOTA_MB * MB:
+        raise Refused(
+            f"An account can keep {settings.MEDIA_QUOTA_MB:,} MB of photos and video. "
+            "Delete some tweets that have them to make room.",
+            field=field,
+        )

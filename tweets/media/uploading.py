@@ -1,0 +1,177 @@
+"""An attachment before it is on a tweet: its upload, its conversion, and changes to it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.actions.relations import lock_accounts
+from accounts.models import Account
+from core import confined, file_limits, images
+from core.errors import NotFound, Refused
+from core.events import emit
+from core.models import Lane
+from core.ratelimits import Rate
+from tweets.media import formats, storing
+from tweets.media.details import Details
+from tweets.media.models import Attachment
+
+VIDEO_UPLOADED = "media.video_uploaded"
+UPLOADS = Rate("uploads", 100, 1800, "uploads in 30 minutes")
+# One worker converts everyone's, so nobody may fill its queue.
+MOST_WAITING = 4
+SECONDS_TO_CONVERT = 12 * 60  # less than the long lane's lease
+
+State = Attachment.State
+
+
+def upload(
+    *, owner: Account, file: File[Any], details: Details, thumbnail: File[Any] | None = None
+) -> Attachment:
+    """A photo is ready at once. A video is checked and gets its preview, and then waits."""
+    described = details.checked()
+    is_picture = _check_format(file)
+    UPLOADS.spend(owner.pk)
+    storing.check_quota(owner.pk, adding=1)  # before the work, for an account that is full
+    with images.on_disk(file, field="file") as source:
+        full, preview = source.with_name("full"), source.with_name("preview")
+        facts = is_picture and _read("stills:make_photo", source=source, full=full, preview=preview)
+        if is_photo := bool(facts):
+            attachment = Attachment(state=State.READY, file=storing.new_name("webp"))
+        else:
+            facts, full = _read("video:inspect", source=source, preview=preview), source
+            attachment = Attachment(state=State.WAITING, file=storing.new_name("upload"))
+        if thumbnail:
+            with _previewed(thumbnail) as (chosen, chosen_facts):
+                chosen.replace(preview)
+            facts |= chosen_facts
+        for name, value in (facts | described).items():
+            setattr(attachment, name, value)
+        attachment.owner = owner
+        _store(attachment, full, preview)
+    if not is_photo:
+        emit(VIDEO_UPLOADED, lane=Lane.LONG, actor_id=owner.pk, subject_id=attachment.pk)
+    return attachment
+
+
+def _check_format(file: File[Any]) -> bool:
+    """Is it a picture, rather than a video?"""
+    file.seek(0)
+    head = file.read(formats.HEAD_BYTES)
+    if formats.is_picture(head):
+        images.check_size(file, field="file")
+        return True
+    if not formats.demuxer_for(head):
+        raise Refused(formats.UNKNOWN, field="file")
+    if file.size > file_limits.VIDEO_BYTES:
+        raise Refused(file_limits.VIDEO_TOO_LARGE, field="file")
+    return False
+
+
+def _read(function: str, **paths: Path) -> Any:
+    return confined.run(f"tweets.media.{function}", seconds=images.SECONDS_TO_READ, **paths)
+
+
+@contextmanager
+def _previewed(thumbnail: File[Any]) -> Iterator[tuple[Path, dict[str, Any]]]:
+    images.check_size(thumbnail, field="thumbnail")
+    with images.on_disk(thumbnail, field="thumbnail") as source:
+        preview = source.with_name("preview")
+        yield preview, _read("stills:make_preview", source=source, preview=preview)
+
+
+def _store(attachment: Attachment, full: Path, preview: Path) -> None:
+    """The row comes before its files, so that a crash leaves none that the sweep cannot find."""
+    attachment.preview, attachment.loose_since = storing.new_name("webp"), timezone.now()
+    attachment.file_bytes, attachment.preview_bytes = full.stat().st_size, preview.stat().st_size
+    owner_id = attachment.owner_id
+    with transaction.atomic():
+        lock_accounts(owner_id)
+        storing.check_quota(owner_id, adding=attachment.file_bytes + attachment.preview_bytes)
+        waiting = Attachment.objects.filter(owner_id=owner_id, tweet=None, state=State.WAITING)
+        if not attachment.is_ready and waiting.count() >= MOST_WAITING:
+            wording = f"At most {MOST_WAITING} of your videos can wait to be prepared."
+            raise Refused(f"{wording} Try again in a moment.", field="file")
+        attachment.save(force_insert=True)
+    try:
+        storing.save(attachment.file, full)
+        storing.save(attachment.preview, preview)
+    except Exception:
+        storing.discard(Attachment.objects.filter(pk=attachment.pk))
+        raise
+
+
+def convert(id: int) -> None:
+    """Make a waiting video playable, or note why it cannot be. Either way the upload goes."""
+    waiting = Attachment.objects.filter(pk=id, state=State.WAITING)
+    if (attachment := waiting.first()) is None:
+        return
+    name = storing.new_name("mp4")
+    try:
+        with (
+            default_storage.open(attachment.file) as upload,
+            images.on_disk(upload, field="file") as source,
+        ):
+            made = source.with_name("made")
+            confined.run(
+                "tweets.media.video:convert", seconds=SECONDS_TO_CONVERT, source=source, target=made
+            )
+            size = made.stat().st_size
+            storing.check_quota(attachment.owner_id, adding=size - attachment.file_bytes)
+            storing.save(name, made)
+        outcome = {"state": State.READY, "file": name, "file_bytes": size}
+    except Refused as refusal:
+        outcome = {"state": State.FAILED, "error": refusal.message, "file": "", "file_bytes": 0}
+    with transaction.atomic():
+        # Meanwhile its owner may have deleted it, or another worker finished it.
+        storing.drop(attachment.file if waiting.update(**outcome) else name)
+
+
+def get_own(*, owner: Account, id: int) -> Attachment:
+    """One that is not on a tweet yet. One that could not be converted is refused with the cause."""
+    attachment = Attachment.objects.filter(pk=id, owner=owner, tweet=None).first()
+    if attachment is None:
+        raise NotFound
+    if attachment.state == State.FAILED:
+        raise Refused(attachment.error, field="file")
+    return attachment
+
+
+def wait_for(attachment: Attachment, *, seconds: float) -> Attachment:
+    deadline = time.monotonic() + seconds
+    while not attachment.is_ready and time.monotonic() < deadline:
+        time.sleep(0.2)
+        attachment = get_own(owner=attachment.owner, id=attachment.pk)
+    return attachment
+
+
+def change(
+    *, owner: Account, id: int, details: Details, thumbnail: File[Any] | None = None
+) -> Attachment:
+    own = Attachment.objects.filter(pk=get_own(owner=owner, id=id).pk, tweet=None)
+    values = details.checked()
+    if thumbnail:
+        UPLOADS.spend(owner.pk)
+        with _previewed(thumbnail) as (preview, facts):
+            values |= facts | {"preview": storing.new_name("webp")}
+            values["preview_bytes"] = size = preview.stat().st_size
+            storing.check_quota(owner.pk, adding=size, field="thumbnail")
+            storing.save(values["preview"], preview)
+    with transaction.atomic():
+        before = own.select_for_update().first()
+        own.update(**values)
+        if thumbnail:
+            storing.drop(before.preview if before else values["preview"])
+    return get_own(owner=owner, id=id)
+
+
+def delete(*, owner: Account, id: int) -> None:
+    own = Attachment.objects.filter(pk=id, owner=owner)
+    if not storing.discard(own.filter(tweet=None)):
+        raise Refused("This attachment is on a tweet.", field="id") if own.exists() else NotFound
