@@ -1,0 +1,63 @@
+"""Answers a request with a file from Django's storage, whole or in part."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from django.core.files.storage import FileSystemStorage, default_storage, storages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+
+from core.errors import NotFound
+
+TYPES = {".webp": "image/webp", ".mp4": "video/mp4"}
+CHUNK = 256 * 1024
+_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
+
+
+def file_response(request: HttpRequest, name: str) -> HttpResponseBase:
+    response: HttpResponseBase
+    if "X-Sends-Files" in request.headers and isinstance(storages["default"], FileSystemStorage):
+        # Caddy takes over, so that a slow download holds no web thread.
+        response = HttpResponse(headers={"X-Accel-Redirect": f"/{name}"})
+    else:
+        response = _streamed(request, name)
+    response["Content-Type"] = TYPES[PurePosixPath(name).suffix]
+    # Not in shared caches, and not for long: the file may be withdrawn.
+    response["Cache-Control"] = "private, max-age=3600"
+    response["Access-Control-Allow-Origin"] = "*"  # apps that run in a browser draw on it
+    return response
+
+
+def _streamed(request: HttpRequest, name: str) -> HttpResponseBase:
+    try:
+        size = default_storage.size(name)
+    except FileNotFoundError:
+        raise NotFound from None
+    part = _asked_range(request.headers.get("Range", ""), size)
+    headers = {"Accept-Ranges": "bytes"}
+    if part is not None:
+        if not part:
+            return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+        headers["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{size}"
+    sent = part or range(size)
+    headers["Content-Length"] = str(len(sent))
+    body = () if request.method == "HEAD" else _chunks(name, sent)
+    return StreamingHttpResponse(body, status=206 if part else 200, headers=headers)
+
+
+def _asked_range(header: str, size: int) -> range | None:
+    """None asks for the whole file, which HTTP allows for any header that is not understood."""
+    match = _RANGE.fullmatch(header)
+    if not match or not any(match.groups()):
+        return None
+    first, last = match.groups()
+    if not first:
+        return range(max(0, size - int(last)), size)
+    return range(int(first), min(size, int(last or size) + 1))
+
+
+def _chunks(name: str, part: range) -> Iterator[bytes]:
+    with default_storage.open(name) as file:
+        file.seek(part.start)
+        for start in part[::CHUNK]:
+            yield file.read(min(CHUNK, part.stop - start))

@@ -1,0 +1,29 @@
+from typing import Any
+
+from django import template
+from django.template.loader import render_to_string
+
+from tweets.media.links import links_to
+from tweets.media.models import Item
+from tweets.models import Revision, Tweet
+
+register = template.Library()
+
+GALLERY = "media/gallery.html"
+FOCUS_STEPS = 4  # the content security policy allows no inline style, so each step is a class
+
+
+@register.simple_tag
+def gallery(version: Tweet | Revision) -> str:
+    if not version.media:
+        return ""
+    tweet = version if isinstance(version, Tweet) else version.tweet
+    shown = [_shown(item, tweet) for item in Item.all_in(version.media)]
+    # A content warning already hides them.
+    is_covered = version.sensitive and not version.warning
+    return render_to_string(GALLERY, {"shown": shown, "is_covered": is_covered})
+
+
+def _shown(item: Item, tweet: Tweet) -> dict[str, Any]:
+    across, down = (round((at + 1) / 2 * FOCUS_STEPS) for at in (item.focus_x, -item.focus_y))
+    return {"item": item, "links": links_to(item, tweet), "focus": f"x{across} y{down}"}

@@ -1,0 +1,61 @@
+"""The attachments in a composer, so that a refusal gives them back with what was typed."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest
+
+from accounts.models import Account
+from core.errors import Refused
+from core.ids import parse_id
+from tweets.media import attaching, uploading
+from tweets.media.details import Details
+from tweets.media.links import links_to
+from tweets.media.models import MOST_ATTACHMENTS, Attachment, Item
+from tweets.models import Tweet
+
+
+@dataclass
+class Tile:
+    item: Item
+    description: str
+    focus: str
+    is_ready: bool = True
+
+    @classmethod
+    def of(cls, item: Item, *, is_ready: bool = True) -> "Tile":
+        return cls(item, item.description, f"{item.focus_x},{item.focus_y}", is_ready)
+
+    @property
+    def preview(self) -> str:
+        return links_to(self.item, None).preview
+
+    @property
+    def choice(self) -> attaching.Choice:
+        return attaching.Choice(self.item.id, Details(self.description, self.focus))
+
+
+def tile_of(attachment: Attachment) -> Tile:
+    return Tile.of(attachment.item, is_ready=attachment.is_ready)
+
+
+def tiles_on(tweet: Tweet) -> list[Tile]:
+    return [Tile.of(item) for item in Item.all_in(tweet.media)]
+
+
+def fill(tiles: list[Tile], request: HttpRequest, owner: Account, *, tweet_id: int | None) -> None:
+    """Add those that a form names, then the files that it carries. If it fails, the rest stay."""
+    ids = [parse_id(id) or 0 for id in request.POST.getlist("media")]
+    files = request.FILES.getlist("files")
+    usable = Attachment.objects.filter(attaching.open_to(Tweet(tweet_id, author=owner)))
+    found = usable.in_bulk(ids[:MOST_ATTACHMENTS])
+    for id in filter(found.__contains__, ids):
+        tile = tile_of(found[id])
+        tile.description = request.POST.get(f"description-{id}", tile.description)
+        tile.focus = request.POST.get(f"focus-{id}", tile.focus)
+        tiles.append(tile)
+    if len(ids) + len(files) > MOST_ATTACHMENTS:
+        raise Refused(attaching.TOO_MANY, field="media")
+    if len(tiles) < len(ids):
+        raise Refused(attaching.GONE, field="media")
+    for file in files:
+        tiles.append(tile_of(uploading.upload(owner=owner, file=file, details=Details())))

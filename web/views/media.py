@@ -1,0 +1,44 @@
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotFound
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.models import Account
+from core.errors import NotFound, Refused
+from tweets.media import links, uploading
+from tweets.media.details import Details
+from web.files import file_response
+from web.paging import render_piece
+from web.tray import tile_of
+from web.visitors import for_members
+
+
+@require_safe
+def file(
+    request: HttpRequest, id: int, expires: int, signature: str, name: str
+) -> HttpResponseBase:
+    """It asks nobody to sign in: the URL is the permission."""
+    try:
+        stored = links.stored_name(id=id, expires=expires, signature=signature, name=name)
+        return file_response(request, stored)
+    except NotFound:
+        # Not the site's page for it, which would be rendered for every dead picture.
+        return HttpResponseNotFound("This file is not there.", content_type="text/plain")
+
+
+@require_POST
+@for_members
+def upload(request: HttpRequest, viewer: Account) -> HttpResponse:
+    if not (files := request.FILES.getlist("file")):
+        raise Refused("Choose a file.", field="file")
+    attachment = uploading.upload(owner=viewer, file=files[0], details=Details())
+    return render_piece(request, "media/tile.html", {"tile": tile_of(attachment)})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def tile(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    """The composer asks whether a video is ready yet, or POSTs to take an upload back."""
+    if request.method == "POST":
+        uploading.delete(owner=viewer, id=id)
+        return HttpResponse(status=204)
+    attachment = uploading.get_own(owner=viewer, id=id)
+    return render_piece(request, "media/tile.html", {"tile": tile_of(attachment)})
