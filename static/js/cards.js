@@ -6,8 +6,9 @@ export function cardsOf(id, within = document) {
 
 /** Takes out of a new page the tweets that an earlier one has shown, unless a reply needs them. */
 export function dropRepeats(html) {
+  const within = document.querySelector("tweet-feed") ?? document;
   for (const card of html.querySelectorAll(".card")) {
-    if (!card.closest(".original") && cardsOf(card.dataset.tweet).length) card.remove();
+    if (!card.closest(".original") && cardsOf(card.dataset.tweet, within).length) card.remove();
   }
 }
 
@@ -22,10 +23,19 @@ export function updateActions(fresh) {
   }
 }
 
+/** The same for what it says. A content warning that was opened stays open. */
+export function updateContent(fresh) {
+  for (const card of cardsOf(fresh.dataset.tweet)) {
+    const content = fresh.querySelector(".content").cloneNode(true);
+    if (card.querySelector(".content > [open]")) content.querySelector(":scope > details")?.setAttribute("open", "");
+    card.querySelector(".content").replaceWith(content);
+  }
+}
+
 /** In a thread, a deleted tweet leaves a note, so that its replies still make sense. */
 export function removeTweet(id) {
-  for (const card of document.querySelectorAll(`[data-tweet="${id}"], [data-row="${id}"]`)) {
-    if (!card.closest(".thread, .answered")) {
+  for (const card of document.querySelectorAll(`[data-tweet="${id}"], [data-row="${id}"], [data-quoted="${id}"]`)) {
+    if (!card.closest(".thread, .answered, .quote")) {
       card.remove();
       continue;
     }
