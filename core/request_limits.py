@@ -1,28 +1,56 @@
 """What is refused before a request is read, on pages and in the API alike."""
 
+from io import BytesIO
+from shutil import copyfileobj
+from typing import Any
+
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.core.handlers.wsgi import LimitedStream
 from django.http import HttpRequest
 
 from core import file_limits
-from core.errors import Malformed, Refused, TooLarge
+from core.errors import Malformed, TooLarge
 
-
-class LengthRequired(Refused):
-    status = 411
+TOO_LARGE = "A request can be at most 1 MB."
 
 
 def check(request: HttpRequest, *, pictures: int, video: bool = False) -> None:
     """Beyond the usual size of a body, it may upload so many `pictures`, and perhaps a `video`."""
+    declared = request.META.get("CONTENT_LENGTH") or "0"
+    length = int(declared) if declared.isdecimal() else 0
     if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
         raise Malformed("The address holds a NUL character.")
-    declared = request.META.get("CONTENT_LENGTH") or "0"
-    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    wording = "A request can be at most 1 MB."
-    if pictures and request.META.get("CONTENT_TYPE", "").startswith("multipart/form-data"):
-        if declared == "0" and "HTTP_TRANSFER_ENCODING" in request.META:
-            # Django would take it for an empty form.
-            raise LengthRequired("An upload of more than 2 MB needs a Content-Length header.")
+    limit, wording = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, TOO_LARGE
+    has_files = pictures and request.META.get("CONTENT_TYPE", "").startswith("multipart/form-data")
+    if has_files:
         limit += pictures * file_limits.PICTURE_BYTES + video * file_limits.VIDEO_BYTES
         wording = file_limits.PICTURE_TOO_LARGE + f" {file_limits.VIDEO_TOO_LARGE}" * video
-    if declared.isdecimal() and int(declared) > limit:
+    if not length and "HTTP_TRANSFER_ENCODING" in request.META:
+        length = _accept_chunks(request, limit, read_now=not has_files)
+    if length > limit:
         raise TooLarge(wording)
+
+
+def _accept_chunks(request: HttpRequest, limit: int, *, read_now: bool) -> int:
+    """Give a length to a body that came without one, which Django would take for an empty one."""
+    plain: Any = getattr(request, "_request", request)  # the API wraps it
+    source = request.META.get("wsgi.input") or plain._stream
+    length = limit
+    if read_now:
+        body = BytesIO()
+        copyfileobj(LimitedStream(source, limit + 1), body)
+        source, length = BytesIO(body.getvalue()), body.tell()
+    plain._stream = LimitedStream(source, length)
+    request.META["CONTENT_LENGTH"] = str(length)
+    return length
+
+
+def read_form(request: HttpRequest) -> None:
+    """Read a form that may be large for its files' sake. The rest of it has the usual limit."""
+    try:
+        request.POST  # noqa: B018
+    except RequestDataTooBig:
+        raise TooLarge(TOO_LARGE) from None
+    except TooManyFilesSent:
+        raise TooLarge(f"Choose at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files.") from None

@@ -42,12 +42,17 @@ def tiles_on(tweet: Tweet) -> list[Tile]:
     return [Tile.of(item) for item in Item.all_in(tweet.media)]
 
 
+def fingerprint(request: HttpRequest) -> str:
+    """Tells two sendings of one form apart, if only their attachments differ."""
+    files = [f"{file.name} {file.size}" for file in request.FILES.getlist("files")]
+    return "\n".join(request.POST.getlist("media") + files)
+
+
 def fill(tiles: list[Tile], request: HttpRequest, owner: Account, *, tweet_id: int | None) -> None:
     """Add those that a form names, then the files that it carries. If it fails, the rest stay."""
     ids = [parse_id(id) or 0 for id in request.POST.getlist("media")]
     files = request.FILES.getlist("files")
-    usable = Attachment.objects.filter(attaching.open_to(Tweet(tweet_id, author=owner)))
-    found = usable.in_bulk(ids[:MOST_ATTACHMENTS])
+    found = attaching.usable(owner.pk, tweet_id).in_bulk(ids[:MOST_ATTACHMENTS])
     for id in filter(found.__contains__, ids):
         tile = tile_of(found[id])
         tile.description = request.POST.get(f"description-{id}", tile.description)

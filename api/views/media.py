@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import media
+from api import media, media_forms
 from api.endpoint import Endpoint, id_in_path
 from api.formats import validated
 from tweets.media import uploading
@@ -22,11 +22,11 @@ class NewMedia(Endpoint):
     video = True
 
     def post(self, request: Request, waits: bool = False) -> HttpResponse:
-        given = validated(request, media.NewMedia)
+        given = validated(request, media_forms.NewMedia)
         attachment = uploading.upload(
             owner=self.account,
             file=given["file"],
-            details=media.details_in(given),
+            details=media_forms.details_in(given),
             thumbnail=given.get("thumbnail"),
         )
         if waits:
@@ -42,11 +42,11 @@ class OneMedia(Endpoint):
         return _answer(uploading.get_own(owner=self.account, id=id_in_path(id)), while_waiting=206)
 
     def put(self, request: Request, id: str) -> HttpResponse:
-        given = validated(request, media.MediaChanges)
+        given = validated(request, media_forms.MediaChanges)
         attachment = uploading.change(
             owner=self.account,
             id=id_in_path(id),
-            details=media.details_in(given),
+            details=media_forms.details_in(given),
             thumbnail=given.get("thumbnail"),
         )
         return _answer(attachment, while_waiting=200)

@@ -2,10 +2,13 @@ import http.client
 import json
 import urllib.request
 from base64 import b64encode
+from contextlib import closing
+
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from core.file_limits import MB
 from tests.browser.steps import card, expect
-from tests.media.samples import clip, still
+from tests.media.samples import as_file, clip, still
 
 HAND_OVER = """(form, [type, content]) => {
   const data = new DataTransfer();
@@ -77,9 +80,27 @@ def test_a_video_is_prepared_plays_and_is_sent_by_caddy_in_ranges(join, site):
     [file] = site.data.media.rglob("*.mp4")
     assert site.request(f"/media/{file.relative_to(site.data.media)}").status == 404
 
-    # Refused by its declared length, before a byte of it is sent.
-    connection = http.client.HTTPConnection("127.0.0.1", site.port, timeout=10)
-    connection.request("POST", "/api/v2/media", headers={"Content-Length": str(200 * MB)})
-    refusal = connection.getresponse()
-    assert (refusal.status, "100 MB" in json.load(refusal)["error"]) == (413, True)
-    connection.close()
+
+def test_large_and_chunked_bodies_get_through_caddy_or_are_refused_in_words(site):
+    def send(path, body, kind=MULTIPART_CONTENT, **headers):
+        with closing(http.client.HTTPConnection("127.0.0.1", site.port, timeout=30)) as connection:
+            connection.request("POST", f"/api/{path}", body, {"Content-Type": kind, **headers})
+            response = connection.getresponse()
+            return response.status, json.load(response)
+
+    status, answer = send("v2/media", None, **{"Content-Length": str(200 * MB)})
+    assert (status, "100 MB" in answer["error"]) == (413, True)
+
+    # A little more than Caddy buffers, so that the refusal comes while it is still sending.
+    form = encode_multipart(BOUNDARY, {"file": as_file(still() + bytes(2 * MB + 1000))})
+    assert {send("v2/media", form)[0] for _ in range(10)} == {401}
+
+    follows = site.data.path / "follows.csv"
+    follows.write_text("follower,followee\nstreamer,other\n")
+    site.manage("import_follows", follows)
+    signed = {"Authorization": f"Bearer {site.tokens('streamer')['streamer']}"}
+    id = send("v2/media", iter([form]), **signed)[1]["id"]
+    tweet = json.dumps({"media_ids": [id], "visibility": "private"}).encode()
+    posted = send("v1/statuses", iter([tweet]), "application/json", **signed)[1]
+    assert posted["media_attachments"][0]["id"] == id
+    assert send("v1/statuses", iter([bytes(MB + 1)]), "application/json", **signed)[0] == 413

@@ -89,7 +89,7 @@ def test_an_edit_changes_attachments_and_history_keeps_the_old(ana, stored):
         [(second, "by form")],
         [],
     ]
-    assert ana.page(f"/tweets/{id}/history").count("data-view") == 4
+    assert ana.page(f"/@ana/{id}/history").count("data-view") == 4
     assert ana.ids("timelines/public", only_media=True) == []
     oldest = history[0]["media_attachments"][0]["url"]
     assert fetch(oldest).status_code == 200
@@ -135,6 +135,12 @@ def test_without_javascript_files_are_posted_described_and_taken_off(ana):
     assert described(ana.get("timelines/home")[0]) == [(id, "Flashes")]
     ana.browser.post(edit, {"text": "no film"})
     assert described(ana.get("timelines/home")[0]) == []
+
+
+def test_the_composer_takes_four_files_and_none_from_a_visitor(ana, nobody):
+    five = ana.browser.post("/compose", {"files": [as_file(still()) for _ in range(5)]})
+    assert (five.status_code, "at most 4 files" in five.text) == (413, True)
+    assert nobody.browser.post("/compose/media", {"file": as_file(bytes(2**21))}).status_code == 413
 
 
 def test_the_composer_shows_nobody_elses_upload(ana, ben):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from core.errors import Refused
@@ -27,7 +27,7 @@ def choose(tweet: Tweet, choices: Sequence[Choice]) -> None:
     wanted = {choice.id: choice.details for choice in choices}
     if len(wanted) > MOST_ATTACHMENTS:
         raise Refused(TOO_MANY, field="media")
-    found = Attachment.objects.filter(open_to(tweet)).in_bulk(wanted)
+    found = usable(tweet.author_id, tweet.pk).in_bulk(wanted)
     items = []
     for id, details in wanted.items():
         if (attachment := found.get(id)) is None:
@@ -43,9 +43,9 @@ def choose(tweet: Tweet, choices: Sequence[Choice]) -> None:
     tweet.medium = "text" if not kinds else "photo" if kinds == {Attachment.Kind.IMAGE} else "video"
 
 
-def open_to(tweet: Tweet) -> Q:
-    """Its author's loose attachments, and those that it has or had."""
-    return Q(owner_id=tweet.author_id) & (Q(tweet=None) | Q(tweet_id=tweet.pk))
+def usable(owner_id: int, tweet_id: int | None) -> QuerySet[Attachment]:
+    """An account's loose attachments, and those that this tweet has or had."""
+    return Attachment.objects.filter(Q(tweet=None) | Q(tweet_id=tweet_id), owner_id=owner_id)
 
 
 def bind(tweet: Tweet) -> None:
@@ -53,7 +53,8 @@ def bind(tweet: Tweet) -> None:
     if tweet.media and tweet.has_poll:
         raise Refused("A tweet can have a poll or attachments, but not both.", field="media")
     for item in sorted(Item.all_in(tweet.media), key=lambda item: item.id):
-        if not Attachment.objects.filter(open_to(tweet), pk=item.id, key=item.key).update(
+        chosen = usable(tweet.author_id, tweet.pk).filter(pk=item.id, key=item.key)
+        if not chosen.update(
             tweet=tweet,
             loose_since=None,
             description=item.description,

@@ -41,8 +41,10 @@ def upload(
     storing.check_quota(owner.pk, adding=1)  # before the work, for an account that is full
     with images.on_disk(file, field="file") as source:
         full, preview = source.with_name("full"), source.with_name("preview")
-        facts = is_picture and _read("stills:make_photo", source=source, full=full, preview=preview)
-        if is_photo := bool(facts):
+        facts: Any = None
+        if is_picture:
+            facts = _read("stills:make_photo", source=source, full=full, preview=preview)
+        if facts:
             attachment = Attachment(state=State.READY, file=storing.new_name("webp"))
         else:
             facts, full = _read("video:inspect", source=source, preview=preview), source
@@ -55,7 +57,7 @@ def upload(
             setattr(attachment, name, value)
         attachment.owner = owner
         _store(attachment, full, preview)
-    if not is_photo:
+    if not attachment.is_ready:
         emit(VIDEO_UPLOADED, lane=Lane.LONG, actor_id=owner.pk, subject_id=attachment.pk)
     return attachment
 

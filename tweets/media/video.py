@@ -112,7 +112,12 @@ class _Upright:
         self.graph = av.filter.Graph()
         self.graph.threads = 1
         steps = [self.graph.add(*step) for step in _turns(first)]
-        source = self.graph.add_buffer(template=self._scaled(first), time_base=TICK)
+        source = self.graph.add_buffer(
+            width=self.size[0],
+            height=self.size[1],
+            format=av.VideoFormat("yuv420p"),
+            time_base=TICK,
+        )
         self.graph.link_nodes(source, *steps, self.graph.add("buffersink")).configure()
 
     def _scaled(self, frame: av.VideoFrame) -> av.VideoFrame:
@@ -239,7 +244,8 @@ def convert(*, source: str, target: str) -> None:
             writers["audio"] = _Sound(output)
         start = (container.start_time or 0) / av.time_base
         for packet in container.demux(tracks):
-            for frame in packet.decode():
+            frames: list[Any] = packet.decode()
+            for frame in frames:
                 second = max(0, (frame.time or 0) - start)
                 if second > LONGEST:
                     raise Unusable(file_limits.VIDEO_TOO_LONG)
