@@ -7,10 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from core.runner import drain
 from tests.people import Person
 
+POLL = {"options": ["yes", "no"], "expires_in": 600}
 # Path: statements with nothing in Redis, and then with everything there.
 LISTS = {
     "/api/v1/timelines/home": (5, 2),
-    "/api/v1/timelines/top": (0, 0),
+    "/api/v1/timelines/top": (19, 4),
     "/api/v1/timelines/public": (4, 2),
     "/api/v1/timelines/tag/tea": (4, 2),
     "/api/v1/accounts/{ana}/statuses": (7, 4),
@@ -20,16 +21,26 @@ LISTS = {
     "/api/v1/statuses/{tweet}/context": (10, 6),
     "/api/v1/statuses/{tweet}/favourited_by": (3, 3),
     "/api/v1/statuses/{tweet}/reblogged_by": (3, 3),
+    "/api/v1/statuses/{tweet}/quotes": (6, 4),
+    "/api/v1/bookmarks": (5, 3),
+    "/api/v1/favourites": (5, 3),
+    "/api/v1/conversations": (6, 4),
+    "/bookmarks": (7, 6),
+    "/messages": (8, 8),
+    "/admin/tweets/poll/": (4, 4),
+    "/admin/tweets/revision/": (4, 4),
     "/api/v1/follow_requests": (2, 2),
+    "/api/v1/directory": (2, 2),
+    "/directory": (6, 6),
     "/api/v1/mutes": (2, 2),
     "/api/v1/blocks": (2, 2),
-    "/home/top": (0, 0),
-    "/home/latest": (8, 6),
-    "/settings/top": (0, 0),
-    "/admin/recommendations/ranker/": (0, 0),
+    "/home/top": (22, 9),
+    "/home/latest": (9, 6),
+    "/settings/top": (7, 7),
+    "/admin/recommendations/ranker/": (4, 4),
     "/public": (6, 5),
     "/tags/tea": (6, 5),
-    "/@ana": (10, 8),
+    "/@ana": (12, 10),
     "/@ana/with_replies": (10, 8),
     "/@ana/followers": (7, 7),
     "/@ana/following": (7, 7),
@@ -62,7 +73,10 @@ def test_each_list_costs_a_fixed_number_of_statements(size, settings, db):
         fan.post(f"statuses/{tweet}/favourite"), fan.retweet(tweet)
         ana.reply(fan.reply(tweet, "@ana"))
         ana.browser.post(f"/@{fan.account.username}/prefer", {"change": "more"})
-        ana.retweet(fan.tweet("#tea with @ana"))
+        ana.retweet(fans := fan.tweet("#tea with @ana", quoted_status_id=tweet, poll=POLL))
+        ana.post(f"statuses/{fans}/bookmark"), ana.post(f"statuses/{fans}/favourite")
+        fan.tweet("@ana", visibility="direct")
+        ana.post(f"statuses/{ana.tweet()}/pin")
     ana.update(locked=True)
     for number in range(size):
         Person.join(f"asker{number}").follow(ana)
@@ -83,4 +97,5 @@ def test_each_list_costs_a_fixed_number_of_statements(size, settings, db):
     for number, path in enumerate(LISTS):
         settings.REDIS_PREFIX += f":{number}"
         counted[path] = (statements(path), statements(path))
-    assert counted == LISTS
+    wrong = {path: n for path, n in counted.items() if n != LISTS[path]}
+    assert not wrong, str(wrong)
