@@ -1,5 +1,7 @@
 import pytest
 
+import feedsite.urls  # noqa: F401  (it reads MEDIA_ROOT once, and must see the real one)
+
 
 @pytest.fixture(autouse=True)
 def stored(settings, tmp_path):

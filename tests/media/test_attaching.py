@@ -114,6 +114,13 @@ def test_timelines_narrow_to_media_under_rule_one(ana, ben, cy):
     assert ben.ids("timelines/tag/view", only_media=True) == [tagged]
 
 
+def test_muted_words_cover_alt_text(ana, ben):
+    rule = {"title": "Bugs", "context": ["public"], "keywords_attributes": [{"keyword": "spider"}]}
+    ben.app.post("/api/v2/filters", rule, "application/json")
+    id = ana.tweet("look", media_ids=[upload(ana, description="A spider")["id"]])
+    assert ben.get(f"statuses/{id}")["filtered"][0]["keyword_matches"] == ["spider"]
+
+
 def test_without_javascript_files_are_posted_described_and_taken_off(ana):
     ana.browser.post("/compose", {"files": [as_file(still()), as_file(still())]})
     assert len(ana.get("timelines/home")[0]["media_attachments"]) == 2
