@@ -26,6 +26,7 @@ class Endpoint(APIView):
     scopes: dict[str, str] = {}  # the scope that each HTTP method needs
     is_open = False  # may someone without a token GET it?
     pictures = 0  # how many a request may upload
+    video = False  # may it upload one too?
     alongside = "NULL"  # SQL columns about the token's account, to read in the same statement
 
     viewer: Account | None = None
@@ -41,7 +42,7 @@ class Endpoint(APIView):
         method = "GET" if request.method == "HEAD" else str(request.method)
         if method not in self.scopes:
             self.http_method_not_allowed(request)
-        request_limits.check(request, pictures=self.pictures)
+        request_limits.check(request, pictures=self.pictures, video=self.video)
 
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         is_bearer = scheme.lower() == "bearer"

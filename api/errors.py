@@ -16,6 +16,7 @@ FIELD_NAMES = {
     "quote_of": "quoted_status_id",
     "warning": "spoiler_text",
     "thread": "continuation",
+    "media": "media_ids",
     "name": "display_name",
     "bio": "note",
     "places": "context",

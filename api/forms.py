@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from accounts.models import BROADCAST, Visibility
+from api.media_forms import WithMedia
 from core.ids import LARGEST_ID
 
 
@@ -54,13 +55,12 @@ class NewVote(serializers.Serializer[Any]):
     choices = serializers.ListField(child=serializers.IntegerField(), max_length=20)
 
 
-class EditedStatus(serializers.Serializer[Any]):
+class EditedStatus(WithMedia):
     status = serializers.CharField(source="text", default="", allow_blank=True)
     spoiler_text = serializers.CharField(source="warning", default="", allow_blank=True)
     sensitive = serializers.BooleanField(default=False)
     language = Language()
     poll = NewPoll(required=False)
-    media_ids = Unsupported()
 
 
 class NewStatus(EditedStatus):

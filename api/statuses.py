@@ -7,7 +7,7 @@ import orjson
 from django.conf import settings
 
 from accounts.models import Account
-from api import filters, shapes
+from api import filters, media, shapes
 from core import fragments
 from tweets import muted_words
 from tweets import text as tweet_text
@@ -15,7 +15,7 @@ from tweets.models import Revision, Tweet
 from tweets.polls import PollState
 from tweets.queries import Card, load
 
-FORMAT = fragments.format_of(__file__, shapes.__file__, tweet_text.__file__)
+FORMAT = fragments.format_of(__file__, shapes.__file__, media.__file__, tweet_text.__file__)
 
 # A fragment stops inside `account`, its last member. This closes both.
 ENDING = (
@@ -109,7 +109,7 @@ def edit(revision: Revision, tweet: Tweet) -> dict[str, Any]:
         "created_at": shapes.timestamp(revision.created_at),
         "account": shapes.account(tweet.author),
         "poll": {"options": options} if options else None,
-        "media_attachments": [],
+        "media_attachments": media.attachments(revision.media, tweet),
         "emojis": [],
     }
 
@@ -141,7 +141,7 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
         + tweet_text.to_html(tweet.text, entities, absolute=True, usernames=names),
         "pinned": tweet.pinned_at is not None,
         "application": None,
-        "media_attachments": [],
+        "media_attachments": media.attachments(tweet.media, tweet),
         "mentions": [_mention(mentioned[id]) for id in tweet.mentioned_ids],
         "tags": [
             {"name": tag, "url": settings.SITE_URL + tweet_text.tag_path(tag)}

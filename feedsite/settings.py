@@ -37,6 +37,7 @@ ALLOWED_HOSTS += env.list("FEEDSITE_ALLOWED_HOSTS", default=[])
 BEHIND_PROXY: bool = env.bool("FEEDSITE_BEHIND_PROXY", False)
 RATE_LIMITS: bool = env.bool("FEEDSITE_RATE_LIMITS", True)
 TWEET_LENGTH: int = env.int("FEEDSITE_TWEET_LENGTH", 280)
+MEDIA_QUOTA_MB: int = env.int("FEEDSITE_MEDIA_QUOTA_MB", 2048)
 TIMELINE_LENGTH: int = env.int("FEEDSITE_TIMELINE_LENGTH", 1000)
 FANOUT_PLAN: str = env.str("FEEDSITE_FANOUT_PLAN", "") or "adaptive"
 FANOUT_THRESHOLD: int = env.int("FEEDSITE_FANOUT_THRESHOLD", 10_000)
@@ -243,6 +244,7 @@ CONTENT_SECURITY_POLICY = {
         "script-src": ["'self'"],
         "style-src": ["'self'"],
         "img-src": ["'self'", "data:"],  # the 2FA QR code is a data URL
+        "media-src": ["'self'"],
         "connect-src": ["'self'"],
         "form-action": ["'self'"],
         "base-uri": ["'none'"],

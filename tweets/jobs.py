@@ -8,6 +8,7 @@ from core.tasks import periodic
 from tweets.actions import voting
 from tweets.actions.editing import EDITED
 from tweets.actions.posting import DELETED, POSTED
+from tweets.media import jobs  # noqa: F401  (registers its handlers)
 from tweets.models import PostKey
 
 

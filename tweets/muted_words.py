@@ -44,6 +44,7 @@ FROM accounts_wordfilter mine WHERE account_id = %(reader)s AND {IN_FORCE_SQL} O
 TEXTS = """
 SELECT id, ARRAY[text, warning]
     || ARRAY(SELECT unnest(options) FROM tweets_poll WHERE tweet_id = tweet.id)
+    || ARRAY(SELECT item ->> 'description' FROM jsonb_array_elements(media) item)
 FROM tweets_tweet tweet WHERE id = ANY(%(ids)s::bigint[])
 """
 

@@ -19,9 +19,10 @@ from tweets import text as tweet_text
 from tweets.queries import Card, load
 from web import muted_words
 from web.templatetags import feedsite as tags
+from web.templatetags import media as media_tags
 
 CARD, QUOTE = "tweets/card.html", "tweets/quote.html"
-TEMPLATES = (CARD, QUOTE, "tweets/content.html")
+TEMPLATES = (CARD, QUOTE, "tweets/content.html", media_tags.GALLERY)
 QUOTE_IS_GONE = '<p class="unavailable">The quoted tweet is not available.</p>'
 SLOT_NAMES = (
     "row",
@@ -96,7 +97,9 @@ def render_by_id(
 @cache
 def _format() -> str:
     files = [get_template(name).origin.name for name in TEMPLATES]  # type: ignore[attr-defined]
-    return fragments.format_of(__file__, *files, tweet_text.__file__, tags.__file__)
+    return fragments.format_of(
+        __file__, *files, tweet_text.__file__, tags.__file__, media_tags.__file__
+    )
 
 
 def _render_fragments(ids: list[int], viewer_id: int | None) -> dict[int, bytes]:

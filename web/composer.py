@@ -11,6 +11,7 @@ from accounts.models import Account, Visibility
 from core.paging import number_in
 from tweets.actions import posting, voting
 from tweets.models import Tweet
+from web.tray import Tile
 
 DAY = 86400
 
@@ -23,6 +24,7 @@ class Composer:
     sensitive: bool = False
     parts: list[str] = field(default_factory=list)  # the further tweets of a thread
     options: list[str] = field(default_factory=list)
+    tiles: list[Tile] = field(default_factory=list)  # its attachments
     seconds: int = DAY
     multiple: bool = False
     reply_to_id: int | None = None

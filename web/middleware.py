@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
@@ -11,6 +12,7 @@ from web.visitors import viewer_of
 UNCHECKED = ("/api/", "/static/", "/media/", "/favicon.ico", "/healthz", "/readyz")
 OPEN_TO_THE_SUSPENDED = ("/auth/logout/", "/about", "/privacy")
 PICTURES_ACCEPTED = {"/settings": 2, "/admin/core/site/1/change/": 1}
+TAKES_MEDIA = re.compile(r"/compose(/media)?|/tweets/\d+/edit")
 
 
 class RefusalMiddleware:
@@ -36,11 +38,15 @@ class RefusalMiddleware:
 
 
 def _check(request: HttpRequest) -> None:
-    request_limits.check(request, pictures=PICTURES_ACCEPTED.get(request.path, 0))
+    takes_media = bool(TAKES_MEDIA.fullmatch(request.path) and viewer_of(request))
+    pictures = PICTURES_ACCEPTED.get(request.path, int(takes_media))
+    request_limits.check(request, pictures=pictures, video=takes_media)
     viewer = viewer_of(request)
     ratelimits.spend_request(request, viewer.pk if viewer else None)
     if viewer and viewer.suspended_at and request.path not in OPEN_TO_THE_SUSPENDED:
         raise Forbidden("Your account is suspended.")
+    if takes_media:
+        request_limits.read_form(request)
 
 
 def _page_for(request: HttpRequest, error: Exception) -> HttpResponse:

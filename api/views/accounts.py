@@ -20,6 +20,7 @@ from core.paging import Page, account_window, tweet_window
 from recommendations.models import Visit
 from recommendations.ranking.choices import note_visit
 from timelines import queries as timelines
+from timelines.media import with_media
 from tweets import shelves
 
 
@@ -83,7 +84,14 @@ class AccountStatuses(Endpoint):
             pinned = shelves.pinned(viewer=self.viewer, account=account) if is_first_page else []
             return json_response(statuses.many(pinned))
         if filters["only_media"]:
-            return Response([])  # no tweet has media
+            page = with_media(
+                viewer=self.viewer,
+                window=window,
+                account=account,
+                tag=filters.get("tagged"),
+                replies=not filters["exclude_replies"],
+            )
+            return timeline_response(request, page)
         if not window.low and window.high == LARGEST_ID:
             note_visit(reader=self.viewer, account_id=account.pk, kind=Visit.Kind.PROFILE)
         page = timelines.profile(

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.models import Account
-from api import forms, statuses
+from api import forms, media_forms, statuses
 from api.endpoint import Endpoint, id_in_path, paged_response
 from api.formats import ids_in_query, json_response, validated
 from api.views.accounts import accounts_response
@@ -26,6 +26,7 @@ def status_response(viewer: Account | None, id: int) -> HttpResponse:
 def _arguments(request: Request, form: type[forms.EditedStatus]) -> dict[str, Any]:
     """The form's fields, as the actions take them."""
     given = validated(request, form)
+    given["media"] = media_forms.choices_in(request, given)
     if "poll" in given:
         given["poll"] = voting.NewPoll(**given["poll"])
     return {name: value for name, value in given.items() if value is not None}
@@ -79,7 +80,8 @@ class OneStatus(Endpoint):
         card = get_card(viewer=self.account, id=id_in_path(id))
         # Apps offer "delete and redraft", for which they need the text as it was typed.
         status = orjson.loads(statuses.one(card)) | {"text": tweet_of(card).text}
-        posting.delete(account=self.account, id=card.id)
+        for_redraft = not validated(request, media_forms.DeletedStatus)["delete_media"]
+        posting.delete(account=self.account, id=card.id, for_redraft=for_redraft)
         return Response(status)
 
 

@@ -6,6 +6,7 @@ from api.endpoint import Endpoint, paged_response
 from api.formats import validated
 from core.paging import Page, tweet_window
 from timelines import queries
+from timelines.media import with_media
 from timelines.reading import Entry
 
 
@@ -32,8 +33,11 @@ class Open(Endpoint):
 
     def get(self, request: Request, tag: str | None = None) -> HttpResponse:
         window = tweet_window(request.query_params)
-        if any(validated(request, forms.OpenTimeline).values()):
-            page: Page[Entry] = Page()  # no tweet is remote, or has media
+        filters = validated(request, forms.OpenTimeline)
+        if filters["remote"]:
+            page: Page[Entry] = Page()  # no tweet is remote
+        elif filters["only_media"]:
+            page = with_media(viewer=self.viewer, window=window, tag=tag)
         elif tag:
             page = queries.hashtag(viewer=self.viewer, tag=tag, window=window)
         else:

@@ -15,6 +15,7 @@ from ops.demo.everyday import add_everyday_things
 from ops.demo.history import Resident, write_history
 from ops.demo.lists import make_lists
 from ops.demo.muting import add_muting
+from ops.demo.photos import post_photos
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
 from recommendations.ranking import choices
@@ -60,6 +61,7 @@ def make_demo(*, password: str) -> None:
     write_history(residents, random)
     add_everyday_things(visitor, [resident.account for resident in residents])
     add_muting(visitor, [resident.account for resident in residents])
+    post_photos([resident.account for resident in residents[:12]], random)
     choices.prefer(reader=visitor, account=residents[4].account, change=1)
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)

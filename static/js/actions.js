@@ -66,7 +66,7 @@ document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (!menu.contains(target)) menu.open = false;
   }
-  const control = target.closest("a, button, summary, label");
+  const control = target.closest("a, button, summary, label, video");
   if (control?.matches(".delete")) {
     event.preventDefault();
     deleteTweet(control).catch(report);

@@ -5,4 +5,6 @@ import "./feed.js";
 import "./live.js";
 import "./next-page.js";
 import "./seen.js";
+import "./tray.js";
+import "./viewer.js";
 import "./why.js";

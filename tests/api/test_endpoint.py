@@ -33,8 +33,9 @@ def test_each_route_checks_the_token_and_its_scope(ana, nobody, method, path, sc
     def status(client):
         return client.generic(method, path.format(1)).status_code
 
-    assert scope.startswith("read:" if method == "GET" else "write:")
-    other = "write" if method == "GET" else "read"
+    reads = method == "GET" and path != "/api/v1/media/{}"  # to ask after an upload is to write
+    assert scope.startswith("read:" if reads else "write:")
+    other = "write" if reads else "read"
     assert status(with_token(tokens.issue(account=ana.account, scope=other))) == 403
     assert status(with_token("not-a-token")) == 401
     set_site(members_only=True)

@@ -1,5 +1,6 @@
 """Changes to one's own tweets. Each gives the tweet a new version, so no cache shows the old."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import transaction
@@ -13,6 +14,7 @@ from core.errors import NotFound, Refused
 from core.events import emit
 from tweets.actions import content, voting
 from tweets.actions.counting import lock_visible
+from tweets.media import attaching
 from tweets.models import Poll, Revision, Tagging, Tweet
 
 EDITED = "tweet.edited"
@@ -38,15 +40,18 @@ def edit(
     language: str | None = None,
     poll: voting.NewPoll | None = None,
     keeps_poll: bool = False,
+    media: Sequence[attaching.Choice] = (),
 ) -> Tweet:
     """Replace what a tweet says. Its poll goes, unless one is given or it `keeps_poll`."""
     tweet = _lock_own(account, id)
     before, recipients = as_revision(tweet), set(tweet.mentioned_ids)
+    attaching.choose(tweet, media)
     content.fill(tweet, text=text, warning=warning, sensitive=sensitive)
     if tweet.visibility == Visibility.DIRECT and set(tweet.mentioned_ids) != recipients:
         raise Refused("An edit cannot change whom a direct message goes to.", field="text")
     if not keeps_poll:
         voting.replace(tweet, poll and voting.checked(poll))
+    attaching.bind(tweet)
     tweet.language = language or tweet.language
 
     after = as_revision(tweet, timezone.now())
@@ -71,18 +76,27 @@ def as_revision(tweet: Tweet, at: datetime | None = None) -> Revision:
         entities=tweet.entities,
         warning=tweet.warning,
         sensitive=tweet.sensitive,
+        media=tweet.media,
         poll_options=options or [],
         created_at=at or tweet.created_at,
     )
 
 
 def _said(revision: Revision) -> tuple[object, ...]:
-    return revision.text, revision.warning, revision.sensitive, revision.poll_options
+    return (
+        revision.text,
+        revision.warning,
+        revision.sensitive,
+        revision.poll_options,
+        revision.media,
+    )
 
 
 def history(tweet: Tweet) -> list[Revision]:
     """Every version, oldest first. It checks no permission."""
-    return list(Revision.objects.filter(tweet=tweet).order_by("pk")) or [as_revision(tweet)]
+    return list(Revision.objects.filter(tweet=tweet).select_related("tweet").order_by("pk")) or [
+        as_revision(tweet)
+    ]
 
 
 @transaction.atomic

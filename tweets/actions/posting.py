@@ -20,6 +20,7 @@ from core.models import Lane
 from tweets import chats
 from tweets.actions import content, voting
 from tweets.actions.counting import add_to_count, lock_original, lock_tweet, lock_visible
+from tweets.media import attaching
 from tweets.models import Activity, Bookmark, Like, Message, Poll, PostKey, Revision, Tagging, Tweet
 from tweets.queries import cards
 
@@ -39,6 +40,7 @@ def post(
     warning: str = "",
     sensitive: bool = False,
     poll: voting.NewPoll | None = None,
+    media: Sequence[attaching.Choice] = (),
 ) -> Tweet:
     if visibility and visibility not in Visibility.values:
         raise Refused(f"Choose one of {', '.join(Visibility.values)}.", field="visibility")
@@ -48,6 +50,7 @@ def post(
         language=language or author.default_language,
         has_poll=poll is not None,
     )
+    attaching.choose(tweet, media)
     content.fill(tweet, text=text, warning=warning, sensitive=sensitive)
     poll = poll and voting.checked(poll)
     ratelimits.TWEETS.spend(author.pk)
@@ -60,6 +63,7 @@ def post(
             _record(tweet, Activity.Kind.REPLY, tweet.reply_to)
         _count_response(tweet, 1)
         content.tag(tweet)
+        attaching.bind(tweet)
         if poll:
             voting.start(tweet, poll)
         if tweet.visibility == Visibility.DIRECT:
@@ -203,7 +207,7 @@ def undo_retweet(*, account: Account, id: int) -> int:
 
 
 @transaction.atomic
-def delete(*, account: Account, id: int) -> None:
+def delete(*, account: Account, id: int, for_redraft: bool = False) -> None:
     """Delete one of the account's own tweets. Its retweets go with it, and its replies stay."""
     own = Tweet.objects.filter(pk=id, author=account, deleted_at=None).first()
     if own is None:
@@ -215,6 +219,7 @@ def delete(*, account: Account, id: int) -> None:
     _count_response(tweet, -1)
     for about_it in (Like, Tagging, Activity, Bookmark, Revision, Poll, Message):
         about_it.objects.filter(tweet=tweet).delete()
+    attaching.release(tweet, for_redraft=for_redraft)
     _bury(tweet)
 
 
@@ -236,6 +241,7 @@ def _bury(tweet: Tweet) -> None:
         text="",
         warning="",
         entities=[],
+        media=[],
         pinned_at=None,
         likes_count=0,
         retweets_count=0,

@@ -1,3 +1,4 @@
+from tweets.media.models import Attachment
 from tweets.models.chats import Chat, Message
 from tweets.models.polls import Poll, Vote
 from tweets.models.responses import Activity, Bookmark, ConversationMute, Like
@@ -13,6 +14,7 @@ from tweets.models.tweets import (
 __all__ = [
     "OPEN_VISIBILITIES",
     "Activity",
+    "Attachment",
     "Bookmark",
     "Chat",
     "ConversationMute",

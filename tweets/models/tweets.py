@@ -32,6 +32,7 @@ class Tweet(models.Model):
     warning = models.TextField(blank=True, default="", db_default="")  # the rest waits behind it
     sensitive = models.BooleanField(default=False, db_default=False)
     medium = models.CharField(max_length=5, default="text", db_default="text")  # or photo, video
+    media = models.JSONField(default=list, db_default=[])  # see `tweets.media.models.Item`
     has_poll = models.BooleanField(default=False, db_default=False)
 
     conversation_id = models.BigIntegerField()  # the id of the thread's first tweet
@@ -128,6 +129,7 @@ class Revision(models.Model):
     entities = models.JSONField()
     warning = models.TextField()
     sensitive = models.BooleanField()
+    media = models.JSONField(default=list, db_default=[])
     poll_options = ArrayField(models.TextField())
     created_at = models.DateTimeField()
 

@@ -22,7 +22,7 @@ ICONS = (
     *("arrow-left", "arrow-up", "at-sign", "calendar", "ellipsis", "eye-off", "feather", "globe"),
     *("heart", "house", "info", "lock", "log-in", "message-circle", "moon", "repeat-2"),
     *("settings", "share", "shield", "trash-2", "user", "user-plus", "x"),
-    *("chevron-down", "circle-check", "list", "users"),
+    *("chevron-down", "circle-check", "image", "list", "users"),
     *("bell-off", "bookmark", "chart-bar", "circle-plus", "mail", "menu", "pencil", "pin", "quote"),
 )
 HUES = 8

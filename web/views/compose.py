@@ -14,7 +14,7 @@ from tweets.actions import editing, posting
 from tweets.models import Tweet
 from tweets.queries import cards as cards_of
 from tweets.queries import get_card, tweet_of
-from web import cards
+from web import cards, tray
 from web.composer import Composer, audience, new_composer
 from web.paging import render_piece
 from web.visitors import for_members, is_scripted
@@ -47,6 +47,7 @@ def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         composer.edit_id, composer.visibility = tweet.pk, tweet.visibility
         return _send(request, viewer, composer)
     composer = Composer(tweet.visibility, tweet.text, tweet.warning, edit_id=tweet.pk)
+    composer.tiles = tray.tiles_on(tweet)
     composer.sensitive = tweet.sensitive and not tweet.warning
     return _show(request, viewer, composer)
 
@@ -74,9 +75,12 @@ def _show(
 def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpResponse:
     if "add_part" in request.POST:
         draft.parts.append("")
-        return _show(request, viewer, draft)
     try:
-        id = posting.once(account=viewer, key=draft.key, send=lambda: _write(viewer, draft))
+        tray.fill(draft.tiles, request, viewer, tweet_id=draft.edit_id)
+        if "add_part" in request.POST or "describe" in request.POST:
+            return _show(request, viewer, draft)
+        key = draft.key and draft.key + tray.fingerprint(request)
+        id = posting.once(account=viewer, key=key, send=lambda: _write(viewer, draft))
     except Refused as refusal:
         if is_scripted(request):
             raise
@@ -92,6 +96,7 @@ def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpRespons
 
 
 def _write(author: Account, draft: Composer) -> Tweet:
+    media = [tile.choice for tile in draft.tiles]
     if draft.edit_id:
         return editing.edit(
             account=author,
@@ -100,6 +105,7 @@ def _write(author: Account, draft: Composer) -> Tweet:
             warning=draft.warning,
             sensitive=draft.sensitive,
             keeps_poll=True,
+            media=media,
         )
     tweet = posting.post(
         author=author,
@@ -110,6 +116,7 @@ def _write(author: Account, draft: Composer) -> Tweet:
         warning=draft.warning,
         sensitive=draft.sensitive,
         poll=draft.poll,
+        media=media,
     )
     posting.continue_thread(tweet, [part for part in draft.parts if part.strip()])
     return tweet

@@ -12,6 +12,7 @@ from core.paging import Page, tweet_window
 from recommendations.models import Visit
 from recommendations.ranking.choices import note_visit
 from timelines import queries
+from timelines.media import with_media
 from timelines.reading import Entry
 from tweets import shelves
 from tweets.text import fold_tag
@@ -52,8 +53,9 @@ def profile(request: HttpRequest, viewer: Account | None, username: str, tab: st
     account = get_account_named(viewer=viewer, username=username)
     if moved := redirect_from_old_name(request, account, username):
         return moved
-    page = queries.profile(
-        viewer=viewer, account=account, window=tweet_window(request.GET), replies=tab == "replies"
+    read = with_media if tab == "media" else queries.profile
+    page = read(
+        viewer=viewer, account=account, window=tweet_window(request.GET), replies=tab != "tweets"
     )
     if not request.GET:
         note_visit(reader=viewer, account_id=account.pk, kind=Visit.Kind.PROFILE)
