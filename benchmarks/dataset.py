@@ -21,6 +21,7 @@ from django.utils import timezone
 
 from accounts import tokens
 from accounts.models import Account, User
+from benchmarks.media import add_attachments
 from core import db
 from core.ids import IDS_IN_A_SECOND, SEQUENCE_BITS
 from core.redis import timeline_store
@@ -166,7 +167,7 @@ def add_tweets(count: int) -> None:
 
 
 def _vary(start: int) -> None:
-    """Of every 20 tweets that are no retweets, 2 become quotes and 1 a poll."""
+    """Of every 20 tweets that are no retweets, 2 become quotes and 1 a poll, and 4 get media."""
     plain = f"retweet_of_id IS NULL AND id > {start} AND quote_of_id IS NULL AND NOT has_poll"
     db.execute(f"""
         UPDATE tweets_tweet tweet SET quote_of_id = (
@@ -180,6 +181,11 @@ def _vary(start: int) -> None:
         SELECT id, '{{Yes, No, Not sure}}', false, false, now() + '30 days', false,
                '{{9, 4, 2}}', 15
         FROM asked""")
+    add_attachments(
+        db.column(f"""
+        SELECT id FROM tweets_tweet
+        WHERE {plain} AND medium = 'text' AND abs(hashint8(id) % 20) BETWEEN 3 AND 6""")
+    )
 
 
 def settle() -> None:
