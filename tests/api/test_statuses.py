@@ -20,7 +20,7 @@ def test_a_status_has_mastodons_shape(ana, ben, settings):
         {"id": ben.id, "username": "ben", "acct": "ben", "url": f"{site}/@ben"}
     ]
     assert status["tags"] == [{"name": "tea", "url": f"{site}/tags/tea"}]
-    assert status["content"].startswith(f'<p>Hi <span class="h-card"><a href="{site}/@Ben"')
+    assert status["content"].startswith(f'<p>Hi <span class="h-card"><a href="{site}/@ben"')
     assert ", @nobody</p><p>" in status["content"]
     assert 'href="https://example.org"' in status["content"]
     assert (status["language"], status["visibility"], status["reblog"]) == ("pt", "public", None)

@@ -84,7 +84,7 @@ def test_everything_works_without_javascript(join):
     card(reader, "plain forms").get_by_role("link", name="Reply").click()
     reader.get_by_label("Your reply").fill("so they are")
     reader.get_by_role("button", name="Reply").click()
-    expect(reader.locator("tweet-feed .card .text")).to_have_text(["plain forms", "so they are"])
+    expect(reader.locator(".card .text")).to_have_text(["plain forms", "so they are"])
 
 
 def test_a_reset_mail_goes_to_the_console_and_its_link_works(join, site):
