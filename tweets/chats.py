@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from django.db import transaction
+
 from accounts.models import Account
 from core import db
 from core.errors import NotFound
@@ -100,7 +102,10 @@ def set_unread(*, account: Account, id: int, is_unread: bool) -> None:
         raise NotFound
 
 
+@transaction.atomic
 def remove(*, account: Account, id: int) -> None:
     """From this account's inbox only. The tweets stay."""
-    if not Chat.objects.filter(pk=id, account=account).delete()[0]:
+    # Locked, so that no message is filed in it between the deleting of its messages and its own.
+    if not (chat := Chat.objects.filter(pk=id, account=account).select_for_update().first()):
         raise NotFound
+    chat.delete()

@@ -46,8 +46,11 @@ SELECT id, author_id, id::float / {IDS_IN_A_SECOND}, text, medium, reply_to_id I
 FROM tweets_tweet WHERE id = ANY(%(ids)s::bigint[])
 """
 
-# A tweet's latest edges and, if it has more, the favourites' too. Like its counts, they leave out
-# the replies and retweets that not everyone may see.
+# Like a tweet's counts, others' activities leave out the responses that not everyone may see.
+_IS_OPEN = """(response_id = 0 OR (SELECT visibility IN ('public', 'unlisted') AND restriction = ''
+                                   FROM tweets_tweet WHERE id = response_id))"""
+
+# A tweet's latest edges and, if it has more, the favourites' too.
 EDGES = f"""
 SELECT edge.tweet_id, actor_id, kind, {_AT}
 FROM unnest(%(ids)s::bigint[], %(counts)s::bigint[]) tweet(id, responses), LATERAL (
@@ -60,13 +63,13 @@ FROM unnest(%(ids)s::bigint[], %(counts)s::bigint[]) tweet(id, responses), LATER
         LIMIT {facts.EDGES_OF_A_TWEET}) theirs
     WHERE tweet.responses > {facts.EDGES_OF_A_TWEET}
 ) edge
-WHERE response_id = 0 OR (SELECT visibility IN ('public', 'unlisted') AND restriction = ''
-                          FROM tweets_tweet WHERE id = response_id)
+WHERE {_IS_OPEN}
 """
 
 AUTHORS = f"""
 SELECT author.id, latest.*, ARRAY(
-    SELECT actor_id FROM tweets_activity WHERE owner_id = author.id AND created_at <= %(until)s
+    SELECT actor_id FROM tweets_activity
+    WHERE owner_id = author.id AND created_at <= %(until)s AND {_IS_OPEN}
     ORDER BY created_at DESC LIMIT {facts.AUTHORS_AUDIENCE})
 FROM unnest(%(ids)s::bigint[]) author(id), LATERAL (
     SELECT count(*), coalesce(min(id), %(stamp)s)::float / {IDS_IN_A_SECOND},

@@ -81,6 +81,8 @@ def test_an_edit_keeps_the_votes_only_with_the_options(ana, ben):
         return ana.call("put", f"statuses/{id}", {"status": "again", **fields})["poll"]
 
     assert tallies(edited(poll=POLL)) == [1, 0, 0]
+    assert tallies(edited(poll=POLL | {"multiple": True})) == [0, 0, 0]
+    assert len(ana.get(f"statuses/{id}/history")) == 3
     assert tallies(edited(poll=POLL | {"options": ["yes", "no"]})) == [0, 0]
     vote(ben, id, 1)
     assert edited() is None

@@ -1,10 +1,12 @@
 """Quotes, edits, content warnings, threads and repeated requests."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from django.db import connection
 
+from core import ratelimits
 from tests.people import Person, cards_in
 from tests.top import rankings
 from tweets.actions import editing, posting
@@ -111,8 +113,9 @@ def test_a_content_warning_counts_towards_the_length_and_stays_text(ana, ben):
     assert 'name="warning" dir="auto" value="&lt;b&gt;plot' in page  # a reply keeps it
 
 
-def test_a_thread_is_posted_whole_or_not_at_all(ana):
+def test_a_thread_is_posted_whole_or_not_at_all(ana, monkeypatch):
     body = {"status": "one", "visibility": "unlisted", "continuation": ["two", "x" * 281]}
+    monkeypatch.setattr(ratelimits, "TWEETS", replace(ratelimits.TWEETS, most=5))
     assert "Tweet 3 of the thread" in ana.post("threads", body, expect=422)["error"]
     assert not Tweet.objects.exists()
     first = ana.post("threads", body | {"continuation": ["two", "three"]})
@@ -141,7 +144,8 @@ def test_the_form_writes_a_thread_with_a_poll_and_keeps_what_was_typed(ana):
         ana.browser.post("/compose", form | {"option": ["tea", "", "coffee"]})
     second, first = ana.get("timelines/home")
     assert [option["title"] for option in first["poll"]["options"]] == ["tea", "coffee"]
-    ana.browser.post(f"/tweets/{first['id']}/edit", {"text": "uno"})
+    for text in ("uno", "eins", "uno"):
+        ana.browser.post(f"/tweets/{first['id']}/edit", {"text": text, "key": "k"})
     edited = ana.get(f"statuses/{first['id']}")
     assert (edited["content"], edited["poll"]) == ("<p>uno</p>", first["poll"])
     assert second["in_reply_to_id"] == first["id"]

@@ -8,7 +8,7 @@ def test_the_sidebar_loads_only_in_view_and_acts_without_a_reload(join):
     asked = []
     reader.on("request", lambda request: asked.append(request.url))
     open_live(reader, "/public")
-    expect(reader.get_by_role("link", name="People", exact=True)).to_be_visible()
+    expect(reader.get_by_label("Main").get_by_role("link", name="More")).to_be_visible()
     assert not any(url.endswith("/suggestions") for url in asked)
 
     reader.set_viewport_size({"width": 1300, "height": 800})

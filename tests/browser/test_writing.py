@@ -19,7 +19,7 @@ def test_a_poll_a_warning_a_quote_and_an_edit_reload_nothing(join):
     follow(reader, author)
     open_live(reader, "/home/latest")
     expect(reader.get_by_text("1 more in this thread")).to_be_visible()
-    question = card(reader, "tea or").last
+    question = card(reader, "tea or").filter(has_not=reader.locator("blockquote"))
     expect(question.get_by_text("tea or coffee?")).to_be_hidden()
     question.get_by_text("drinks").click()
     question.get_by_role("button", name="black").click()

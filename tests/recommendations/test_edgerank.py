@@ -6,7 +6,7 @@ from math import prod
 import pytest
 from django.db.models import F
 
-from recommendations.ranking import facts
+from recommendations.ranking import facts, loading
 from tests.people import Person
 from tests.top import backdate, rankings, run_task, top
 from tweets.models import Activity
@@ -64,6 +64,8 @@ def test_a_reply_that_not_everyone_may_see_is_no_edge(ana, ben, cy):
     id = backdate(ben, hours=1)
     cy.reply(id, "@ben", visibility="direct"), cy.reply(id, "@ben", visibility="private")
     assert rankings(ana)[id]["edges"]["replies"] == 0
+    known = loading.load(reader_id=ana.account.pk, tweet_ids=[int(id)], stamp=int(cy.tweet()))
+    assert not any(author.audience for author in known.authors)
 
 
 def test_a_favourites_edge_is_found_under_many_strangers(ana, ben, cy):

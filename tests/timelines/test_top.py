@@ -77,6 +77,19 @@ def test_a_tweet_comes_once_however_many_retweet_it(ana, ben, cy, friends):
     assert top(ana) == [first]
 
 
+@pytest.mark.parametrize("is_before_ranking", [True, False])
+def test_an_undone_retweet_gives_way_to_another(is_before_ranking, ana, cy, friends):
+    original = backdate(cy, hours=2)
+    friends[0].retweet(original)
+    is_before_ranking or top(ana)
+    second = friends[1].retweet(original)
+    top(ana)
+    friends[0].post(f"statuses/{original}/unreblog")
+    assert top(ana) == [second]
+    friends[1].post(f"statuses/{original}/unreblog")
+    assert top(ana) == []
+
+
 @pytest.mark.parametrize("mishap", [lambda: None, lose_redis])
 def test_paging_is_stable_while_scores_move(mishap, ana, ben, friends, twelve):
     first = ana.app.get("/api/v1/timelines/top?limit=5")
@@ -144,7 +157,8 @@ def test_the_page_puts_caught_up_between_the_new_and_the_seen(ana, twelve):
     assert around_the_mark() == around_the_mark() == [twelve, []]
     stamp = re.search(r'data-feed="(\d+)"', ana.page("/home"))[1]
     ana.browser.post("/home/seen", {"feed": stamp, "ids": " ".join(twelve[:2])})
-    ana.browser.post("/home/seen", {"ids": twelve[5]})  # on Latest
+    ana.browser.post("/home/seen", {"ids": f"{twelve[5]} 77"})  # on Latest
+    assert Impression.objects.count() == 3
     seen = [*twelve[:2], twelve[5]]
     assert around_the_mark() == [[id for id in twelve if id not in seen], seen]
     assert Impression.objects.exclude(features=None).count() == 2
@@ -249,6 +263,7 @@ def test_more_and_less_take_effect_at_once_even_in_an_open_feed(ana, friends, tw
     for _ in range(5):
         ana.browser.post("/@friend2/prefer", {"change": "less"})
     ana.browser.post("/@friend9/prefer", {"change": "more"})
+    top(ana, min_id=twelve[0])  # as an app does when it is pulled down
     assert ids_of(ana.app.get(next_link(first))) == [twelve[9], twelve[3]]
     found = rankings(ana)
     assert found[twelve[2]]["parts"]["preference"] == pytest.approx(1 / 64)

@@ -12,7 +12,7 @@ from core.ids import LARGEST_ID
 from core.paging import Window, number_in, tweet_window
 from timelines import rules
 from timelines.folding import in_reading_order
-from timelines.top import ranking, seen
+from timelines.top import ranking, seen, sources
 from timelines.top.items import Items
 from timelines.top.store import Feed
 from tweets.queries import Card, cards
@@ -66,14 +66,15 @@ def read(
     With `fold`, an item is a card: a tweet, its original, and the tweets that come with it.
     """
     window = tweet_window(query)
-    if window.high == LARGEST_ID and not window.low:
+    after = 0 if window.high == LARGEST_ID else window.high
+    if not after and not window.low:
         feed = ranking.current_feed(reader, state)
     else:
-        feed = ranking.opened_feed(reader, state, number_in(query, "feed"), window.high)
-    start = 0 if window.high == LARGEST_ID else feed.position_after(window.high)
+        feed = ranking.opened_feed(reader, state, number_in(query, "feed"), after)
+    start = feed.position_after(after) if after else 0
     end = feed.position_before(window.low) if window.low else len(feed.items)
     is_first = feed.items["fold"] == feed.items["id"] if fold else np.ones(len(feed.items), bool)
-    if is_paging_past and window.high in feed.items["id"]:
+    if is_paging_past and after in feed.items["id"]:
         before = np.flatnonzero(is_first[:start])[-seen.MOST_AT_ONCE :]
         seen.note(reader.pk, feed, feed.items[before], with_folded=fold)
 
@@ -114,6 +115,11 @@ def _judge(reader: Account, items: Items, indexes: list[int], fold: bool) -> Ite
         originals=db.id_array(originals),
         liked=db.id_array(wanted["id"][wanted["is_liked"]].tolist()),
     )
+    if lost := [
+        (id, shown) for id, shown in wanted[["id", "shown_id"]].tolist() if id not in found
+    ]:
+        others = sources.other_rows(reader, [shown for _, shown in lost])
+        found |= {id: others[shown] for id, shown in lost if shown in others}
     members: dict[int, list[Card]] = {}
     for id, first_id in zip(ids, wanted["fold"].tolist() if fold else ids, strict=True):
         if id in found:

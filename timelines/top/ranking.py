@@ -96,13 +96,11 @@ def _has_arrivals(reader: Account, state: State, feed: Feed) -> bool:
     )
 
 
-def opened_feed(reader: Account, state: State, stamp: int | None, after: int = 0) -> Feed:
+def opened_feed(reader: Account, state: State, stamp: int | None, after: int) -> Feed:
     """The feed for a later page. If it was lost, it is ranked again as of its own moment."""
     feed = store.opened(reader.pk, stamp)
     if feed is None:
-        feed = rank(reader, state._replace(now=min(stamp or state.now, state.now)))
-        # Some of its basis is from later than its moment, so no first page may take it for current.
-        feed = feed._replace(scored_at=0)
+        feed = rank_again(reader, state, stamp)
     elif after and feed.basis.choices_version != state.basis.choices_version:
         # More and Less count at once, for all that has not been paged through yet.
         cut = feed.position_after(after)
@@ -117,6 +115,12 @@ def opened_feed(reader: Account, state: State, stamp: int | None, after: int = 0
         return feed
     store.open_new(reader.pk, feed)
     return feed
+
+
+def rank_again(reader: Account, state: State, stamp: int | None) -> Feed:
+    feed = rank(reader, state._replace(now=min(stamp or state.now, state.now)))
+    # Some of its basis is from later than its moment, so no first page may take it for current.
+    return feed._replace(scored_at=0)
 
 
 def rank_for_next_visit(reader: Account) -> None:

@@ -8,6 +8,7 @@ from recommendations.ranking import impressions
 from timelines.top import store
 from timelines.top.items import Items
 from timelines.top.store import Feed
+from tweets.models import Tweet
 
 MOST_AT_ONCE = 100
 
@@ -30,7 +31,8 @@ def note_in_view(reader_id: int, ids: Collection[int], stamp: int | None) -> Non
     if stamp and (feed := store.opened(reader_id, stamp)):
         shown = feed.items[np.isin(feed.items["shown_id"], list(ids))]
         note(reader_id, feed, shown, with_folded=True)
-    impressions.record(reader_id=reader_id, seen=dict.fromkeys(ids))
+    existing = Tweet.objects.filter(pk__in=ids).values_list("pk", flat=True)
+    impressions.record(reader_id=reader_id, seen=dict.fromkeys(existing))
 
 
 def note_responses(reader_id: int, feed: Feed | None, now: int) -> None:

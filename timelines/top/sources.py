@@ -13,6 +13,7 @@ SPAN = 3 * 86400 * IDS_IN_A_SECOND
 MOST = 1000
 FEWEST = 100  # if the span has fewer, older tweets make up the number
 MOST_ROWS_READ = 10 * MOST
+FEWEST_TURNS = 20
 MOST_LIKED = 100
 LIKES_OF_A_FOLLOWEE = 20
 
@@ -22,7 +23,7 @@ SELECT tweet.id FROM ({candidates.FOLLOWEES_AND_SELF}) source(id), LATERAL (
     SELECT id, row_number() OVER (ORDER BY id DESC) AS turn FROM (
         SELECT id FROM tweets_tweet
         WHERE author_id = ANY(ARRAY[source.id]) AND deleted_at IS NULL
-          AND id > %(low)s AND id < %(high)s
+          AND visibility <> 'direct' AND id > %(low)s AND id < %(high)s
         ORDER BY author_id DESC, id DESC LIMIT %(turns)s
     ) latest
 ) tweet
@@ -43,7 +44,7 @@ GROUP BY tweet_id ORDER BY count(*) DESC, tweet_id DESC LIMIT {MOST_LIKED}
 
 def between(reader: Account, low: int, high: int) -> list[Source]:
     """The tweets of the home timeline's rows between two ids. Each comes by its oldest row."""
-    turns = max(3, min(MOST_ROWS_READ // (reader.following_count + 1), MOST))
+    turns = max(FEWEST_TURNS, min(MOST_ROWS_READ // (reader.following_count + 1), MOST))
     ids = db.column(ROWS, {"account": reader.pk, "low": low, "high": high, "turns": turns})
     found = cards(viewer=reader, ids=sorted(ids, reverse=True), where=rules.HOME)
     return list({card.shown_id: _source(card) for card in found.values()}.values())
@@ -67,6 +68,19 @@ def every(reader: Account, stamp: int, *, with_liked: bool) -> list[Source]:
         liked = cards(viewer=reader, ids=ids, where=rules.LIKED).values()
         found = [_source(card)._replace(is_liked=True) for card in liked] + found
     return list({source.shown_id: source for source in found}.values())
+
+
+OTHER_RETWEETS = f"""
+SELECT id FROM tweets_tweet WHERE retweet_of_id = ANY(%(ids)s::bigint[]) AND deleted_at IS NULL
+  AND author_id IN ({candidates.FOLLOWEES_AND_SELF})
+"""
+
+
+def other_rows(reader: Account, shown_ids: list[int]) -> dict[int, Card]:
+    """For tweets whose row has gone since they were ranked: the oldest that still brings each."""
+    ids = db.column(OTHER_RETWEETS, {"ids": db.id_array(shown_ids), "account": reader.pk})
+    found = cards(viewer=reader, ids=sorted(ids + shown_ids, reverse=True), where=rules.HOME)
+    return {card.shown_id: card for card in found.values()}
 
 
 def _source(card: Card) -> Source:

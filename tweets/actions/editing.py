@@ -49,13 +49,12 @@ def edit(
     content.fill(tweet, text=text, warning=warning, sensitive=sensitive)
     if tweet.visibility == Visibility.DIRECT and set(tweet.mentioned_ids) != recipients:
         raise Refused("An edit cannot change whom a direct message goes to.", field="text")
-    if not keeps_poll:
-        voting.replace(tweet, poll and voting.checked(poll))
+    has_new_poll = not keeps_poll and voting.replace(tweet, poll and voting.checked(poll))
     attaching.bind(tweet)
     tweet.language = language or tweet.language
 
     after = as_revision(tweet, timezone.now())
-    if _said(after) != _said(before):
+    if has_new_poll or _said(after) != _said(before):
         if Revision.objects.filter(tweet=tweet).count() > MOST_EDITS:
             raise Refused(f"A tweet can be edited at most {MOST_EDITS} times.")
         Revision.objects.bulk_create([after] if tweet.edited_at else [before, after])

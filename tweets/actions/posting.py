@@ -79,20 +79,23 @@ def continue_thread(first: Tweet, texts: Sequence[str]) -> list[Tweet]:
         raise Refused(f"A thread can have at most {MOST_IN_A_THREAD} tweets.", field="thread")
     if texts and first.visibility == Visibility.DIRECT:
         raise Refused("Send direct messages one at a time.", field="thread")
-    thread = [first]
+    # All are checked first, or a refused thread would spend its author's rate limit.
     for number, text in enumerate(texts, 2):
         try:
-            tweet = post(
-                author=first.author,
-                text=text,
-                reply_to_id=thread[-1].pk,
-                visibility=first.visibility,
-                language=first.language,
-                warning=first.warning,
-            )
+            content.fill(Tweet(), text=text, warning=first.warning, sensitive=False)
         except Refused as refusal:
             refusal.message = f"Tweet {number} of the thread: {refusal.message}"
             raise
+    thread = [first]
+    for text in texts:
+        tweet = post(
+            author=first.author,
+            text=text,
+            reply_to_id=thread[-1].pk,
+            visibility=first.visibility,
+            language=first.language,
+            warning=first.warning,
+        )
         thread.append(tweet)
     return thread
 

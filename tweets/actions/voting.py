@@ -56,17 +56,18 @@ def start(tweet: Tweet, poll: NewPoll) -> None:
     )
 
 
-def replace(tweet: Tweet, poll: NewPoll | None) -> None:
-    """Votes were cast for the old question, so they stay only if its options do."""
+def replace(tweet: Tweet, poll: NewPoll | None) -> bool:
+    """Returns whether it starts afresh: votes stay only with the question that they answered."""
     tweet.has_poll = poll is not None
     old = Poll.objects.filter(tweet=tweet)
     if poll and old.filter(options=list(poll.options), multiple=poll.multiple).exists():
         ends_at = timezone.now() + timedelta(seconds=poll.seconds)
         old.filter(ends_at__gt=timezone.now()).update(ends_at=ends_at, hide_totals=poll.hide_totals)
-        return
+        return False
     old.delete()
     if poll:
         start(tweet, poll)
+    return poll is not None
 
 
 @transaction.atomic

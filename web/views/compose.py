@@ -79,7 +79,7 @@ def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpRespons
         tray.fill(draft.tiles, request, viewer, tweet_id=draft.edit_id)
         if "add_part" in request.POST or "describe" in request.POST:
             return _show(request, viewer, draft)
-        key = draft.key and draft.key + tray.fingerprint(request)
+        key = draft.key + tray.fingerprint(request) if draft.key and not draft.edit_id else ""
         id = posting.once(account=viewer, key=key, send=lambda: _write(viewer, draft))
     except Refused as refusal:
         if is_scripted(request):

@@ -12,7 +12,7 @@ from core.ids import parse_id
 from core.paging import account_window, number_in
 from recommendations.models import Visit
 from recommendations.ranking import choices
-from timelines.top import paging, ranking, reasons, seen
+from timelines.top import paging, ranking, reasons, seen, store
 from tweets.queries import get_card, tweet_of
 from web import cards
 from web.paging import render_list, render_piece
@@ -26,7 +26,9 @@ CHANGES = {"more": 1, "less": -1, "usual": 0}
 def why(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     card = get_card(viewer=viewer, id=id)
     stamp = number_in(request.GET, "feed")
-    feed = ranking.opened_feed(viewer, ranking.State.of(viewer), stamp)
+    feed = store.opened(viewer.pk, stamp) or ranking.rank_again(
+        viewer, ranking.State.of(viewer), stamp
+    )
     if not (found := reasons.find(feed, card.shown_id)):
         raise NotFound("That tweet is not in your Top feed.")
     parts = sorted(found.parts.items(), key=lambda part: -part[1])

@@ -3,10 +3,10 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from core.errors import Refused
-from ops.evaluation import suggestions
+from ops.evaluation import ranking, suggestions
 
 # Each has a docstring for the help, `add_arguments(parser)`, and `run(options)`, which gives lines.
-EVALUATIONS = {"suggestions": suggestions}
+EVALUATIONS = {"ranking": ranking, "suggestions": suggestions}
 
 
 class Command(BaseCommand):
