@@ -5,10 +5,19 @@ import secrets
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from accounts.models import Account, Token
+from django.db import transaction
+from django.db.models import QuerySet
+
+from accounts.actions.membership import ACCESS_ENDED
+from accounts.models import Account, Token, User
+from accounts.oauth.models import App, AuthorizationCode
 from core import db
+from core.errors import NotFound
+from core.events import emit
+from core.paging import Page, Window, paginate
 
 EVERY_USER_SCOPE = "read write follow push"
+MOST_TOKENS = 100  # that one app holds for one account, or for itself
 # Mastodon's older scope, which stands for these six.
 FOLLOW_SCOPES = {
     f"{verb}:{noun}" for verb in ("read", "write") for noun in ("follows", "blocks", "mutes")
@@ -20,30 +29,82 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue(*, account: Account, scope: str = EVERY_USER_SCOPE) -> str:
-    """Returns the token itself, which cannot be had again."""
+def issue(*, account: Account | None, scope: str = EVERY_USER_SCOPE, app: App | None = None) -> str:
+    """Returns the token itself, which cannot be had again. Without an account it is the app's."""
     secret = secrets.token_urlsafe(32)
-    Token.objects.create(account=account, digest=digest(secret), scope=scope)
+    Token.objects.create(account=account, app=app, digest=digest(secret), scope=scope)
+    if app:
+        held = Token.objects.filter(account=account, app=app).order_by("-pk")
+        revoke(Token.objects.filter(pk__in=held[MOST_TOKENS:]))
     return secret
+
+
+@transaction.atomic
+def revoke(tokens: QuerySet[Token]) -> None:
+    holders = set(tokens.values_list("account_id", flat=True))
+    tokens.delete()
+    for account_id in filter(None, holders):
+        emit(ACCESS_ENDED, actor_id=account_id)
+
+
+def revoke_own(*, account: Account, id: int) -> None:
+    token = Token.objects.filter(account=account, pk=id)
+    if not token.exists():
+        raise NotFound
+    revoke(token)
+
+
+def held_for(*, account: Account, window: Window) -> Page[Token]:
+    return paginate(Token.objects.filter(account=account).select_related("app"), window)
+
+
+class EndWithThePassword:
+    """Whoever knew the old password could have signed an app in, so a new one ends every token.
+
+    It is listed among the password validators, which Django tells of a change however it is made.
+    """
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        """Any password will do."""
+
+    def get_help_text(self) -> str:
+        return "A new password signs you out of every app."
+
+    @transaction.atomic
+    def password_changed(self, password: str, user: User) -> None:
+        # Codes first: this waits for one that is being spent, whose token then goes too.
+        AuthorizationCode.objects.filter(account__user=user).delete()
+        revoke(Token.objects.filter(account__user=user))
 
 
 class Bearer(NamedTuple):
     account: Account
     scope: str
     alongside: Sequence[Any]
+    id: int
+    app_id: int | None
 
 
 def find(secret: str, *, alongside: str = "NULL") -> Bearer | None:
-    """Who holds this token. `alongside` is more SQL columns about their `account`."""
+    """Who holds this token. `alongside` is more SQL columns about their `account`.
+
+    The caller checks the account's standing: it may be suspended, or waiting for approval.
+    """
     sql = f"""
-        SELECT {db.columns_of(Account, "account")}, token.scope, {alongside}
+        SELECT {db.columns_of(Account, "account")}, token.scope, token.id, token.app_id, {alongside}
         FROM accounts_token token JOIN accounts_account account ON account.id = token.account_id
         WHERE token.digest = %(digest)s
-          AND (SELECT is_active FROM accounts_user WHERE id = account.user_id) IS NOT false"""
+          AND ((SELECT is_active FROM accounts_user WHERE id = account.user_id) IS NOT false
+               OR NOT account.approved)"""
     for row in db.rows(sql, {"digest": digest(secret)}):
         account, rest = db.take_model(Account, row)
-        return Bearer(account, rest[0], rest[1:])
+        return Bearer(account, rest[0], rest[3:], rest[1], rest[2])
     return None
+
+
+def find_app_token(secret: str) -> Token | None:
+    """A token that an app holds for itself, which is nobody's sign-in."""
+    return Token.objects.filter(digest=digest(secret), account=None).first()
 
 
 def allows(granted: str, needed: str) -> bool:
@@ -51,4 +112,6 @@ def allows(granted: str, needed: str) -> bool:
     scopes = granted.split()
     if needed in scopes or needed.partition(":")[0] in scopes:
         return True
+    if needed == "profile":
+        return allows(granted, "read:accounts")
     return "follow" in scopes and needed in FOLLOW_SCOPES

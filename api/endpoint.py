@@ -1,5 +1,6 @@
 """What every endpoint does first: limits, the token, and its scope."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,30 +11,35 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from accounts import tokens
-from accounts.models import Account
+from accounts.models import Account, Token
 from api.errors import Unauthorized
 from api.formats import json_response
 from core import ratelimits, request_limits
-from core.errors import Forbidden, NotFound
+from core.errors import Forbidden, NotFound, Refused
 from core.ids import parse_id
 from core.models import Site
 from core.paging import Page
 
 CURSORS = ("max_id", "since_id", "min_id")
+NEEDS_A_USER = "This method requires an authenticated user"
 
 
 class Endpoint(APIView):
-    scopes: dict[str, str] = {}  # the scope that each HTTP method needs
-    is_open = False  # may someone without a token GET it?
+    scopes: dict[str, str] = {}  # the scope that each HTTP method needs; with "", any will do
+    is_open = False  # may someone without a token GET it, unless the site is members-only?
+    is_public = False  # is it for anyone, on any site? Then no token is looked at
+    takes_app_token = False  # where it needs a token, will an app's own do?
     pictures = 0  # how many a request may upload
     alongside = "NULL"  # SQL columns about the token's account, to read in the same statement
 
     viewer: Account | None = None
+    found_alongside: Sequence[Any] = ()
+    token: tokens.Bearer | Token | None = None  # a person's, or an app's own
 
     @property
     def account(self) -> Account:
         if self.viewer is None:
-            raise Unauthorized("This method requires an authenticated user")
+            raise Unauthorized(NEEDS_A_USER)
         return self.viewer
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
@@ -44,19 +50,35 @@ class Endpoint(APIView):
         request_limits.check(request, pictures=self.pictures)
 
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        is_bearer = scheme.lower() == "bearer"
-        token = tokens.find(secret.strip(), alongside=self.alongside) if is_bearer else None
-        self.found_alongside = token.alongside if token else ()
-        self.viewer = token.account if token else None
-        self.headers |= ratelimits.spend_request(request, token.account.pk if token else None)
-        if token is None:
-            if is_bearer:
-                raise Unauthorized("The access token is invalid")
-            if not (self.is_open and method == "GET") or Site.current().members_only:
-                raise Unauthorized("This method requires an authenticated user")
-        elif token.account.suspended_at or not token.account.approved:
-            raise Forbidden("Your account is suspended, or is waiting for approval")
-        elif not tokens.allows(token.scope, self.scopes[method]):
+        is_bearer = scheme.lower() == "bearer" and not self.is_public
+        if is_bearer:
+            self._find_token(secret.strip())
+        self.headers |= ratelimits.spend_request(request, self.viewer.pk if self.viewer else None)
+        if is_bearer and self.token is None:
+            raise Unauthorized("The access token is invalid")
+        if not self.is_public:
+            self._check_access(method)
+
+    def _find_token(self, secret: str) -> None:
+        if bearer := tokens.find(secret, alongside=self.alongside):
+            self.viewer, self.found_alongside = bearer.account, bearer.alongside
+        self.token = bearer or tokens.find_app_token(secret)
+
+    def _check_access(self, method: str) -> None:
+        if self.viewer is None:
+            # Anyone can get an app's token, so it opens nothing on a members-only site.
+            if self.is_open and method == "GET":
+                is_allowed = not Site.current().members_only
+            else:
+                is_allowed = self.takes_app_token and self.token is not None
+            if not is_allowed:
+                raise Refused(NEEDS_A_USER) if self.token else Unauthorized(NEEDS_A_USER)
+        elif self.viewer.suspended_at:
+            raise Forbidden("Your account is suspended")
+        elif not self.viewer.approved:
+            raise Forbidden("Your login is currently pending approval")
+        needed = self.scopes[method]
+        if self.token and needed and not tokens.allows(self.token.scope, needed):
             raise Forbidden("This action is outside the authorized scopes")
 
 

@@ -5,7 +5,6 @@ import re
 from urllib.parse import quote
 
 import pytest
-from django.test import Client
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +14,7 @@ from accounts.models import Token, User
 from api.urls import urlpatterns
 from core import ratelimits
 from core.redis import key, queue_store
+from tests.apps import with_token
 from tests.people import set_site
 
 ROUTES = [
@@ -24,11 +24,7 @@ ROUTES = [
 ]
 
 
-def with_token(token):
-    return Client(headers={"Authorization": f"Bearer {token}"})
-
-
-@pytest.mark.parametrize(("method", "path", "scope"), ROUTES)
+@pytest.mark.parametrize(("method", "path", "scope"), [one for one in ROUTES if ":" in one[2]])
 def test_each_route_checks_the_token_and_its_scope(ana, nobody, method, path, scope):
     def status(client):
         return client.generic(method, path.format(1)).status_code

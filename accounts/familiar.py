@@ -1,0 +1,32 @@
+"""Which of the people I follow also follow someone."""
+
+from accounts.models import Account
+from accounts.queries import shown_to
+from core import db
+
+MOST_FAMILIAR = 10
+
+FAMILIAR = f"""
+SELECT target.id, familiar.id FROM accounts_account target
+CROSS JOIN LATERAL (
+    SELECT account.id FROM accounts_follow mine
+    JOIN accounts_follow theirs
+      ON theirs.follower_id = mine.followee_id AND theirs.followee_id = target.id
+    JOIN accounts_account account ON account.id = mine.followee_id AND account.suspended_at IS NULL
+    WHERE mine.follower_id = %(me)s LIMIT {MOST_FAMILIAR}
+) familiar
+WHERE target.id = ANY(%(ids)s::bigint[]) AND target.suspended_at IS NULL
+  AND NOT EXISTS (SELECT FROM accounts_block
+                  WHERE (account_id = %(me)s AND target_id = target.id)
+                     OR (account_id = target.id AND target_id = %(me)s))
+"""
+
+
+def familiar_followers(*, viewer: Account, ids: list[int]) -> dict[int, list[Account]]:
+    pairs = db.rows(FAMILIAR, {"me": viewer.pk, "ids": db.id_array(ids)})
+    accounts = shown_to(viewer).in_bulk({id for _, id in pairs})
+    found: dict[int, list[Account]] = {id: [] for id in ids}
+    for target, id in pairs:
+        if id in accounts:
+            found[target].append(accounts[id])
+    return found

@@ -1,0 +1,72 @@
+"""Registering an app, and removing one."""
+
+import re
+import secrets
+from urllib.parse import urlsplit
+
+from django.db import transaction
+
+from accounts import tokens
+from accounts.models import Token
+from accounts.oauth import scopes
+from accounts.oauth.models import LONGEST_APP_NAME, App
+from core import typed_text
+from core.errors import Refused
+from core.ratelimits import Rate
+
+REGISTRATIONS = Rate("apps", 50, 600, "new apps in 10 minutes")
+LONGEST_URI = 2000
+MOST_REDIRECT_URIS = 10
+# A browser runs or shows these itself, and would hand the code to no app.
+FORBIDDEN_SCHEMES = ("about", "blob", "data", "file", "javascript", "vbscript")
+# No backslash: browsers read it as a slash, and would go to a host that consent did not show.
+_ABSOLUTE_URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[!-\[\]-~]+")
+
+
+def register(
+    *, name: str, redirect_uris: list[str], scope: str, website: str, address: str
+) -> tuple[App, str]:
+    """Returns the app and its secret, which cannot be had again."""
+    name = " ".join(typed_text.clean(name, field="client_name").split())
+    if not 0 < len(name) <= LONGEST_APP_NAME:
+        raise Refused(f"A name is 1 to {LONGEST_APP_NAME} characters.", field="client_name")
+    if not 0 < len(redirect_uris) <= MOST_REDIRECT_URIS:
+        raise Refused(f"Give 1 to {MOST_REDIRECT_URIS} URIs.", field="redirect_uris")
+    for uri in redirect_uris:
+        if _scheme_of(uri, field="redirect_uris") in FORBIDDEN_SCHEMES or "#" in uri:
+            raise Refused("Its scheme is not allowed, or it has a fragment.", field="redirect_uris")
+    if website and _scheme_of(website, field="website") not in ("http", "https"):
+        raise Refused("Must be an http or https address.", field="website")
+    wanted = scopes.parse(scope)
+    if unknown := [name for name in wanted if name not in scopes.WORDING]:
+        raise Refused(f"There is no scope named {unknown[0][:50]}.", field="scopes")
+
+    REGISTRATIONS.spend(address)
+    secret = secrets.token_urlsafe(32)
+    app = App.objects.create(
+        name=name,
+        website=website,
+        redirect_uris="\n".join(redirect_uris),
+        scope=" ".join(wanted),
+        client_id=secrets.token_urlsafe(32),
+        secret_digest=tokens.digest(secret),
+    )
+    return app, secret
+
+
+def _scheme_of(uri: str, *, field: str) -> str:
+    if len(uri) > LONGEST_URI:
+        raise Refused(f"A URI can be at most {LONGEST_URI:,} characters.", field=field)
+    try:
+        parts = urlsplit(uri) if _ABSOLUTE_URI.fullmatch(uri) else None
+    except ValueError:
+        parts = None
+    if parts is None or (parts.scheme in ("http", "https") and not parts.hostname):
+        raise Refused("Must be an absolute URI.", field=field)
+    return parts.scheme
+
+
+@transaction.atomic
+def remove(*, app: App) -> None:
+    tokens.revoke(Token.objects.filter(app=app))
+    App.objects.filter(pk=app.pk).delete()

@@ -1,0 +1,173 @@
+"""What the site says of itself to apps: its name, its rules and its limits."""
+
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from django.conf import settings
+from django.template.loader import render_to_string
+from django.templatetags.static import static
+
+from accounts.census import census
+from accounts.oauth import scopes, server
+from core import images
+from core.models import Site
+from tweets.text import LINK_LENGTH, to_html
+
+# Apps switch features on by this number, so it names the release whose features are here.
+MASTODON_VERSION = "4.2.0"
+NODEINFO_SCHEMA = "http://nodeinfo.diaspora.software/ns/schema/2.0"
+
+
+def instance_v1(site: Site) -> dict[str, Any]:
+    counted = census()
+    return _common(site) | {
+        "uri": domain(),
+        "short_description": site.tagline,
+        "description": site.tagline,
+        "email": "",
+        "urls": {"streaming_api": _streaming_url()},
+        "stats": {
+            "user_count": counted.accounts,
+            "status_count": counted.tweets,
+            "domain_count": 0,
+        },
+        "thumbnail": _thumbnail(site),
+        "registrations": _takes_sign_ups(site),
+        "approval_required": site.sign_up == Site.SignUp.APPROVAL,
+        "invites_enabled": False,  # only admins invite
+        "configuration": _limits(),
+        "contact_account": None,
+    }
+
+
+def instance_v2(site: Site) -> dict[str, Any]:
+    needs_approval = site.sign_up == Site.SignUp.APPROVAL
+    return _common(site) | {
+        "domain": domain(),
+        "source_url": "",
+        "description": site.tagline,
+        "usage": {"users": {"active_month": census().active_month}},
+        "thumbnail": {"url": _thumbnail(site)},
+        "configuration": _limits()
+        | {
+            "urls": {"streaming": _streaming_url()},
+            "translation": {"enabled": False},
+        },
+        "registrations": {
+            "enabled": _takes_sign_ups(site),
+            "approval_required": needs_approval,
+            "reason_required": needs_approval,
+            "message": None,
+            "url": None,
+        },
+        "contact": {"email": "", "account": None},
+    }
+
+
+def _common(site: Site) -> dict[str, Any]:
+    return {
+        "title": site.name,
+        "version": f"{MASTODON_VERSION} (compatible; Feedsite {settings.VERSION})",
+        "languages": [settings.LANGUAGE_CODE],
+        "rules": rules(site),
+    }
+
+
+def _limits() -> dict[str, Any]:
+    return {
+        "accounts": {"max_featured_tags": 0},
+        "statuses": {
+            "max_characters": settings.TWEET_LENGTH,
+            "max_media_attachments": 4,
+            "characters_reserved_per_url": LINK_LENGTH,
+        },
+        "media_attachments": {
+            "supported_mime_types": [
+                *("image/jpeg", "image/png", "image/webp", "image/gif", "image/heic", "image/heif"),
+                *("video/mp4", "video/quicktime", "video/webm"),
+            ],
+            "image_size_limit": images.MOST_BYTES,
+            "image_matrix_limit": images.MOST_PIXELS,
+            "video_size_limit": 100 * 1024 * 1024,
+            "video_frame_rate_limit": 60,
+            "video_matrix_limit": 3840 * 2160,
+        },
+        "polls": {
+            "max_options": 4,
+            "max_characters_per_option": 50,
+            "min_expiration": 5 * 60,
+            "max_expiration": 30 * 24 * 3600,
+        },
+    }
+
+
+def domain() -> str:
+    return urlsplit(settings.SITE_URL).netloc
+
+
+def _streaming_url() -> str:
+    """Apps add /api/v1/streaming to it."""
+    return "ws" + settings.SITE_URL.removeprefix("http")
+
+
+def _thumbnail(site: Site) -> str:
+    return urljoin(settings.SITE_URL, site.logo.url if site.logo else static("images/header.png"))
+
+
+def _takes_sign_ups(site: Site) -> bool:
+    return site.sign_up in (Site.SignUp.OPEN, Site.SignUp.APPROVAL)
+
+
+def rules(site: Site) -> list[dict[str, str]]:
+    return [{"id": str(n), "text": text, "hint": ""} for n, text in enumerate(site.rule_list, 1)]
+
+
+def description(site: Site) -> dict[str, Any]:
+    return {"updated_at": None, "content": to_html(site.about or site.tagline, absolute=True)}
+
+
+def privacy_policy(site: Site) -> dict[str, Any]:
+    if site.privacy:
+        return {"updated_at": None, "content": to_html(site.privacy, absolute=True)}
+    usual = render_to_string("site/usual_privacy.html", {"community": site})
+    return {"updated_at": None, "content": usual}
+
+
+def nodeinfo_links(site: Site) -> dict[str, Any]:
+    return {"links": [{"rel": NODEINFO_SCHEMA, "href": f"{settings.SITE_URL}/nodeinfo/2.0"}]}
+
+
+def nodeinfo(site: Site) -> dict[str, Any]:
+    counted = census()
+    users = {
+        "total": counted.accounts,
+        "activeMonth": counted.active_month,
+        "activeHalfyear": counted.active_half_year,
+    }
+    return {
+        "version": "2.0",
+        "software": {"name": "feedsite", "version": settings.VERSION},
+        "protocols": [],  # it does not federate
+        "services": {"inbound": [], "outbound": []},
+        "openRegistrations": _takes_sign_ups(site),
+        "usage": {"users": users, "localPosts": counted.tweets},
+        "metadata": {"nodeName": site.name, "nodeDescription": site.tagline},
+    }
+
+
+def oauth_server(site: Site) -> dict[str, Any]:
+    """RFC 8414."""
+    return {
+        "issuer": f"{settings.SITE_URL}/",
+        "service_documentation": f"{settings.SITE_URL}/developers",
+        "authorization_endpoint": f"{settings.SITE_URL}/oauth/authorize",
+        "token_endpoint": f"{settings.SITE_URL}/oauth/token",
+        "revocation_endpoint": f"{settings.SITE_URL}/oauth/revoke",
+        "app_registration_endpoint": f"{settings.SITE_URL}/api/v1/apps",
+        "scopes_supported": list(scopes.WORDING),
+        "response_types_supported": ["code"],
+        "response_modes_supported": ["query"],
+        "code_challenge_methods_supported": ["S256"],
+        "grant_types_supported": server.GRANT_TYPES,
+        "token_endpoint_auth_methods_supported": server.AUTH_METHODS,
+    }

@@ -1,0 +1,58 @@
+"""What apps ask for as they start."""
+
+from collections.abc import Callable
+
+from django.http import HttpResponse
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.queries import get_account
+from api.endpoint import Endpoint, id_in_path
+from core.models import Site
+
+
+class About(Endpoint):
+    """An app needs these before anyone can sign in, on a members-only site too."""
+
+    scopes = {"GET": ""}
+    is_public = True
+
+    def get(self, request: Request, shape: Callable[[Site], object]) -> HttpResponse:
+        return Response(shape(Site.current()))
+
+
+class Preferences(Endpoint):
+    scopes = {"GET": "read:accounts"}
+
+    def get(self, request: Request) -> HttpResponse:
+        return Response(
+            {
+                "posting:default:visibility": self.account.default_visibility,
+                "posting:default:sensitive": False,
+                "posting:default:language": self.account.default_language or None,
+                "reading:expand:media": "default",
+                "reading:expand:spoilers": False,
+            }
+        )
+
+
+class NoneOfMine(Endpoint):
+    """A list of something that this site does not have, and so is empty."""
+
+    scopes = {"GET": ""}
+
+    def get(self, request: Request) -> HttpResponse:
+        return Response([])
+
+
+class NoneHere(NoneOfMine):
+    is_public = True
+
+
+class NoneFeatured(Endpoint):
+    scopes = {"GET": "read:accounts"}
+    is_open = True
+
+    def get(self, request: Request, id: str) -> HttpResponse:
+        get_account(viewer=self.viewer, id=id_in_path(id))
+        return Response([])

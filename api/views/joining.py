@@ -1,0 +1,104 @@
+"""`/api/v1/accounts`: signing up from an app, and several accounts at once."""
+
+from typing import Any
+
+from allauth.account.adapter import get_adapter
+from allauth.account.models import EmailAddress
+from allauth.core import ratelimit
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpResponse
+from django.utils.module_loading import import_string
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts import search, tokens
+from accounts.models import USERNAME_TAKEN
+from accounts.oauth.server import token_reply
+from api import shapes
+from api.endpoint import Endpoint
+from api.formats import validated
+from api.views.apps import app_of
+from api.views.search import ids_asked
+from core.errors import Forbidden, RateLimited, Refused
+
+# Mastodon's names for what Django's forms find. Anything else is ERR_INVALID.
+ERROR_CODES = {
+    "required": "ERR_BLANK",
+    "max_length": "ERR_TOO_LONG",
+    "password_too_short": "ERR_TOO_SHORT",
+    "email_taken": "ERR_TAKEN",
+    "not_accepted": "ERR_ACCEPTED",
+}
+
+
+class SignUpForm(serializers.Serializer[Any]):
+    username = serializers.CharField(default="", allow_blank=True)
+    email = serializers.CharField(default="", allow_blank=True)
+    password = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
+    agreement = serializers.BooleanField(default=False, allow_null=True)
+    reason = serializers.CharField(default="", allow_blank=True)
+
+
+class Accounts(Endpoint):
+    scopes = {"GET": "read:accounts", "POST": "write:accounts"}
+    is_open = True
+    takes_app_token = True
+
+    def get(self, request: Request) -> HttpResponse:
+        return Response(list(map(shapes.account, search.in_order(self.viewer, ids_asked(request)))))
+
+    def post(self, request: Request) -> HttpResponse:
+        if self.viewer or self.token is None:
+            raise Forbidden("This method requires an app's own token, from client credentials")
+        page_request = request._request
+        if not get_adapter().is_open_for_signup(page_request):
+            raise Forbidden("This site is not open for sign-ups.")
+        if not ratelimit.consume(page_request, action="signup"):
+            raise RateLimited("Too many sign-ups have come from this address. Try again later.")
+
+        # The sign-up page's own form, so that the two cannot come to have different rules.
+        given = validated(request, SignUpForm)
+        form = import_string(settings.ACCOUNT_FORMS["signup"])(
+            given | {"password1": given["password"]}
+        )
+        problems = dict(form.errors.as_data())
+        if not given["agreement"]:
+            problems["agreement"] = [ValidationError("It must be accepted.", "not_accepted")]
+        if problems:
+            return _refusal(problems)
+        try:
+            with transaction.atomic():
+                user = form.save(page_request)
+                EmailAddress.objects.get(user=user).send_confirmation(page_request, signup=True)
+                secret = tokens.issue(
+                    account=user.account, app=app_of(self), scope=self.token.scope
+                )
+        except Refused as refusal:  # someone else took the name meanwhile
+            if refusal.field is None:
+                raise
+            return _refusal({refusal.field: [ValidationError(refusal.message)]})
+        page_request.session.modified = False  # allauth wrote to it, and an app wants no cookie
+        return Response(
+            token_reply(secret, self.token.scope), headers={"Cache-Control": "no-store"}
+        )
+
+
+def _refusal(problems: dict[str, list[ValidationError]]) -> HttpResponse:
+    details = {
+        field.replace("password1", "password"): [_detail(error) for error in errors]
+        for field, errors in problems.items()
+    }
+    causes = " ".join(f"{field}: {found[0]['description']}" for field, found in details.items())
+    return Response({"error": f"Validation failed: {causes}", "details": details}, Refused.status)
+
+
+def _detail(error: ValidationError) -> dict[str, str]:
+    description = error.messages[0]
+    code = ERROR_CODES.get(error.code or "", "ERR_INVALID")
+    return {
+        "error": "ERR_TAKEN" if description == USERNAME_TAKEN else code,
+        "description": description,
+    }
