@@ -11,6 +11,7 @@ from accounts.census import census
 from accounts.oauth import scopes, server
 from core import images
 from core.models import Site
+from tweets.actions import voting
 from tweets.text import LINK_LENGTH, to_html
 
 # Apps switch features on by this number, so it names the release whose features are here.
@@ -93,10 +94,10 @@ def _limits() -> dict[str, Any]:
             "video_matrix_limit": 3840 * 2160,
         },
         "polls": {
-            "max_options": 4,
-            "max_characters_per_option": 50,
-            "min_expiration": 5 * 60,
-            "max_expiration": 30 * 24 * 3600,
+            "max_options": voting.MOST_OPTIONS,
+            "max_characters_per_option": voting.LONGEST_OPTION,
+            "min_expiration": voting.SHORTEST_SECONDS,
+            "max_expiration": voting.LONGEST_SECONDS,
         },
     }
 

@@ -19,10 +19,10 @@ from accounts.models import USERNAME_TAKEN
 from accounts.oauth.server import token_reply
 from api import shapes
 from api.endpoint import Endpoint
-from api.formats import validated
+from api.formats import ids_in_query, validated
 from api.views.apps import app_of
-from api.views.search import ids_asked
 from core.errors import Forbidden, RateLimited, Refused
+from core.paging import MOST_ACCOUNTS_PER_PAGE
 
 # Mastodon's names for what Django's forms find. Anything else is ERR_INVALID.
 ERROR_CODES = {
@@ -48,7 +48,8 @@ class Accounts(Endpoint):
     takes_app_token = True
 
     def get(self, request: Request) -> HttpResponse:
-        return Response(list(map(shapes.account, search.in_order(self.viewer, ids_asked(request)))))
+        ids = ids_in_query(request, most=MOST_ACCOUNTS_PER_PAGE)
+        return Response([shapes.account(one) for one in search.in_order(self.viewer, ids)])
 
     def post(self, request: Request) -> HttpResponse:
         if self.viewer or self.token is None:

@@ -17,8 +17,8 @@ from accounts.models import Account
 from accounts.queries import get_account_named
 from api import about, shapes, statuses
 from api.endpoint import Endpoint
-from api.formats import json_response, validated
-from core.errors import NotFound, Refused
+from api.formats import ids_in_query, json_response, validated
+from core.errors import NotFound
 from core.ids import LARGEST_ID, parse_id
 from core.paging import ACCOUNTS_PER_PAGE, MOST_ACCOUNTS_PER_PAGE
 from tweets.queries import cards
@@ -94,17 +94,12 @@ class FamiliarFollowers(Endpoint):
     scopes = {"GET": "read:follows"}
 
     def get(self, request: Request) -> HttpResponse:
-        found = familiar_followers(viewer=self.account, ids=ids_asked(request))
+        found = familiar_followers(
+            viewer=self.account, ids=ids_in_query(request, most=MOST_ACCOUNTS_PER_PAGE)
+        )
         return Response(
             [
                 {"id": str(id), "accounts": [shapes.account(account) for account in accounts]}
                 for id, accounts in found.items()
             ]
         )
-
-
-def ids_asked(request: Request) -> list[int]:
-    asked = request.query_params.getlist("id[]") + request.query_params.getlist("id")
-    if len(asked) > MOST_ACCOUNTS_PER_PAGE:
-        raise Refused(f"At most {MOST_ACCOUNTS_PER_PAGE} accounts at once.", field="id")
-    return list(dict.fromkeys(id for id in map(parse_id, asked) if id))
