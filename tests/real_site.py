@@ -1,5 +1,6 @@
 """A whole site, started as its users start it."""
 
+import html
 import json
 import os
 import re
@@ -14,6 +15,7 @@ import urllib.error
 import urllib.request
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlencode
 
 import psycopg
 import redis
@@ -124,6 +126,21 @@ class RealSite:
             )
         except urllib.error.HTTPError as refusal:
             return refusal
+
+    def consent(self, url, username, password):
+        """Opens an app's sign-in link as a browser would, and returns the code that is shown."""
+        assert url.startswith(f"{self.url}/oauth/authorize")
+        browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
+
+        def submit(page, to, **fields):
+            hidden = re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', page)
+            form = {name: html.unescape(value) for name, value in hidden[::-1]} | fields
+            return browser.open(to, urlencode(form).encode(), timeout=30).read().decode()
+
+        page = browser.open(url, timeout=30).read().decode()
+        page = submit(page, f"{self.url}/auth/login/", login=username, password=password)
+        assert "use your account?" in page
+        return re.search(r'id="code">(\w+)<', submit(page, url, decision="allow"))[1]
 
     def is_ready(self):
         with suppress(OSError):

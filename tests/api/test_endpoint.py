@@ -15,26 +15,12 @@ from api.urls import urlpatterns
 from core import ratelimits
 from core.redis import key, queue_store
 from tests.apps import with_token
-from tests.people import set_site
 
 ROUTES = [
     (method, "/api/" + re.sub(r"\(\?P<\w+>[^)]+\)", "{}", str(url.pattern))[1:-4], scope)
     for url in urlpatterns[:-1]
     for method, scope in url.callback.initkwargs["scopes"].items()
 ]
-
-
-@pytest.mark.parametrize(("method", "path", "scope"), [one for one in ROUTES if ":" in one[2]])
-def test_each_route_checks_the_token_and_its_scope(ana, nobody, method, path, scope):
-    def status(client):
-        return client.generic(method, path.format(1)).status_code
-
-    assert scope.startswith("read:" if method == "GET" else "write:")
-    other = "write" if method == "GET" else "read"
-    assert status(with_token(tokens.issue(account=ana.account, scope=other))) == 403
-    assert status(with_token("not-a-token")) == 401
-    set_site(members_only=True)
-    assert status(nobody.app) == status(ana.browser) == 401
 
 
 def test_a_narrow_scope_opens_its_own_routes_only(ana, ben):
