@@ -30,6 +30,7 @@ class Endpoint(APIView):
     is_public = False  # is it for anyone, on any site? Then no token is looked at
     takes_app_token = False  # where it needs a token, will an app's own do?
     pictures = 0  # how many a request may upload
+    video = False  # may it upload one too?
     alongside = "NULL"  # SQL columns about the token's account, to read in the same statement
 
     viewer: Account | None = None
@@ -47,7 +48,7 @@ class Endpoint(APIView):
         method = "GET" if request.method == "HEAD" else str(request.method)
         if method not in self.scopes:
             self.http_method_not_allowed(request)
-        request_limits.check(request, pictures=self.pictures)
+        request_limits.check(request, pictures=self.pictures, video=self.video)
 
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         is_bearer = scheme.lower() == "bearer" and not self.is_public

@@ -37,6 +37,7 @@ ALLOWED_HOSTS += env.list("FEEDSITE_ALLOWED_HOSTS", default=[])
 BEHIND_PROXY: bool = env.bool("FEEDSITE_BEHIND_PROXY", False)
 RATE_LIMITS: bool = env.bool("FEEDSITE_RATE_LIMITS", True)
 TWEET_LENGTH: int = env.int("FEEDSITE_TWEET_LENGTH", 280)
+MEDIA_QUOTA_MB: int = env.int("FEEDSITE_MEDIA_QUOTA_MB", 2048)
 TIMELINE_LENGTH: int = env.int("FEEDSITE_TIMELINE_LENGTH", 1000)
 FANOUT_PLAN: str = env.str("FEEDSITE_FANOUT_PLAN", "") or "adaptive"
 FANOUT_THRESHOLD: int = env.int("FEEDSITE_FANOUT_THRESHOLD", 10_000)
@@ -51,6 +52,7 @@ INSTALLED_APPS = [
     "transfer",
     "timelines",
     "recommendations",
+    "notifications",
     "tweets",
     "accounts",
     "core",
@@ -157,7 +159,7 @@ CACHES = {
 RQ = {"WORKER_CLASS": "core.worker.Worker", "COMMIT_MODE": "auto"}
 RQ_QUEUES = {
     name: {"USE_REDIS_CACHE": "default", "SERIALIZER": "rq.serializers.JSONSerializer"}
-    for name in ("default", "long")
+    for name in ("default", "long", "outside")
 }
 RQ_SHOW_ADMIN_LINK = False
 
@@ -203,6 +205,8 @@ DEFAULT_FROM_EMAIL = env.str("FEEDSITE_FROM_EMAIL", "") or f"feedsite@{SITE_HOST
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["accounts.backends.SignInBackend"]
+# SQL columns that every page reads along with its account, by the attribute that each fills.
+READ_WITH_ACCOUNT = {"has_news": "notifications.queries.HAS_NEWS"}
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -243,6 +247,7 @@ CONTENT_SECURITY_POLICY = {
         "script-src": ["'self'"],
         "style-src": ["'self'"],
         "img-src": ["'self'", "data:"],  # the 2FA QR code is a data URL
+        "media-src": ["'self'"],
         "connect-src": ["'self'"],
         "form-action": ["'self'"],
         "base-uri": ["'none'"],

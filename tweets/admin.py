@@ -7,6 +7,7 @@ from accounts.admin import SearchedByUsername
 from core.ids import parse_id
 from core.large_admin import LargeAdmin
 from tweets.actions import posting
+from tweets.media import admin as media_admin  # noqa: F401  (registers its list)
 from tweets.models import OPEN_VISIBILITIES, Activity, Like, Poll, Restriction, Revision, Tweet
 
 NOT_SHOWN = "(not public, so not shown)"
@@ -79,7 +80,8 @@ class ActivityAdmin(SearchedByUsername[Activity]):
 
 @admin.register(Poll)
 class PollAdmin(LargeAdmin[Poll]):
-    list_display = fields = ["tweet", "results", "voters_count", "ends_at"]
+    list_display = ["tweet", "results", "voters_count", "ends_at"]
+    fields = ["tweet", "results", "voters_count", "ends_at"]
     list_select_related = ["tweet"]
 
     @admin.display
@@ -91,7 +93,8 @@ class PollAdmin(LargeAdmin[Poll]):
 
 @admin.register(Revision)
 class RevisionAdmin(LargeAdmin[Revision]):
-    list_display = fields = ["tweet", "shown_text", "created_at"]
+    list_display = ["tweet", "shown_text", "created_at"]
+    fields = ["tweet", "shown_text", "created_at"]
     list_select_related = search_fields = ["tweet"]
     search_help_text = "A tweet's id."
 

@@ -11,6 +11,7 @@ from accounts.models import Account, Visibility
 from core.paging import number_in
 from tweets.actions import posting, voting
 from tweets.models import Tweet
+from web.tray import Tile
 
 DAY = 86400
 
@@ -23,6 +24,7 @@ class Composer:
     sensitive: bool = False
     parts: list[str] = field(default_factory=list)  # the further tweets of a thread
     options: list[str] = field(default_factory=list)
+    tiles: list[Tile] = field(default_factory=list)  # its attachments
     seconds: int = DAY
     multiple: bool = False
     reply_to_id: int | None = None
@@ -87,9 +89,10 @@ def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
     if parent is None:
         return Composer(viewer.default_visibility)
     # Only a mention lets people see a reply that is not public, so start with everyone's.
-    names = [parent.author.username]
-    names += [e.name(parent.text) for e in parent.entity_list if e.kind == "mention"]
-    others = {name.lower(): name for name in names if name.lower() != viewer.username.lower()}
+    # By id, as the text may hold a name that its account has since changed.
+    ids = [id for id in (parent.author_id, *parent.mentioned_ids) if id != viewer.pk]
+    known = Account.objects.in_bulk(set(ids) - {parent.author_id})
+    others = {id: known.get(id, parent.author).username for id in ids}
     return Composer(
         visibility=posting.reply_visibility(author=viewer, parent=parent),
         text="".join(f"@{name} " for name in others.values()),

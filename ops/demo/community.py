@@ -11,7 +11,12 @@ from accounts.models import Account, User
 from core import images
 from core.errors import Refused
 from core.models import Site
+from ops.demo.everyday import add_everyday_things
 from ops.demo.history import Resident, write_history
+from ops.demo.lists import make_lists
+from ops.demo.muting import add_muting
+from ops.demo.notices import greet
+from ops.demo.photos import post_photos
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
 from recommendations.ranking import choices
@@ -55,9 +60,14 @@ def make_demo(*, password: str) -> None:
     residents.append(Resident(visitor, Voice("books", random), fame=residents[19].fame))
     _make_follows(residents, random)
     write_history(residents, random)
+    add_everyday_things(visitor, [resident.account for resident in residents])
+    add_muting(visitor, [resident.account for resident in residents])
+    post_photos([resident.account for resident in residents[:12]], random)
     choices.prefer(reader=visitor, account=residents[4].account, change=1)
+    greet(visitor, [resident.account for resident in residents[:-3]])
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)
+    make_lists(visitor, residents[:-3])
 
 
 def _make_residents(random: Random) -> list[Resident]:

@@ -1,8 +1,11 @@
 // Every page works without JavaScript. These modules only spare it the reloads.
 import "./actions.js";
+import "./badge.js";
 import "./composer.js";
 import "./feed.js";
 import "./live.js";
 import "./next-page.js";
 import "./seen.js";
+import "./tray.js";
+import "./viewer.js";
 import "./why.js";

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 import orjson
 
+from accounts.actions.lists import outdate_lists_holding
+from accounts.queries import ids_by_name
 from core import db
 from core.ids import SEQUENCE_BITS
 from tweets import text as tweet_text
@@ -91,12 +93,13 @@ def add_backdated(tweets: Sequence[Tweet]) -> None:
     # A statement of its own, so that the next one sees any follow that it had to wait for.
     db.execute(LOCK, authors)
     db.execute(COUNT_AND_OUTDATE, authors | {"ids": db.id_array(tweet.pk for tweet in tweets)})
+    outdate_lists_holding({tweet.author_id for tweet in tweets})
 
 
 def _find_entities(tweets: Sequence[Tweet]) -> None:
     found = [find_entities(tweet.text) for tweet in tweets]
     names = map(tweet_text.mentioned_names, (tweet.text for tweet in tweets), found)
-    ids = tweet_text.ids_by_name(set().union(*names))
+    ids = ids_by_name(set().union(*names))
     for tweet, entities in zip(tweets, found, strict=True):
         tweet.entities = tweet_text.resolve_mentions(tweet.text, entities, ids)
         tweet.mentioned_ids = tweet_text.mentioned_ids(tweet.entities)

@@ -8,8 +8,9 @@ from html import escape
 
 from django import template
 from django.http import HttpRequest
+from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from lucide.templatetags.lucide import lucide
 
@@ -18,14 +19,34 @@ from tweets.text import to_html
 
 register = template.Library()
 
-ICONS = (
-    *("arrow-left", "arrow-up", "at-sign", "calendar", "ellipsis", "eye-off", "feather", "globe"),
-    *("heart", "house", "info", "lock", "log-in", "message-circle", "moon", "repeat-2"),
-    *("settings", "share", "shield", "trash-2", "user", "user-plus", "x"),
-    *("chevron-down", "circle-check", "users"),
-    *("bell-off", "bookmark", "chart-bar", "circle-plus", "mail", "menu", "pencil", "pin", "quote"),
-)
+ICONS = """
+arrow-left arrow-up at-sign bell bell-off bookmark calendar chart-bar chevron-down circle-check
+circle-plus ellipsis eye-off feather globe heart house image info list lock log-in mail menu
+message-circle moon pencil pin quote repeat-2 settings share shield trash-2 user user-plus users
+x
+""".split()  # noqa: SIM905
 HUES = 8
+STYLES = (
+    "base",
+    "layout",
+    "tweets",
+    "home",
+    "writing",
+    "people",
+    "muting",
+    "lists",
+    "notifications",
+    "media",
+)
+
+
+@register.simple_tag
+@cache
+def styles_and_script() -> SafeString:
+    """Made once, as finding each file's hashed name costs more than a card does."""
+    link = '<link rel="stylesheet" href="{}">'
+    styles = format_html_join("", link, ([static(f"css/{name}.css")] for name in STYLES))
+    return format_html('{}<script type="module" src="{}"></script>', styles, static("js/main.js"))
 
 
 @register.simple_tag
@@ -53,10 +74,14 @@ def nav_link(
     label: str,
     badge: int = 0,
     wide_only: bool = False,
+    dot: bool = False,
 ) -> SafeString:
     """A tag, since to include a template for each link costs several times as much."""
-    marks = ' aria-current="page"' * (request.path == href) + ' class="wide-only"' * wide_only
+    is_current = request.path == href or request.path.startswith(f"{href}/")
+    marks = ' aria-current="page"' * is_current + ' class="wide-only"' * wide_only
     count = f'<span class="count">{badge:d}</span>' if badge else ""
+    if dot:
+        count = '<span class="count dot"><span class="unseen">New</span></span>'
     label = f'<span class="label">{escape(label)}</span>'
     return SafeString(f'<a href="{escape(href)}"{marks}>{icon(symbol)}{label}{count}</a>')
 

@@ -1,0 +1,43 @@
+"""Mastodon's MediaAttachment."""
+
+from typing import Any
+
+from django.conf import settings
+
+from tweets.media.links import links_to
+from tweets.media.models import Attachment, Item
+from tweets.models import Tweet
+
+
+def attachments(stored: list[dict[str, Any]], tweet: Tweet) -> list[dict[str, Any]]:
+    """`stored` is the `media` of the tweet, or of one of its versions."""
+    return [_shape(item, tweet) for item in Item.all_in(stored)]
+
+
+def loose(attachment: Attachment) -> dict[str, Any]:
+    return _shape(attachment.item, None) | ({} if attachment.is_ready else {"url": None})
+
+
+def _shape(item: Item, tweet: Tweet | None) -> dict[str, Any]:
+    links = links_to(item, tweet)
+    length = {} if item.duration is None else {"duration": item.duration}
+    return {
+        "id": str(item.id),
+        "type": item.kind,
+        "url": settings.SITE_URL + links.full,
+        "preview_url": settings.SITE_URL + links.preview,
+        "remote_url": None,
+        "preview_remote_url": None,
+        "text_url": None,
+        "meta": {
+            "original": _size(item.width, item.height) | length,
+            "small": _size(item.preview_width, item.preview_height),
+            "focus": {"x": float(item.focus_x), "y": float(item.focus_y)},
+        },
+        "description": item.description or None,
+        "blurhash": item.blurhash,
+    }
+
+
+def _size(width: int, height: int) -> dict[str, Any]:
+    return {"width": width, "height": height, "size": f"{width}x{height}", "aspect": width / height}
