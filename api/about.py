@@ -9,13 +9,17 @@ from django.templatetags.static import static
 
 from accounts.census import census
 from accounts.oauth import scopes, server
-from core import images
+from core import file_limits
 from core.models import Site
+from notifications import push
 from tweets.actions import voting
+from tweets.media import formats
+from tweets.media.models import MOST_ATTACHMENTS
 from tweets.text import LINK_LENGTH, to_html
 
 # Apps switch features on by this number, so it names the release whose features are here.
-MASTODON_VERSION = "4.2.0"
+MASTODON_VERSION = "4.3.0"
+MASTODON_API_VERSION = 2
 NODEINFO_SCHEMA = "http://nodeinfo.diaspora.software/ns/schema/2.0"
 
 
@@ -45,6 +49,7 @@ def instance_v2(site: Site) -> dict[str, Any]:
     needs_approval = site.sign_up == Site.SignUp.APPROVAL
     return _common(site) | {
         "domain": domain(),
+        "api_versions": {"mastodon": MASTODON_API_VERSION},
         "source_url": "",
         "description": site.tagline,
         "usage": {"users": {"active_month": census().active_month}},
@@ -52,6 +57,7 @@ def instance_v2(site: Site) -> dict[str, Any]:
         "configuration": _limits()
         | {
             "urls": {"streaming": _streaming_url()},
+            "vapid": {"public_key": push.public_key()},
             "translation": {"enabled": False},
         },
         "registrations": {
@@ -79,19 +85,16 @@ def _limits() -> dict[str, Any]:
         "accounts": {"max_featured_tags": 0},
         "statuses": {
             "max_characters": settings.TWEET_LENGTH,
-            "max_media_attachments": 4,
+            "max_media_attachments": MOST_ATTACHMENTS,
             "characters_reserved_per_url": LINK_LENGTH,
         },
         "media_attachments": {
-            "supported_mime_types": [
-                *("image/jpeg", "image/png", "image/webp", "image/gif", "image/heic", "image/heif"),
-                *("video/mp4", "video/quicktime", "video/webm"),
-            ],
-            "image_size_limit": images.MOST_BYTES,
-            "image_matrix_limit": images.MOST_PIXELS,
-            "video_size_limit": 100 * 1024 * 1024,
-            "video_frame_rate_limit": 60,
-            "video_matrix_limit": 3840 * 2160,
+            "supported_mime_types": [*formats.PICTURE_TYPES, *formats.VIDEO_TYPES],
+            "image_size_limit": file_limits.PICTURE_BYTES,
+            "image_matrix_limit": file_limits.PICTURE_PIXELS,
+            "video_size_limit": file_limits.VIDEO_BYTES,
+            "video_frame_rate_limit": 60,  # tweets.media.video's, too heavy to import here
+            "video_matrix_limit": file_limits.VIDEO_PIXELS,
         },
         "polls": {
             "max_options": voting.MOST_OPTIONS,

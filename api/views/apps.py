@@ -14,6 +14,7 @@ from api.endpoint import Endpoint
 from api.formats import validated
 from core.errors import NotFound, Refused
 from core.ratelimits import client_address
+from notifications import push
 
 
 class Uris(serializers.ListField):
@@ -61,6 +62,7 @@ def _shape(app: App) -> dict[str, Any]:
         "scopes": app.scope.split(),
         "redirect_uri": app.redirect_uris,
         "redirect_uris": app.redirect_uris.split(),
+        "vapid_key": push.public_key(),
     }
 
 

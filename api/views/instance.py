@@ -36,6 +36,23 @@ class Preferences(Endpoint):
         )
 
 
+class NotificationPolicy(Endpoint):
+    """No notification is held back for review, and that cannot be changed."""
+
+    scopes = {"GET": "read:notifications"}
+
+    def get(self, request: Request) -> HttpResponse:
+        senders = (
+            "not_following",
+            "not_followers",
+            "new_accounts",
+            "private_mentions",
+            "limited_accounts",
+        )
+        summary = {"pending_requests_count": 0, "pending_notifications_count": 0}
+        return Response({f"for_{name}": "accept" for name in senders} | {"summary": summary})
+
+
 class NoneOfMine(Endpoint):
     """A list of something that this site does not have, and so is empty."""
 

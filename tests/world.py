@@ -1,0 +1,207 @@
+"""A small site with one of everything, as Ana meets it, for the tests that try every route."""
+
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from accounts import tokens
+from accounts.actions import membership
+from accounts.models import Invite, Token
+from accounts.oauth import models
+from core.runner import drain
+from notifications import email
+from tests.apps import OOB, App, with_token
+from tests.people import PASSWORD, Person, picture, set_site
+
+POLL = {"options": ["Tea", "Coffee"], "expires_in": 3600}
+LIST = {"title": "Neighbours", "replies_policy": "list"}
+WORDS = {"whole": "elm", "action": "warn", "places": "home"}
+# Nothing is pushed: no event is run once a token has subscribed. The keys are RFC 8291's example.
+PUSH = {
+    "subscription[endpoint]": "https://push.invalid/1",
+    "subscription[keys][p256dh]": (
+        "BCVxsr7N_eNgVRqvHtD0zTZsEc6-VV-JvLexhqUzORcxaOzi6-AYWXvTBHm4bjyPjs7Vd8pZGH6SRpkNtoIAiw4"
+    ),
+    "subscription[keys][auth]": "BTBZMqHH6r4Tts7J_aSIgg",
+}
+
+
+class Decision(NamedTuple):
+    method: str
+    path: str
+    who: str
+    scope: str
+    whose: str
+
+    @property
+    def name(self):
+        return f"{self.method} {self.path}"
+
+
+def _decisions():
+    for line in Path(__file__).with_name("routes.txt").read_text().splitlines():
+        if line and not line.startswith("#"):
+            methods, *rest = line.split()
+            yield from (Decision(method, *rest) for method in methods.split(","))
+
+
+DECISIONS = list(_decisions())
+
+
+def in_v2(person, method, path, *body):
+    response = getattr(person.app, method)(f"/api/v2/{path}", *body)
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def upload(person):
+    return in_v2(person, "post", "media", {"file": picture()})
+
+
+def make_list(person, member):
+    id = person.post("lists", LIST)["id"]
+    person.post(f"lists/{id}/accounts", {"account_ids": [member.id]})
+    return id
+
+
+def make_filter(person, tweet_id):
+    id = in_v2(person, "post", "filters", {"title": "Trees", "context[]": "home"})["id"]
+    in_v2(person, "post", f"filters/{id}/keywords", {"keyword": "which"})
+    in_v2(person, "post", f"filters/{id}/statuses", {"status_id": tweet_id})
+    return in_v2(person, "get", f"filters/{id}")
+
+
+class World:
+    def __init__(self):
+        set_site(rules="Be kind.")
+        self.ana, ben, cy, dee, gone = map(Person.join, ["ana", "ben", "cy", "dee", "gone"])
+        ana, self.app = self.ana, App(redirect_uris=OOB, scopes=tokens.EVERY_USER_SCOPE)
+        ana.follow(ben), ben.follow(ana, cy), gone.follow(ben)
+        ana.update(locked=True), ben.update(locked=True)
+        cy.follow(ana), dee.follow(ben)
+        ana.relate("mute", dee), ana.relate("block", gone)
+        membership.set_suspended(account=gone.account, suspended=True)
+
+        own = ana.tweet("Mine #oak")
+        seen = ben.tweet("Which, @ana? #oak", poll=POLL)
+        hidden = cy.tweet("For my followers", visibility="private", poll=POLL)
+        ana.call("put", f"statuses/{own}", {"status": "Mine, edited #oak"})
+        ben.retweet(own), ben.reply(own), ben.tweet("Look", quoted_status_id=seen)
+        ben.post(f"statuses/{own}/favourite")
+        ana.post(f"statuses/{own}/favourite"), ana.post(f"statuses/{own}/bookmark")
+        ben.tweet("@ana psst", visibility="direct")
+        ana.post(f"statuses/{seen}/favourite")
+        uploads = [upload(person) for person in (ana, ben)]
+        ben.tweet("A photo", media_ids=[upload(ben)["id"]])
+        lists = [make_list(person, cy) for person in (ana, ben)]
+        filters = [make_filter(person, own) for person in (ana, ben)]
+        ana.post("markers", {"home": {"last_read_id": own}})
+        drain()
+
+        def group_of(person):
+            groups = in_v2(person, "get", "notifications")["notification_groups"]
+            return next(one["group_key"] for one in groups if one["type"] == "favourite")
+
+        file = urlsplit(uploads[0]["url"]).path
+        unsubscribe = urlsplit(email.unsubscribe_url(ana.account)).path
+
+        def first(path):
+            return [person.ids(path)[0] for person in (ana, ben)]
+
+        def token_of(person):
+            return Token.objects.filter(account=person.account).earliest("pk").pk
+
+        # For each kind: one that Ana may use, then any that she must be refused.
+        self.things = {
+            "-": [None],
+            "unchecked": ["x"],
+            "any_tag": ["oak"],
+            "any_account": [ben.id],
+            "seen_account": [ben.id, gone.id],
+            "seen_tweet": [seen, hidden],
+            "known_invite": [Invite.objects.create().code, "guess"],
+            "own_tweet": [own, seen, hidden],
+            "own_request": [cy.id, dee.id],
+            "own_chat": first("conversations"),
+            "own_token": [token_of(ana), token_of(ben)],
+            "own_upload": [one["id"] for one in uploads],
+            "own_notification": first("notifications"),
+            "own_group": [group_of(ana), group_of(ben)],
+            "own_list": lists,
+            "own_filter": [one["id"] for one in filters],
+            "own_word": [one["keywords"][0]["id"] for one in filters],
+            "own_muted_tweet": [one["statuses"][0]["id"] for one in filters],
+            # Whole paths, and the same with someone else's id under the signature.
+            "signed_file": [file, file.replace(uploads[0]["id"], uploads[1]["id"], 1)],
+            "signed_unsubscribe": [unsubscribe, unsubscribe.replace(ana.id, ben.id, 1)],
+        }
+        self.usernames = {gone.id: "gone", hidden: "cy"}
+
+        ids = {"id[]": [ben.id, cy.id]}
+        joiner = {"username": "eve", "email": "eve@example.org", "password": PASSWORD}
+        # What a route must be sent to succeed, by its path, or by its method and path.
+        self.parameters = {
+            "GET /api/v1/statuses": {"id[]": [own, seen]},
+            "POST /api/v1/statuses": {"status": "Hello"},
+            "/api/v1/threads": {"status": "One", "continuation[]": "Two"},
+            "PUT /api/v1/statuses/{id}": {"status": "Changed"},
+            "/api/v1/polls/{id}/votes": {"choices[]": 0},
+            "GET /api/v1/accounts": ids,
+            "POST /api/v1/accounts": joiner | {"agreement": True},
+            "/api/v1/accounts/relationships": ids,
+            "/api/v1/accounts/familiar_followers": ids,
+            "/api/v1/accounts/lookup": {"acct": "ben"},
+            "/api/v1/accounts/search": {"q": "b"},
+            "/api/v2/search": {"q": "b"},
+            "/api/v1/apps": {"client_name": "Pocket", "redirect_uris": OOB},
+            "/oauth/token": self.app.credentials | {"grant_type": "client_credentials"},
+            "/oauth/revoke": self.app.credentials | {"token": "spent"},
+            "POST /compose": {"text": "Hello"},
+            "POST /tweets/{id}/edit": {"text": "Changed"},
+            "/tweets/{id}/vote": {f"choice-{seen}": 0, f"choice-{hidden}": 0},
+            "/tweets/{id}/change": {"change": "bookmark"},
+            "/@{username}/relation": {"change": "mute"},
+            "/@{username}/prefer": {"change": "more"},
+            "POST /settings": {"default_visibility": "public"},
+            "/api/v1/accounts/update_username": {"username": "anna"},
+            "POST /settings/username": {"username": "anna"},
+            "POST /api/v1/media": {"file": picture},
+            "POST /api/v2/media": {"file": picture},
+            "POST /compose/media": {"file": picture},
+            "POST /api/v1/push/subscription": PUSH,
+            "GET /api/v1/markers": {"timeline[]": "home"},
+            "POST /api/v1/markers": {"home[last_read_id]": seen},
+            "/home/position": {"id": seen},
+            "POST /api/v1/lists": LIST,
+            "POST /lists": LIST,
+            "POST /lists/{id}/edit": LIST,
+            "POST /api/v1/lists/{id}/accounts": {"account_ids[]": dee.id},
+            "DELETE /api/v1/lists/{id}/accounts": {"account_ids[]": cy.id},
+            "POST /lists/{id}/members": {"username": "dee"},
+            "/lists/{id}/remove": {"account": cy.id},
+            "POST /api/v1/filters": {"phrase": "elm", "context[]": "home"},
+            "POST /api/v2/filters": {"title": "Elms", "context[]": "home"},
+            "POST /api/v2/filters/{id}/keywords": {"keyword": "elm"},
+            "POST /api/v2/filters/{id}/statuses": {"status_id": seen},
+            "POST /settings/words/new": WORDS,
+            "POST /settings/words/{id}": WORDS,
+        }
+
+    def token(self, scope=tokens.EVERY_USER_SCOPE, *, as_app=False):
+        """Ana's, with a push subscription if it may have one, or the app's own."""
+        app = models.App.objects.get()
+        token = tokens.issue(account=None if as_app else self.ana.account, scope=scope, app=app)
+        if "push" in scope and not as_app:
+            assert with_token(token).post("/api/v1/push/subscription", PUSH).status_code == 200
+        return token
+
+    def address(self, decision, thing):
+        if decision.path.startswith("/oauth/authorize"):
+            return self.app.consent_page().replace("/oauth/authorize", decision.path)
+        if decision.whose.startswith("signed_"):
+            return thing
+        names = dict.fromkeys(("id", "tag", "code", "key", "uidb36", "path"), thing)
+        return decision.path.format(**names, username=self.usernames.get(thing, "ben"))
+
+    def parameters_for(self, decision):
+        return self.parameters.get(decision.name) or self.parameters.get(decision.path, {})
