@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.db.models import F, Func, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 
+from accounts import tokens
 from accounts.actions import membership, relations
 from accounts.actions.profile import update_profile
 from accounts.models import (
@@ -20,6 +21,7 @@ from accounts.models import (
     User,
 )
 from accounts.muted_words.models import MutedTweet, MutedWord, WordFilter
+from accounts.oauth import admin as oauth_admin  # noqa: F401
 from core.errors import Refused
 from core.large_admin import LargeAdmin, M
 
@@ -201,8 +203,15 @@ class WordFilterAdmin(SearchedByUsername[WordFilter]):
 
 @admin.register(Token)
 class TokenAdmin(SearchedByUsername[Token]):
-    list_display = ["id", "account", "scope", "created_at"]
-    search_fields = list_select_related = ["account"]
+    list_display = ["id", "account", "app", "scope", "created_at"]
+    search_fields = ["account"]
+    list_select_related = ["account", "app"]
+
+    def delete_model(self, request: HttpRequest, obj: Token) -> None:
+        tokens.revoke(Token.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Token]) -> None:
+        tokens.revoke(queryset)
 
     def has_delete_permission(self, request: HttpRequest, obj: Token | None = None) -> bool:
         return self.has_act_permission(request)

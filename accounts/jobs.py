@@ -5,6 +5,7 @@ from django.db.models.functions import Now
 
 from accounts.actions.membership import ACCESS_ENDED
 from accounts.models import Invite, Mute
+from accounts.oauth.server import prune_codes
 from core import live
 from core.events import handles
 from core.models import Event
@@ -30,3 +31,6 @@ def prune_invites() -> None:
 def prune_mutes() -> None:
     """Not at once: a stored Top feed learns from the row that its mute has ended."""
     Mute.objects.filter(expires_at__lt=Now() - timedelta(days=1)).delete()
+
+
+periodic(every=timedelta(days=1))(prune_codes)

@@ -8,13 +8,14 @@ from django.core.exceptions import ValidationError
 from django.db import models, transaction
 from django.db.models import F, Q
 from django.db.models.expressions import RawSQL
-from django.db.models.functions import Lower, Now
+from django.db.models.functions import Collate, Left, Lower, Now
 from django.utils import timezone
 
 from accounts import usernames
 from accounts.lists import List, ListMember  # noqa: F401
 from accounts.markers import Marker  # noqa: F401
 from accounts.muted_words import models as muted_words  # noqa: F401
+from accounts.oauth.models import App
 from core.ids import NextId
 
 LONGEST_NAME = 50
@@ -135,6 +136,13 @@ class Account(models.Model):
                 fields=["last_tweet_id", "id"], condition=IN_DIRECTORY, name="directory_active"
             ),
             models.Index(fields=["created_at", "id"], condition=IN_DIRECTORY, name="directory_new"),
+            # For accounts.search.
+            models.Index(Collate(Lower("username"), "C"), name="account_username_start"),
+            models.Index(
+                Collate(Lower(Left("name", LONGEST_NAME)), "C"),
+                condition=~Q(name=""),
+                name="account_name_start",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -269,7 +277,9 @@ class Invite(models.Model):
 class Token(models.Model):
     """An OAuth 2 bearer token. Only its hash is kept."""
 
-    account = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    # An app's own token has no account, and one from `issue_token` has no app.
+    account = models.ForeignKey(Account, models.CASCADE, null=True, related_name="+")
+    app = models.ForeignKey(App, models.CASCADE, null=True, related_name="+")
     digest = models.CharField(max_length=64, unique=True, editable=False)
     scope = models.TextField()  # separated by spaces, as OAuth gives it
     created_at = models.DateTimeField(db_default=Now())

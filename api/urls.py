@@ -6,12 +6,17 @@ from django.views.decorators.csrf import csrf_exempt
 
 from accounts import queries as account_queries
 from accounts.actions import relations as actions
+from api import about
 from api.endpoint import Endpoint
 from api.errors import refusal_response
+from api.reference import openapi
 from api.views import (
     accounts,
+    apps,
     conversations,
     filters,
+    instance,
+    joining,
     lists,
     markers,
     media,
@@ -20,6 +25,7 @@ from api.views import (
     polls,
     push,
     relations,
+    search,
     statuses,
     suggestions,
     timelines,
@@ -91,6 +97,9 @@ urlpatterns = [
     route("v1/accounts/verify_credentials", accounts.VerifyCredentials),
     route("v1/accounts/update_credentials", accounts.UpdateCredentials),
     route("v1/accounts/update_username", members.UpdateUsername),
+    route("v1/accounts", joining.Accounts),
+    route("v1/accounts/search", search.AccountSearch),
+    route("v1/accounts/familiar_followers", search.FamiliarFollowers),
     route("v1/accounts/lookup", accounts.Lookup),
     route("v1/accounts/relationships", relations.Relationships),
     route("v1/accounts/:id", accounts.OneAccount),
@@ -124,6 +133,8 @@ urlpatterns = [
     route("v1/notifications", notifications.Notifications),
     route("v1/notifications/clear", notifications.Clear),
     route("v1/notifications/unread_count", notifications.UnreadCount, query=count_unread),
+    route("v1/notifications/requests", instance.NoneOfMine, "read:notifications"),
+    route("v2/notifications/policy", instance.NotificationPolicy),
     route("v1/notifications/:id", notifications.OneNotification),
     route("v1/notifications/:id/dismiss", notifications.Dismiss),
     route("v2/notifications", notifications.Groups),
@@ -133,5 +144,28 @@ urlpatterns = [
     route("v2/notifications/:id/accounts", notifications.GroupAccounts),
     route("v2/notifications/:id/dismiss", notifications.DismissGroup),
     route("v1/push/subscription", push.Subscription),
+    route("v2/search", search.Search),
+    route("v1/apps", apps.NewApp),
+    route("v1/apps/verify_credentials", apps.VerifyApp),
+    route(r"openapi\.json", instance.About, shape=openapi.document),
+    route("v1/preferences", instance.Preferences),
+    route("v1/instance", instance.About, shape=about.instance_v1),
+    route("v2/instance", instance.About, shape=about.instance_v2),
+    route("v1/instance/rules", instance.About, shape=about.rules),
+    route("v1/instance/extended_description", instance.About, shape=about.description),
+    route("v1/instance/privacy_policy", instance.About, shape=about.privacy_policy),
+    route("v1/instance/peers", instance.NoneHere),
+    route("v1/custom_emojis", instance.NoneHere),
+    route("v1/trends", instance.NoneHere),
+    route("v1/trends/tags", instance.NoneHere),
+    route("v1/trends/statuses", instance.NoneHere),
+    route("v1/trends/links", instance.NoneHere),
+    route("v1/accounts/:id/featured_tags", instance.NoneFeatured),
+    route("v1/announcements", instance.NoneOfMine),
+    route("v1/featured_tags", instance.NoneOfMine, "read:accounts"),
+    route("v1/endorsements", instance.NoneOfMine, "read:accounts"),
+    route("v1/followed_tags", instance.NoneOfMine, "read:follows"),
+    route("v1/domain_blocks", instance.NoneOfMine, "read:blocks"),
+    route("v1/scheduled_statuses", instance.NoneOfMine, "read:statuses"),
     re_path("", no_such_endpoint),
 ]

@@ -210,7 +210,7 @@ READ_WITH_ACCOUNT = {"has_news": "notifications.queries.HAS_NEWS"}
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
-]
+] + [{"NAME": "accounts.tokens.EndWithThePassword"}]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 SESSION_ENGINE = "accounts.sessions"
@@ -255,7 +255,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-CORS_URLS_REGEX = r"^/api/"
+CORS_URLS_REGEX = r"^/(api/|oauth/(token|revoke)|nodeinfo/|\.well-known/)"
 CORS_ALLOW_ALL_ORIGINS = True  # the API takes bearer tokens only, never cookies
 CORS_ALLOW_HEADERS = ["authorization", "content-type", "idempotency-key"]
 CORS_EXPOSE_HEADERS = ["Link", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-RateLimit-Reset"]

@@ -13,9 +13,10 @@ from ops import dashboard
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 admin.site.site_header = admin.site.site_title = "Feedsite admin"
 
-# /users/ and /.well-known/ are kept free for federation.
+# /users/ and the rest of /.well-known/ are kept free for federation.
 urlpatterns = [
     path("api/", include("api.urls")),
+    path("", include("api.root_urls")),
     path("", include("web.urls")),
     path("auth/", include("allauth.urls")),
     path("admin/logout/", logout),

@@ -6,7 +6,9 @@ from accounts.usernames import LONGEST_USERNAME
 from core.ids import parse_id
 from tweets import queries as tweet_queries
 from web.views import (
+    apps,
     compose,
+    developers,
     directory,
     home,
     lists,
@@ -126,6 +128,11 @@ urlpatterns = [
     path("settings/notifications", notifications.settings),
     path("settings/push", notifications.switch_push),
     path("unsubscribe/<str:code>", notifications.unsubscribe),
+    path("settings/apps", apps.signed_in),
+    path("settings/apps/<id:id>/revoke", apps.revoke),
+    path("oauth/authorize", apps.authorize),
+    path("oauth/authorize/", apps.authorize),
+    path("developers", developers.reference),
     path("about", site.about),
     path("privacy", site.privacy),
     path("invite/<slug:code>", site.invite),

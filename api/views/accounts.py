@@ -29,7 +29,7 @@ def accounts_response(request: Request, page: Page[Account]) -> HttpResponse:
 
 
 class VerifyCredentials(Endpoint):
-    scopes = {"GET": "read:accounts"}
+    scopes = {"GET": "profile"}
 
     def get(self, request: Request) -> HttpResponse:
         return Response(shapes.own_account(self.account))

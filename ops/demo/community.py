@@ -11,6 +11,7 @@ from accounts.models import Account, User
 from core import images
 from core.errors import Refused
 from core.models import Site
+from ops.demo.apps import sign_in_an_app
 from ops.demo.everyday import add_everyday_things
 from ops.demo.history import Resident, write_history
 from ops.demo.lists import make_lists
@@ -65,6 +66,7 @@ def make_demo(*, password: str) -> None:
     post_photos([resident.account for resident in residents[:12]], random)
     choices.prefer(reader=visitor, account=residents[4].account, change=1)
     greet(visitor, [resident.account for resident in residents[:-3]])
+    sign_in_an_app(visitor)
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)
     make_lists(visitor, residents[:-3])

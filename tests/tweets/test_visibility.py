@@ -1,6 +1,7 @@
 """Rule 1 as a full table: each visibility, by each relationship, on each way of reading."""
 
 import pytest
+from django.conf import settings
 
 from accounts.actions import membership
 from accounts.lists import ListMember
@@ -105,8 +106,8 @@ class Scene:
             case ["members", "only"]:
                 set_site(members_only=True)
 
-    def in_api(self, path, method="get"):
-        response = getattr(self.viewer.app, method)(f"/api/v1/{path}")
+    def in_api(self, path, method="get", version=1):
+        response = getattr(self.viewer.app, method)(f"/api/v{version}/{path}")
         assert response.status_code in (200, 401, 404), path
         return "secret" in response.text
 
@@ -139,6 +140,7 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
 
     if viewer.account:
         is_told = may_see and relationship.startswith("mentioned")
+        is_told |= relationship.startswith("author") and visibility in OPEN  # of the retweet
         assert scene.in_api("notifications") == scene.on_page("/notifications") == is_told
 
     direct_ways = {
@@ -148,6 +150,7 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         "statuses": scene.in_api(f"accounts/{scene.author.id}/statuses"),
         "tagged statuses": scene.in_api(f"accounts/{scene.author.id}/statuses?tagged=topic"),
         "several statuses": scene.in_api(f"statuses?id[]={id}"),
+        "pasted address": scene.in_api(f"search?q={settings.SITE_URL}/@author/{id}", version=2),
         "history": scene.in_api(f"statuses/{id}/history"),
         "poll": scene.in_api(f"polls/{id}"),
         "history page": scene.on_page(f"/@author/{id}/history"),
