@@ -42,7 +42,10 @@ def test_pages_static_files_and_pictures_are_served(site):
     files = re.findall(r'(?:src|href)="(/(?:static|media)/[^"]+)"', page)
     assert {file.rpartition(".")[2] for file in files} == {"svg", "css", "js", "webp"}
     for file in files:
-        assert "immutable" in site.request(file).headers["Cache-Control"]
+        # An attachment dies with its tweet, so only the rest may be kept for good.
+        is_lasting = file.startswith(("/static/", "/media/public/"))
+        kept = "immutable" if is_lasting else "private, max-age=3600"
+        assert kept in site.request(file).headers["Cache-Control"]
     for hidden in (
         "/media/public/",
         "/media/public/%2e%2e/%2e%2e/secret-key",
