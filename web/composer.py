@@ -32,7 +32,7 @@ class Composer:
     edit_id: int | None = None
     key: str = ""  # makes a form that is sent twice post once
     error: str = ""
-    limit: int = field(default_factory=lambda: settings.TWEET_LENGTH)
+    limit: str = field(default_factory=lambda: str(settings.TWEET_LENGTH))
     choices = Visibility.choices
     durations = (
         *((300, "5 minutes"), (3600, "1 hour"), (6 * 3600, "6 hours")),

@@ -8,66 +8,109 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0005_notifications'),
+        ("accounts", "0005_notifications"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='App',
+            name="App",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=60)),
-                ('website', models.TextField(blank=True)),
-                ('redirect_uris', models.TextField(verbose_name='redirect URIs')),
-                ('scope', models.TextField()),
-                ('client_id', models.CharField(max_length=43, unique=True)),
-                ('secret_digest', models.CharField(editable=False, max_length=64)),
-                ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=60)),
+                ("website", models.TextField(blank=True)),
+                ("redirect_uris", models.TextField(verbose_name="redirect URIs")),
+                ("scope", models.TextField()),
+                ("client_id", models.CharField(max_length=43, unique=True)),
+                ("secret_digest", models.CharField(editable=False, max_length=64)),
+                (
+                    "created_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='AuthorizationCode',
+            name="AuthorizationCode",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('digest', models.CharField(max_length=64, unique=True)),
-                ('scope', models.TextField()),
-                ('redirect_uri', models.TextField(blank=True)),
-                ('code_challenge', models.TextField(blank=True)),
-                ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("scope", models.TextField()),
+                ("redirect_uri", models.TextField(blank=True)),
+                ("code_challenge", models.TextField(blank=True)),
+                (
+                    "created_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
+                ),
             ],
         ),
         migrations.AlterField(
-            model_name='token',
-            name='account',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.account'),
+            model_name="token",
+            name="account",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="accounts.account",
+            ),
         ),
         migrations.AddIndex(
-            model_name='account',
-            index=models.Index(django.db.models.functions.comparison.Collate(django.db.models.functions.text.Lower('username'), 'C'), name='account_username_start'),
+            model_name="account",
+            index=models.Index(
+                django.db.models.functions.comparison.Collate(
+                    django.db.models.functions.text.Lower("username"), "C"
+                ),
+                name="account_username_start",
+            ),
         ),
         migrations.AddIndex(
-            model_name='account',
-            index=models.Index(django.db.models.functions.comparison.Collate(django.db.models.functions.text.Lower(django.db.models.functions.text.Left('name', 50)), 'C'), condition=models.Q(('name', ''), _negated=True), name='account_name_start'),
+            model_name="account",
+            index=models.Index(
+                django.db.models.functions.comparison.Collate(
+                    django.db.models.functions.text.Lower(
+                        django.db.models.functions.text.Left("name", 50)
+                    ),
+                    "C",
+                ),
+                condition=models.Q(("name", ""), _negated=True),
+                name="account_name_start",
+            ),
         ),
         migrations.AddIndex(
-            model_name='app',
-            index=models.Index(fields=['name'], name='app_name'),
+            model_name="app",
+            index=models.Index(fields=["name"], name="app_name"),
         ),
         migrations.AddField(
-            model_name='token',
-            name='app',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.app'),
+            model_name="token",
+            name="app",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="accounts.app",
+            ),
         ),
         migrations.AddField(
-            model_name='authorizationcode',
-            name='account',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.account'),
+            model_name="authorizationcode",
+            name="account",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="accounts.account"
+            ),
         ),
         migrations.AddField(
-            model_name='authorizationcode',
-            name='app',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.app'),
+            model_name="authorizationcode",
+            name="app",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="accounts.app"
+            ),
         ),
     ]

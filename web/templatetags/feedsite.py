@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 
 from django import template
@@ -15,6 +15,7 @@ from django.utils.safestring import SafeString
 from lucide.templatetags.lucide import lucide
 
 from accounts.models import Account
+from core.models import Site
 from tweets.text import to_html
 
 register = template.Library()
@@ -78,12 +79,29 @@ def nav_link(
 ) -> SafeString:
     """A tag, since to include a template for each link costs several times as much."""
     is_current = request.path == href or request.path.startswith(f"{href}/")
+    return _nav_link(href, symbol, label, badge, wide_only, dot, is_current)
+
+
+@lru_cache(maxsize=256)
+def _nav_link(
+    href: str, symbol: str, label: str, badge: int, wide_only: bool, dot: bool, is_current: bool
+) -> SafeString:
     marks = ' aria-current="page"' * is_current + ' class="wide-only"' * wide_only
     count = f'<span class="count">{badge:d}</span>' if badge else ""
     if dot:
         count = '<span class="count dot"><span class="unseen">New</span></span>'
     label = f'<span class="label">{escape(label)}</span>'
     return SafeString(f'<a href="{escape(href)}"{marks}>{icon(symbol)}{label}{count}</a>')
+
+
+@register.simple_tag
+def logo_url(site: Site) -> str:
+    return site.logo.url if site.logo else _plain_logo_url()
+
+
+@cache
+def _plain_logo_url() -> str:
+    return static("images/logo.svg")
 
 
 @register.simple_tag
