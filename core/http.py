@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.message import Message
 from functools import cache
 from http.client import HTTPConnection, HTTPException, IncompleteRead
@@ -29,6 +29,7 @@ LONGEST_URL = 2000
 
 PORTS = {"http": 80, "https": 443}
 REDIRECTS = (301, 302, 303, 307, 308)
+PERMANENT = (301, 308)
 # Outside this lie the IPv6 forms that wrap an IPv4 address: mapped, compatible and NAT64.
 GLOBAL_UNICAST = ip_network("2000::/3")
 # Tunnels and special uses that some versions of Python take for global.
@@ -52,6 +53,7 @@ class Response:
     status: int
     headers: Message
     body: bytes
+    moved_to: str = ""  # as far as the redirects from the first URL were all permanent
 
 
 class Target(NamedTuple):
@@ -66,17 +68,22 @@ class Target(NamedTuple):
         return host if self.port == PORTS[self.scheme] else f"{host}:{self.port}"
 
 
-def get(url: str, *, headers: Mapping[str, str] | None = None) -> Response:
+def get(
+    url: str, *, headers: Mapping[str, str] | None = None, seconds: float | None = None
+) -> Response:
     """`headers` go to every server that it is redirected to, so they must hold no secret."""
-    deadline = time.monotonic() + MOST_SECONDS
+    deadline = time.monotonic() + min(seconds or MOST_SECONDS, MOST_SECONDS)
+    moved_to, is_permanent = "", True
     for _ in range(MOST_REDIRECTS + 1):
         response = _exchange("GET", url, headers or {}, None, deadline)
         if response.status not in REDIRECTS or "Location" not in response.headers:
-            return response
+            return replace(response, moved_to=moved_to)
         try:
             url = urljoin(url, response.headers["Location"])
         except ValueError:
             raise FetchRefused("It redirects to something that is not a URL.") from None
+        if is_permanent := is_permanent and response.status in PERMANENT:
+            moved_to = url
     raise FetchRefused(f"It redirects more than {MOST_REDIRECTS} times.")
 
 
@@ -154,7 +161,7 @@ def _exchange(
 
 def _time_left(deadline: float) -> float:
     if (left := deadline - time.monotonic()) <= 0:
-        raise FetchFailed(f"It took more than {MOST_SECONDS:g} seconds.")
+        raise FetchFailed("It took more than the time allowed.")
     return left
 
 

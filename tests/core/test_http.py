@@ -117,3 +117,45 @@ def test_a_certificate_must_be_for_the_name(monkeypatch, tmp_path):
         assert http.get(server.url).status == 201
         with pytest.raises(http.FetchFailed, match="mismatch"):
             http.get(f"https://other.test:{server.server_port}")
+
+
+@pytest.mark.parametrize("is_chunked", [True, False])
+def test_an_endless_body_is_refused(server, is_chunked):
+    piece = b"x" * 0x10000
+    head = b"HTTP/1.1 200 OK\r\n" + b"Transfer-Encoding: chunked\r\n" * is_chunked + b"\r\n"
+    finished = []
+
+    def pour(request):
+        request.wfile.write(head)
+        for _ in range(2000):  # 25 times the limit, and more than any socket buffers
+            request.wfile.write(b"10000\r\n%b\r\n" % piece if is_chunked else piece)
+        finished.append(request)
+
+    server.answer = pour
+    with pytest.raises(http.FetchRefused, match="5 MB"):
+        http.get(server.url)
+    assert finished == []
+
+
+def test_a_caller_can_shorten_the_deadline_which_spans_redirects(server):
+    server.answer = lambda request: (time.sleep(0.2), request.reply(302, Location="/again"))
+    with pytest.raises(http.FetchFailed, match="took more than"):
+        http.get(server.url, seconds=0.3)
+
+
+def test_a_name_is_resolved_once_so_it_cannot_change_after_the_check(server, monkeypatch):
+    answers = [[MAPPED], [ADDRESS]]
+    monkeypatch.setattr(http, "resolve", lambda host: answers.pop())
+    assert (http.get(server.url).status, answers) == (201, [[MAPPED]])
+
+
+@pytest.mark.parametrize(
+    ("statuses", "moved_to"), [((301, 308), "/2"), ((301, 302), "/1"), ((307, 301), "")]
+)
+def test_a_move_is_permanent_up_to_the_first_redirect_that_is_not(server, statuses, moved_to):
+    def answer(request):
+        step = int(request.path[1:])
+        request.reply((*statuses, 200)[step], Location=f"/{step + 1}")
+
+    server.answer = answer
+    assert http.get(f"{server.url}/0").moved_to.removeprefix(server.url) == moved_to
