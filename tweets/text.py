@@ -10,11 +10,14 @@ from django.utils.safestring import SafeString
 
 from core.errors import Refused
 from core.typed_text import count_graphemes
+from links import addresses
 from tweets.entities import Entity, find_entities
 
 LINK_LENGTH = 23
 MOST_BYTES = 10 * 1024
 LONGEST_SHOWN_PATH = 24
+
+ShortLinks = Mapping[str, Sequence[str]]  # see `tweets.linking`
 
 
 def measure(text: str) -> tuple[int, list[Entity]]:
@@ -66,8 +69,12 @@ def to_html(
     *,
     absolute: bool,
     usernames: Mapping[int, str] | None = None,
+    short_links: ShortLinks | None = None,
 ) -> SafeString:
-    """Paragraphs and links, in the markup that Mastodon's apps know. All else is escaped."""
+    """Paragraphs and links, in the markup that Mastodon's apps know. All else is escaped.
+
+    Given a tweet's `short_links`, its links to other sites go through this one.
+    """
     if not text:
         return SafeString("")
     site = settings.SITE_URL if absolute else ""
@@ -76,7 +83,9 @@ def to_html(
     for entity in find_entities(text) if entities is None else entities:
         parts += [
             escape(text[position : entity.start]),
-            _anchor(text, entity, site, usernames or {}),
+            _link(entity.within(text), site, short_links)
+            if entity.kind == "link"
+            else _anchor(text, entity, site, usernames or {}),
         ]
         position = entity.end
     parts.append(escape(text[position:]))
@@ -87,8 +96,6 @@ def to_html(
 
 
 def _anchor(text: str, entity: Entity, site: str, usernames: Mapping[int, str]) -> str:
-    if entity.kind == "link":
-        return _link(entity.within(text))
     name = entity.name(text)
     if entity.kind == "mention":
         present = usernames.get(entity.account_id or 0, name)
@@ -98,8 +105,23 @@ def _anchor(text: str, entity: Entity, site: str, usernames: Mapping[int, str]) 
     return f'<a href="{href}" class="mention hashtag" rel="tag">#<span>{escape(name)}</span></a>'
 
 
-def _link(url: str) -> str:
+def destination(typed: str, short_links: ShortLinks) -> str:
+    _, behind = short_links.get(typed, ("", ""))
+    return behind or addresses.with_scheme(typed)
+
+
+def path_to(url: str, short_links: ShortLinks) -> str:
+    """The path on this site by which a tweet's link to `url` is followed."""
+    codes = (
+        link[0] for typed, link in short_links.items() if destination(typed, short_links) == url
+    )
+    return addresses.path_to(url, next(codes, ""))
+
+
+def _link(typed: str, site: str, short_links: ShortLinks | None) -> str:
     """Shows the whole host, so that a reader always knows where a link goes."""
+    code, behind = (short_links or {}).get(typed, ("", ""))
+    url = behind or typed
     has_scheme = url.lower().startswith(("http://", "https://"))
     start = url.index("//") + 2 if has_scheme else 0
     path_start = url.find("/", start)
@@ -109,5 +131,9 @@ def _link(url: str) -> str:
     shown = "".join(
         f'<span class="{name}">{escape(piece)}</span>' for name, piece in pieces if piece
     )
-    href = escape(url if has_scheme else f"https://{url}")
-    return f'<a href="{href}" rel="nofollow noopener noreferrer" target="_blank">{shown}</a>'
+    real = addresses.with_scheme(url)
+    if short_links is None or addresses.is_ours(real):
+        leads = f'href="{escape(real)}"'
+    else:
+        leads = f'href="{escape(site + addresses.path_to(real, code))}" title="{escape(real)}"'
+    return f'<a {leads} rel="nofollow noopener noreferrer" target="_blank">{shown}</a>'

@@ -1,0 +1,61 @@
+from django.db import transaction
+from django.db.models import QuerySet, Value
+from django.db.models.functions import MD5
+
+from accounts.models import Account
+from core.errors import Refused
+from core.events import emit
+from core.models import Lane
+from core.ratelimits import Rate
+from links import addresses, redirects
+from links.models import BlockedDomain, ShortLink
+from links.queries import block_on, get_link
+
+BLOCKED = "domain.blocked"
+NEW_LINKS = Rate("links", 300, 3 * 3600, "new short links in 3 hours")
+
+
+def shorten(*, owner: Account, url: str) -> ShortLink:
+    """Asking again for the same address gives the same link."""
+    url = addresses.checked(url)
+    if any(addresses.read_own(url)):
+        raise Refused("This is one of our short links already.", field="url")
+    if block := block_on(url):
+        raise Refused(f"Links to {block.domain} are blocked on this site.", field="url")
+    return link_to(owner=owner, url=url)
+
+
+def link_to(*, owner: Account, url: str) -> ShortLink:
+    """`url` has been checked, or is a path on this site."""
+    own = ShortLink.objects.filter(owner=owner, tweet_id=None, url=url)
+    own = own.alias(digest=MD5("url")).filter(digest=MD5(Value(url)))
+    if not own.exists():
+        NEW_LINKS.spend(owner.pk)
+        ShortLink.objects.bulk_create([ShortLink(owner=owner, url=url)], ignore_conflicts=True)
+    return get_link(owner=owner, id=own.get().pk)
+
+
+def delete(*, owner: Account, id: int) -> None:
+    if get_link(owner=owner, id=id).tweet_id:
+        raise Refused("This link is in a tweet. Edit or delete the tweet to remove it.")
+    discard(ShortLink.objects.filter(pk=id))
+
+
+@transaction.atomic
+def discard(links: QuerySet[ShortLink]) -> None:
+    redirects.forget(links.values_list("code", flat=True))
+    links.delete()
+
+
+@transaction.atomic
+def block(blocked: BlockedDomain) -> None:
+    """Its domain is as `addresses.domain_of` gives it."""
+    blocked.save()
+    redirects.forget_all()
+    emit(BLOCKED, lane=Lane.LONG, payload={"domain": blocked.domain})
+
+
+@transaction.atomic
+def unblock(blocked: QuerySet[BlockedDomain]) -> None:
+    blocked.delete()
+    redirects.forget_all()

@@ -1,0 +1,14 @@
+from datetime import timedelta
+
+from core.tasks import periodic
+from links import clicks, previews
+
+
+@periodic(every=timedelta(minutes=1))
+def save_clicks() -> None:
+    clicks.save()
+
+
+@periodic(every=timedelta(days=1))
+def sweep_previews() -> None:
+    previews.sweep()

@@ -1,0 +1,15 @@
+"""Makes another site's words fit to store. Confined processes use it, so it imports no Django."""
+
+import re
+
+# Controls, halves of surrogate pairs, and the marks that turn the text around them.
+_UNWANTED = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+
+
+def one_line(text: str, longest: int) -> str:
+    line = " ".join(_UNWANTED.sub("", text).split())
+    if len(line) <= longest:
+        return line
+    # Between words if it can, since half of an address would be a link to somewhere else.
+    start = line[:longest]
+    return (start.rpartition(" ")[0] or start[:-1]) + "…"

@@ -1,0 +1,83 @@
+"""Gives a tweet's links their short codes, and asks for its preview card.
+
+`Tweet.short_links` maps a link as typed to its code and, if a short link of ours was pasted, the
+address behind that. Only tweets that anyone may see get codes. A tweet with no link costs nothing.
+"""
+
+from django.conf import settings
+
+from accounts.models import Account
+from core.errors import RateLimited
+from core.events import emit
+from core.models import Lane
+from links import actions, addresses
+from links.models import ShortLink
+from tweets.models import OPEN_VISIBILITIES, Tweet
+from tweets.queries import get_card, tweet_of
+from tweets.text import destination
+
+WANTS_PREVIEW = "tweet.wants_preview"
+
+
+def _typed(tweet: Tweet) -> list[str]:
+    found = (entity.within(tweet.text) for entity in tweet.entity_list if entity.kind == "link")
+    return list(dict.fromkeys(found))
+
+
+def prepare(tweet: Tweet) -> list[ShortLink]:
+    """Call it before saving a new or edited tweet, and `record` with its result afterwards."""
+    before, tweet.short_links, new = tweet.short_links, {}, []
+    for typed in _typed(tweet):
+        if typed in before:
+            tweet.short_links[typed] = before[typed]
+            continue
+        behind = _behind(addresses.with_scheme(typed))
+        url, code = behind or addresses.with_scheme(typed), ""
+        is_outside = addresses.is_usable(url) and not addresses.is_ours(url)
+        if is_outside and tweet.visibility in OPEN_VISIBILITIES:
+            new.append(ShortLink(owner_id=tweet.author_id, url=url))
+            code = new[-1].code
+        if code or behind:
+            tweet.short_links[typed] = [code, behind]
+    if gone := [code for typed, (code, _) in before.items() if typed not in tweet.short_links]:
+        actions.discard(ShortLink.objects.filter(code__in=gone))
+    if tweet.preview and tweet.preview["url"] != previewed_url(tweet):
+        tweet.preview = None
+    return new
+
+
+def _behind(url: str) -> str:
+    code, address = addresses.read_own(url)
+    link = ShortLink.objects.filter(code=code).first() if code else None
+    return link.long_url if link else address
+
+
+def record(tweet: Tweet, new: list[ShortLink]) -> None:
+    for link in new:
+        link.tweet_id = tweet.pk
+    ShortLink.objects.bulk_create(new)
+    if settings.FETCH is not False and not tweet.preview and previewed_url(tweet):
+        emit(WANTS_PREVIEW, lane=Lane.OUTSIDE, subject_id=tweet.pk)
+
+
+def release(tweet: Tweet) -> None:
+    if tweet.short_links:
+        actions.discard(ShortLink.objects.filter(tweet_id=tweet.pk))
+
+
+def previewed_url(tweet: Tweet) -> str:
+    """The first link to another site, unless this is a message or has something else to show."""
+    if tweet.visibility == "direct" or tweet.media or tweet.has_poll or tweet.quote_of_id:
+        return ""
+    urls = (destination(typed, tweet.short_links) for typed in _typed(tweet))
+    return next((u for u in urls if addresses.is_usable(u) and not addresses.is_ours(u)), "")
+
+
+def share_url(*, account: Account, id: int) -> str:
+    """The account's own short link to a tweet. Rule 1 meets whoever follows it."""
+    tweet = tweet_of(get_card(viewer=account, id=id))
+    path = tweet.get_absolute_url() if tweet.is_open else f"/tweets/{tweet.pk}"
+    try:
+        return actions.link_to(owner=account, url=path).short_url
+    except RateLimited:
+        return settings.SITE_URL + path

@@ -1,0 +1,71 @@
+"""Puts preview cards on tweets, and takes them off when their domain is blocked."""
+
+from django.db import transaction
+from django.db.models import F, Q
+
+from core.events import handles
+from core.models import Event
+from links import fetching, previews
+from links.actions import BLOCKED
+from links.models import Preview, ShortLink
+from links.queries import block_on
+from tweets.linking import WANTS_PREVIEW, previewed_url
+from tweets.models import Tweet
+
+FETCHED_AT_ONCE = 4
+JUDGED_AT_ONCE = 100
+MOST_WAITING = 5000
+
+
+@handles(WANTS_PREVIEW, name="tweets.preview")
+def add_previews(events: list[Event]) -> list[Event]:
+    """What must wait is handed back as one event, so that no push queues behind a backlog."""
+    if not fetching.is_on():
+        return []
+    asked = {id for event in events for id in event.payload.get("ids", [event.subject_id])}
+    ids = sorted(asked, reverse=True)[:MOST_WAITING]
+    waiting = ids[JUDGED_AT_ONCE:]
+    due: dict[str, list[Tweet]] = {}
+    for tweet in Tweet.objects.filter(pk__in=ids[:JUDGED_AT_ONCE], preview__isnull=True).order_by(
+        "-pk"
+    ):
+        if not (url := previewed_url(tweet)) or block_on(url):
+            continue
+        if tweet.is_open and (known := previews.recent(url)):
+            attach(tweet.pk, known)
+        elif url in due or len(due) < FETCHED_AT_ONCE:
+            due.setdefault(url, []).append(tweet)
+        else:
+            waiting.append(tweet.pk)
+    is_open = {url: any(tweet.is_open for tweet in tweets) for url, tweets in due.items()}
+    for url, preview in previews.fetch_all(is_open).items():
+        for tweet in due[url]:
+            attach(tweet.pk, preview)
+    events[0].payload = {"ids": waiting}
+    return events[:1] if waiting else []
+
+
+@transaction.atomic
+def attach(id: int, preview: Preview) -> None:
+    """It does nothing if the tweet has lost that link meanwhile."""
+    tweet = Tweet.objects.select_for_update(no_key=True).get(pk=id)
+    if not preview.title or previewed_url(tweet) != preview.url or block_on(preview.url):
+        return
+    card = preview.as_card()
+    links = ShortLink.objects.filter(tweet_id=id, url=preview.url)
+    # A picture's address never expires, and its file is kept only while a short link holds it.
+    if not (preview.pk and links.update(preview=preview)):
+        card["picture"] = ""
+    Tweet.objects.filter(pk=id).update(preview=card, version=F("version") + 1)
+
+
+@handles(BLOCKED, name="tweets.remove_previews")
+def remove_previews(events: list[Event]) -> None:
+    for event in events:
+        domain = event.payload["domain"]
+        shown = Tweet.objects.filter(preview__isnull=False).filter(
+            Q(preview__domain=domain) | Q(preview__domain__endswith=f".{domain}")
+        )
+        for id in shown.values_list("pk", flat=True).iterator():  # one lock at a time
+            shown.filter(pk=id).update(preview=None, version=F("version") + 1)
+        Preview.objects.filter(Q(domain=domain) | Q(domain__endswith=f".{domain}")).update(title="")
