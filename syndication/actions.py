@@ -1,0 +1,129 @@
+"""Following feeds. However many follow one, it has one account and is fetched once."""
+
+import re
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.files import File
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from accounts.actions import relations
+from accounts.models import Account
+from core.errors import Refused
+from core.events import emit
+from core.models import Lane
+from core.ratelimits import Rate
+from links import addresses
+from links.fetching import is_on
+from links.plain import one_line
+from links.queries import block_on
+from syndication import fetching, opml, polling, queries
+from syndication.models import Address, Feed
+
+FEEDS_DUE = "feeds.due"
+MOST_FOLLOWED = 1000
+FIRST_FETCH_SECONDS = 5  # someone is waiting, and so is a web thread
+FIRST_FETCHES = Rate("feeds", 30, 600, "new feeds in 10 minutes")
+
+
+@dataclass
+class Imported:
+    followed: int = 0
+    refused: list[tuple[str, str]] = field(default_factory=list)  # an address, and why
+
+
+def follow(*, account: Account, url: str) -> Feed:
+    """A feed that is new here is fetched at once, so that a wrong address makes no account."""
+    url = _allowed(url)
+    if feed := queries.feed_at(url):
+        _follow(account, feed)
+        return queries.get_followed(account=account, id=feed.pk)
+    _check_fetching()
+    FIRST_FETCHES.spend(account.pk)
+    answer = fetching.ask(url, seconds=FIRST_FETCH_SECONDS)
+    if answer.error:
+        raise Refused(answer.error, field="url")
+    with transaction.atomic():
+        feed = find_or_make(_allowed(answer.moved_to or url), answer.title)
+        Address.objects.get_or_create(url=url, defaults={"feed": feed})
+        _follow(account, feed)
+    polling.take(feed.pk, answer)
+    return queries.get_followed(account=account, id=feed.pk)
+
+
+def unfollow(*, account: Account, id: int) -> None:
+    relations.unfollow(account=account, target=queries.get_followed(account=account, id=id).account)
+
+
+def import_opml(*, account: Account, file: File[Any]) -> Imported:
+    """Follows them all without a fetch. The worker reads them next, a few at a time."""
+    listed = opml.read(file)
+    _check_fetching()
+    result = Imported()
+    for url, title in listed.items():
+        try:
+            with transaction.atomic():
+                _follow(account, find_or_make(_allowed(url), title))
+        except Refused as refusal:
+            result.refused.append((one_line(url, 200), refusal.message))
+        else:
+            result.followed += 1
+    start_polling()
+    return result
+
+
+def check_now(feed: Feed) -> None:
+    Feed.objects.filter(pk=feed.pk).update(due_at=timezone.now())
+    start_polling()
+
+
+def start_polling() -> None:
+    if polling.due().exists() and is_on():
+        emit(FEEDS_DUE, lane=Lane.OUTSIDE)
+
+
+def _check_fetching() -> None:
+    if not is_on():
+        raise Refused("This site fetches no feeds: FEEDSITE_FETCH is not on.")
+
+
+def _allowed(typed: str) -> str:
+    url = fetching.normalized(typed)
+    if addresses.is_ours(url):
+        raise Refused("That is on this site. Follow the account itself.", field="url")
+    if block_on(url):
+        raise Refused(polling.BLOCKED, field="url")
+    return url
+
+
+def _follow(account: Account, feed: Feed) -> None:
+    if feed.account.suspended_at:
+        raise Refused("This feed is suspended on this site.", field="url")
+    if queries.follows_of_feeds(account).exclude(followee=feed.account).count() >= MOST_FOLLOWED:
+        raise Refused(f"You can add at most {MOST_FOLLOWED:,} feeds.", field="url")
+    relations.follow(account=account, target=feed.account)
+
+
+def find_or_make(url: str, title: str) -> Feed:
+    stem = re.sub(r"[^a-z0-9]+", "_", addresses.domain_of(url).removeprefix("www."))[:20]
+    username = f"{stem}_rss"
+    while not (feed := queries.feed_at(url)):
+        try:
+            if not Account.objects.named(username).exists():
+                return _make(url, title, username)
+        except IntegrityError:  # someone else has just taken the name, or added this feed
+            pass
+        username = f"{stem}_{secrets.randbelow(100_000)}_rss"
+    return feed
+
+
+@transaction.atomic
+def _make(url: str, title: str, username: str) -> Feed:
+    account = Account.objects.create(
+        username=username, bot=True, discoverable=False, **polling.profile_of(url, title)
+    )
+    feed = Feed.objects.create(account=account, url=url, due_at=timezone.now())
+    Address.objects.create(url=url, feed=feed)
+    return feed

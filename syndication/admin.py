@@ -1,0 +1,40 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from accounts.models import Account
+from core.large_admin import LargeAdmin
+from syndication import actions
+from syndication.models import Feed
+
+
+class Failing(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("failing", "Failing")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Feed]) -> QuerySet[Feed]:
+        return queryset.exclude(error="") if self.value() else queryset
+
+
+@admin.register(Feed)
+class FeedAdmin(LargeAdmin[Feed]):
+    list_display = ("account", "url", "read_at", "due_at", "failures", "error")
+    list_select_related = ("account",)
+    list_filter = (Failing,)
+    search_fields = ("account",)
+    search_help_text = "Its account's username. To stop a feed, suspend that account."
+    actions = ("check_now",)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Feed], search_term: str
+    ) -> tuple[QuerySet[Feed], bool]:
+        name = search_term.strip().removeprefix("@")
+        return queryset.filter(account__in=Account.objects.named(name)) if name else queryset, False
+
+    @admin.action(description="Check now", permissions=["act"])
+    def check_now(self, request: HttpRequest, rows: QuerySet[Feed]) -> None:
+        self.act_on_each(request, rows, actions.check_now, "Queued")

@@ -1,0 +1,21 @@
+from datetime import timedelta
+
+from core.events import handles
+from core.models import Event
+from core.tasks import periodic
+from links.fetching import is_on
+from syndication import actions, polling
+
+
+@periodic(every=timedelta(minutes=1))
+def poll_feeds() -> None:
+    actions.start_polling()
+
+
+@handles(actions.FEEDS_DUE, name="syndication.poll")
+def poll(events: list[Event]) -> list[Event]:
+    """One event stands for every feed that is due, so that no push queues behind them all."""
+    if not is_on():
+        return []
+    polling.poll_some()
+    return events[:1] if polling.due().exists() else []

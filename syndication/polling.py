@@ -1,0 +1,121 @@
+"""Checks the feeds that are due, and decides when each is due again."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from accounts.actions import relations
+from accounts.actions.profile import update_profile
+from accounts.lists import ListMember
+from accounts.models import LONGEST_NAME, Follow
+from core import http
+from core.errors import Refused
+from links import addresses
+from links.plain import one_line
+from links.queries import block_on
+from syndication import fetching, items
+from syndication.fetching import Answer
+from syndication.models import SHORTEST_PAUSE, Address, Feed
+
+AT_ONCE = 6
+LONGEST_QUIET_PAUSE = timedelta(hours=2)
+LONGEST_PAUSE = timedelta(days=1)
+# A feed that was not read for this long starts afresh, and its backlog floods nobody.
+LONG_ABSENCE = timedelta(days=7)
+FOLLOWERS_MOVED_AT_ONCE = 100
+BLOCKED = "Its domain is blocked on this site."
+
+
+def due() -> QuerySet[Feed]:
+    """Nobody's feed is not fetched."""
+    is_listed = Exists(ListMember.objects.filter(account=OuterRef("account")))
+    wanted = Feed.objects.filter(Q(account__followers_count__gt=0) | is_listed)
+    return wanted.filter(due_at__lte=timezone.now(), account__suspended_at=None)
+
+
+def poll_some() -> None:
+    with transaction.atomic():
+        waiting = due().order_by("due_at").select_for_update(skip_locked=True, of=["self"])
+        feeds = list(waiting[:AT_ONCE])
+        # If this worker dies, they come again.
+        claimed = Feed.objects.filter(pk__in=[feed.pk for feed in feeds])
+        claimed.update(due_at=timezone.now() + SHORTEST_PAUSE)
+    blocked = {feed.pk for feed in feeds if block_on(feed.url)}
+
+    def ask(feed: Feed) -> Answer:
+        if feed.pk in blocked:
+            return Answer(error=BLOCKED)
+        return fetching.ask(
+            feed.url, seconds=http.MOST_SECONDS, etag=feed.etag, last_modified=feed.last_modified
+        )
+
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        answers = list(pool.map(ask, feeds))
+    for feed, answer in zip(feeds, answers, strict=True):
+        take(feed.pk, answer)
+
+
+def take(id: int, answer: Answer) -> None:
+    """Act on what a feed's server said."""
+    if answer.moved_to and block_on(answer.moved_to):
+        answer = Answer(error=BLOCKED)
+    if answer.moved_to:
+        home, _ = Address.objects.get_or_create(url=answer.moved_to, defaults={"feed_id": id})
+        if home.feed_id != id:
+            _merge(Feed.objects.get(pk=id), into=home.feed)
+            return
+    with transaction.atomic():
+        feed = Feed.objects.select_for_update(no_key=True).get(pk=id)
+        feed.checked_at = timezone.now()
+        if answer.error:
+            feed.error, feed.failures = answer.error, feed.failures + 1
+            asked = timedelta(seconds=answer.retry_seconds)
+            feed.pause = min(max(2 * feed.pause, asked), LONGEST_PAUSE)
+        else:
+            has_news = not answer.is_unchanged and _read(feed, answer)
+            feed.pause = SHORTEST_PAUSE if has_news else min(2 * feed.pause, LONGEST_QUIET_PAUSE)
+            feed.url, feed.read_at = answer.moved_to or feed.url, feed.checked_at
+            feed.error, feed.failures = "", 0
+        feed.due_at = feed.checked_at + feed.pause
+        feed.save()
+
+
+def _read(feed: Feed, answer: Answer) -> bool:
+    _describe(feed, answer)
+    is_first = feed.read_at is None or timezone.now() - feed.read_at > LONG_ABSENCE
+    posted, has_more = items.post_new(feed, answer.items, is_first=is_first)
+    # While items are waiting, the next answer must not be "unchanged".
+    feed.etag, feed.last_modified = ("", "") if has_more else (answer.etag, answer.last_modified)
+    return posted > 0 or has_more
+
+
+def profile_of(url: str, title: str, description: str = "") -> dict[str, str]:
+    """A feed may call itself anything, so its bio says where it really comes from."""
+    domain = addresses.domain_of(url)
+    bio = f"An automated copy of a feed from {domain}\n\n{one_line(description, 200)}"
+    return {"name": one_line(title.strip() or domain, LONGEST_NAME), "bio": bio.strip()}
+
+
+def _describe(feed: Feed, answer: Answer) -> None:
+    profile = profile_of(answer.moved_to or feed.url, answer.title, answer.description)
+    if profile != {"name": feed.account.name, "bio": feed.account.bio}:
+        update_profile(account=feed.account, changes=profile)
+
+
+def _merge(old: Feed, *, into: Feed) -> None:
+    """It has moved to a feed that is here already, so its followers move too."""
+    Address.objects.filter(feed=old).update(feed=into)
+    follows = Follow.objects.filter(followee=old.account).select_related("follower")
+    for follow in follows.order_by("?")[:FOLLOWERS_MOVED_AT_ONCE]:
+        with suppress(Refused), transaction.atomic():
+            relations.follow(
+                account=follow.follower, target=into.account, notify=follow.notify or None
+            )
+            relations.unfollow(account=follow.follower, target=old.account)
+    Feed.objects.filter(pk=old.pk).update(
+        error=f"It has moved to {into.account}.", checked_at=timezone.now()
+    )
