@@ -1,17 +1,12 @@
-import pytest
-
+from tests.browser.steps import expect, tweet
 from tests.own_server import ADDRESS, own_server
-
-expect = pytest.importorskip("playwright.sync_api").expect
 
 
 def test_following_a_tweets_link_counts_a_click_and_tells_the_ranking(join, monkeypatch):
     author, reader = join(), join()
     with own_server(monkeypatch) as server:
         url = f"http://{ADDRESS}:{server.server_port}/story"
-        author.get_by_role("textbox").first.fill(url)
-        author.keyboard.press("Control+Enter")
-        expect(author.locator(".card .text a")).to_be_visible()
+        tweet(author, url)
         reader.goto(f"/@{author.name}")
         with reader.expect_response("**/click") as beacon, reader.expect_popup() as opened:
             reader.get_by_role("link", name=ADDRESS).click()
