@@ -60,12 +60,13 @@ def unfollow(*, account: Account, id: int) -> None:
 def import_opml(*, account: Account, file: File[Any]) -> Imported:
     """Follows them all without a fetch. The worker reads them next, a few at a time."""
     listed = opml.read(file)
-    _check_fetching()
     result = Imported()
     for url, title in listed.items():
         try:
             with transaction.atomic():
-                _follow(account, find_or_make(_allowed(url), title))
+                if not queries.feed_at(address := _allowed(url)):
+                    _check_fetching()
+                _follow(account, find_or_make(address, title))
         except Refused as refusal:
             result.refused.append((one_line(url, 200), refusal.message))
         else:
@@ -86,7 +87,7 @@ def start_polling() -> None:
 
 def _check_fetching() -> None:
     if not is_on():
-        raise Refused("This site fetches no feeds: FEEDSITE_FETCH is not on.")
+        raise Refused("This site fetches no feeds: FEEDSITE_FETCH is not on.", field="url")
 
 
 def _allowed(typed: str) -> str:

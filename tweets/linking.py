@@ -41,8 +41,8 @@ def prepare(tweet: Tweet) -> list[ShortLink]:
             tweet.short_links[typed] = [code, behind]
     if gone := [code for typed, (code, _) in before.items() if typed not in tweet.short_links]:
         actions.discard(ShortLink.objects.filter(code__in=gone))
-    if tweet.preview and tweet.preview["url"] != previewed_url(tweet):
-        tweet.preview = None
+    if tweet.link_preview and tweet.link_preview["url"] != previewed_url(tweet):
+        tweet.link_preview = None
     return new
 
 
@@ -56,7 +56,7 @@ def record(tweet: Tweet, new: list[ShortLink]) -> None:
     for link in new:
         link.tweet_id = tweet.pk
     ShortLink.objects.bulk_create(new)
-    if settings.FETCH is not False and not tweet.preview and previewed_url(tweet):
+    if settings.FETCH is not False and not tweet.link_preview and previewed_url(tweet):
         emit(WANTS_PREVIEW, lane=Lane.OUTSIDE, subject_id=tweet.pk)
 
 

@@ -26,9 +26,9 @@ def add_previews(events: list[Event]) -> list[Event]:
     ids = sorted(asked, reverse=True)[:MOST_WAITING]
     waiting = ids[JUDGED_AT_ONCE:]
     due: dict[str, list[Tweet]] = {}
-    for tweet in Tweet.objects.filter(pk__in=ids[:JUDGED_AT_ONCE], preview__isnull=True).order_by(
-        "-pk"
-    ):
+    for tweet in Tweet.objects.filter(
+        pk__in=ids[:JUDGED_AT_ONCE], link_preview__isnull=True
+    ).order_by("-pk"):
         if not (url := previewed_url(tweet)) or block_on(url):
             continue
         if tweet.is_open and (known := previews.recent(url)):
@@ -56,16 +56,16 @@ def attach(id: int, preview: Preview) -> None:
     # A picture's address never expires, and its file is kept only while a short link holds it.
     if not (preview.pk and links.update(preview=preview)):
         card["picture"] = ""
-    Tweet.objects.filter(pk=id).update(preview=card, version=F("version") + 1)
+    Tweet.objects.filter(pk=id).update(link_preview=card, version=F("version") + 1)
 
 
 @handles(BLOCKED, name="tweets.remove_previews")
 def remove_previews(events: list[Event]) -> None:
     for event in events:
         domain = event.payload["domain"]
-        shown = Tweet.objects.filter(preview__isnull=False).filter(
-            Q(preview__domain=domain) | Q(preview__domain__endswith=f".{domain}")
+        shown = Tweet.objects.filter(link_preview__isnull=False).filter(
+            Q(link_preview__domain=domain) | Q(link_preview__domain__endswith=f".{domain}")
         )
         for id in shown.values_list("pk", flat=True).iterator():  # one lock at a time
-            shown.filter(pk=id).update(preview=None, version=F("version") + 1)
+            shown.filter(pk=id).update(link_preview=None, version=F("version") + 1)
         Preview.objects.filter(Q(domain=domain) | Q(domain__endswith=f".{domain}")).update(title="")
