@@ -7,7 +7,7 @@ import orjson
 from django.conf import settings
 
 from accounts.models import Account
-from api import filters, media, shapes
+from api import filters, media, previews, shapes
 from core import fragments
 from tweets import muted_words
 from tweets import text as tweet_text
@@ -15,7 +15,9 @@ from tweets.models import Revision, Tweet
 from tweets.polls import PollState
 from tweets.queries import Card, load
 
-FORMAT = fragments.format_of(__file__, shapes.__file__, media.__file__, tweet_text.__file__)
+FORMAT = fragments.format_of(
+    __file__, shapes.__file__, media.__file__, previews.__file__, tweet_text.__file__
+)
 
 # A fragment stops inside `account`, its last member. This closes both.
 ENDING = (
@@ -103,7 +105,9 @@ def poll(id: int, state: PollState) -> dict[str, Any]:
 def edit(revision: Revision, tweet: Tweet) -> dict[str, Any]:
     options = [{"title": title} for title in revision.poll_options]
     return {
-        "content": tweet_text.to_html(revision.text, revision.entity_list, absolute=True),
+        "content": tweet_text.to_html(
+            revision.text, revision.entity_list, absolute=True, short_links=tweet.short_links
+        ),
         "spoiler_text": revision.warning,
         "sensitive": revision.sensitive,
         "created_at": shapes.timestamp(revision.created_at),
@@ -138,7 +142,9 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
         "uri": url,
         "url": url,
         "content": _quote_link(tweet)
-        + tweet_text.to_html(tweet.text, entities, absolute=True, usernames=names),
+        + tweet_text.to_html(
+            tweet.text, entities, absolute=True, usernames=names, short_links=tweet.short_links
+        ),
         "pinned": tweet.pinned_at is not None,
         "application": None,
         "media_attachments": media.attachments(tweet.media, tweet),
@@ -148,7 +154,7 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
             for tag in tweet_text.tags(tweet.text, entities)
         ],
         "emojis": [],
-        "card": None,
+        "card": tweet.link_preview and previews.card(tweet.link_preview),
         "account": shapes.profile(tweet.author),
     }
 

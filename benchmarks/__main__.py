@@ -23,6 +23,7 @@ PARTS = (
     "pagerank",
 )
 ENVIRONMENT = {
+    "FEEDSITE_FETCH": "off",
     "DJANGO_SETTINGS_MODULE": "benchmarks.settings",
     "FEEDSITE_DATA_DIR": str(home() / "benchmark"),
     "FEEDSITE_BEHIND_PROXY": "on",

@@ -37,14 +37,14 @@ def check_size(upload: File[Any], *, field: str) -> None:
         raise Refused(PICTURE_TOO_LARGE, field=field)
 
 
-def reencode(upload: File[Any], size: tuple[int, int], *, field: str) -> bytes:
+def reencode(
+    upload: File[Any], size: tuple[int, int], *, field: str, seconds: int = SECONDS_TO_READ
+) -> bytes:
     """An upright WebP of this size, with nothing of the upload in it but its pixels."""
     check_size(upload, field=field)
     with on_disk(upload, field=field) as source:
         target = source.with_name("cut")
-        confined.run(
-            "core.pixels:cut", seconds=SECONDS_TO_READ, source=source, target=target, size=size
-        )
+        confined.run("core.pixels:cut", seconds=seconds, source=source, target=target, size=size)
         return target.read_bytes()
 
 

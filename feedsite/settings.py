@@ -36,6 +36,7 @@ ALLOWED_HOSTS = [SITE_HOST, "localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += env.list("FEEDSITE_ALLOWED_HOSTS", default=[])
 BEHIND_PROXY: bool = env.bool("FEEDSITE_BEHIND_PROXY", False)
 RATE_LIMITS: bool = env.bool("FEEDSITE_RATE_LIMITS", True)
+FETCH: bool | None = env.bool("FEEDSITE_FETCH", None)  # None: on, except in the demo
 TWEET_LENGTH: int = env.int("FEEDSITE_TWEET_LENGTH", 280)
 MEDIA_QUOTA_MB: int = env.int("FEEDSITE_MEDIA_QUOTA_MB", 2048)
 TIMELINE_LENGTH: int = env.int("FEEDSITE_TIMELINE_LENGTH", 1000)
@@ -51,9 +52,11 @@ INSTALLED_APPS = [
     "api",
     "transfer",
     "timelines",
+    "syndication",
     "recommendations",
     "notifications",
     "tweets",
+    "links",
     "accounts",
     "core",
     "django.contrib.admin",

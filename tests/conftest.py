@@ -6,6 +6,7 @@ import pytest
 from django.conf import settings as django_settings
 from hypothesis import settings as hypothesis_settings
 
+from core import http
 from core.redis import queue_store, timeline_store
 from feedsite.launcher import stores
 from feedsite.launcher.supervisor import Supervisor
@@ -52,6 +53,16 @@ def own_redis_keys(settings):
     for store in (queue_store(), timeline_store()):
         for name in store.scan_iter(f"{prefix}*", count=1000):
             store.delete(name)
+
+
+@pytest.fixture(autouse=True)
+def no_outside(monkeypatch):
+    """The guarded client finds no address, until `own_server` gives it one."""
+
+    def resolve(host):
+        raise OSError("tests call no other server")
+
+    monkeypatch.setattr(http, "resolve", resolve)
 
 
 # The fixed cast. Nobody follows anybody until a test says so.

@@ -4,18 +4,22 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from accounts import tokens
 from accounts.actions import membership
 from accounts.models import Invite, Token
 from accounts.oauth import models
 from core.runner import drain
 from notifications import email
+from syndication.actions import find_or_make
 from tests.apps import OOB, App, with_token
 from tests.people import PASSWORD, Person, picture, set_site
 
 POLL = {"options": ["Tea", "Coffee"], "expires_in": 3600}
 LIST = {"title": "Neighbours", "replies_policy": "list"}
 WORDS = {"whole": "elm", "action": "warn", "places": "home"}
+OUTSIDE = {"url": "https://news.invalid/ana"}  # a feed that is known, and so is not fetched
 # Nothing is pushed: no event is run once a token has subscribed. The keys are RFC 8291's example.
 PUSH = {
     "subscription[endpoint]": "https://push.invalid/1",
@@ -58,6 +62,16 @@ def upload(person):
     return in_v2(person, "post", "media", {"file": picture()})
 
 
+def make_feed(person):
+    url = f"https://news.invalid/{person.account.username}"
+    find_or_make(url, "News")
+    return person.post("feeds", {"url": url})["id"]
+
+
+def opml():
+    return SimpleUploadedFile("feeds.opml", f'<outline xmlUrl="{OUTSIDE["url"]}"/>'.encode())
+
+
 def make_list(person, member):
     id = person.post("lists", LIST)["id"]
     person.post(f"lists/{id}/accounts", {"account_ids": [member.id]})
@@ -95,6 +109,7 @@ class World:
         ben.tweet("A photo", media_ids=[upload(ben)["id"]])
         lists = [make_list(person, cy) for person in (ana, ben)]
         filters = [make_filter(person, own) for person in (ana, ben)]
+        links = [person.post("links", OUTSIDE) for person in (ana, ben)]
         ana.post("markers", {"home": {"last_read_id": own}})
         drain()
 
@@ -128,6 +143,9 @@ class World:
             "own_notification": first("notifications"),
             "own_group": [group_of(ana), group_of(ben)],
             "own_list": lists,
+            "own_link": [one["id"] for one in links],
+            "known_link": [links[1]["code"], "aaaaaaaaa"],
+            "own_feed": [make_feed(ana), make_feed(ben)],
             "own_filter": [one["id"] for one in filters],
             "own_word": [one["keywords"][0]["id"] for one in filters],
             "own_muted_tweet": [one["statuses"][0]["id"] for one in filters],
@@ -172,6 +190,13 @@ class World:
             "GET /api/v1/markers": {"timeline[]": "home"},
             "POST /api/v1/markers": {"home[last_read_id]": seen},
             "/home/position": {"id": seen},
+            "POST /api/v1/links": OUTSIDE,
+            "POST /links": OUTSIDE,
+            "/l/out": {"to": OUTSIDE["url"]},
+            "POST /api/v1/feeds": OUTSIDE,
+            "POST /feeds": OUTSIDE,
+            "POST /api/v1/feeds/import": {"file": opml},
+            "POST /feeds/import": {"file": opml},
             "POST /api/v1/lists": LIST,
             "POST /lists": LIST,
             "POST /lists/{id}/edit": LIST,

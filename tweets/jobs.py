@@ -5,6 +5,7 @@ from core.events import handles
 from core.ids import IDS_IN_A_SECOND, next_id
 from core.models import Event
 from core.tasks import periodic
+from tweets import previews  # noqa: F401  (registers its handlers)
 from tweets.actions import voting
 from tweets.actions.editing import EDITED
 from tweets.actions.posting import DELETED, POSTED

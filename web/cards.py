@@ -22,7 +22,7 @@ from web.templatetags import feedsite as tags
 from web.templatetags import media as media_tags
 
 CARD, QUOTE = "tweets/card.html", "tweets/quote.html"
-TEMPLATES = (CARD, QUOTE, "tweets/content.html", media_tags.GALLERY)
+TEMPLATES = (CARD, QUOTE, "tweets/content.html", "links/preview.html", media_tags.GALLERY)
 QUOTE_IS_GONE = '<p class="unavailable">The quoted tweet is not available.</p>'
 SLOT_NAMES = (
     "row",
@@ -111,7 +111,11 @@ def _render_fragments(ids: list[int], viewer_id: int | None) -> dict[int, bytes]
             {
                 "tweet": tweet,
                 "id": str(tweet.pk),
-                "text": tweet_text.to_html(tweet.text, tweet.entity_list, absolute=False),
+                "text": tweet_text.to_html(
+                    tweet.text, tweet.entity_list, absolute=False, short_links=tweet.short_links
+                ),
+                "preview_path": tweet.link_preview
+                and tweet_text.path_to(tweet.link_preview["url"], tweet.short_links),
                 "is_own": tweet.author_id == viewer_id,
                 "slot": SLOTS,
             }

@@ -13,7 +13,7 @@ from api.endpoint import Endpoint, id_in_path, paged_response
 from api.formats import ids_in_query, json_response, validated
 from api.views.accounts import accounts_response
 from core.paging import MOST_TWEETS_PER_PAGE, Page, account_window, tweet_window
-from tweets import shelves, threads
+from tweets import linking, shelves, threads
 from tweets.actions import editing, posting, reactions, voting
 from tweets.models import Tweet
 from tweets.queries import Card, cards, get_card, tweet_of
@@ -121,7 +121,9 @@ class Share(Endpoint):
     def post(self, request: Request, id: str) -> HttpResponse:
         shared_id = reactions.share(account=self.account, id=id_in_path(id))
         status = orjson.loads(statuses.one(get_card(viewer=self.account, id=shared_id)))
-        return Response(status | {"share_url": status["url"]})
+        return Response(
+            status | {"share_url": linking.share_url(account=self.account, id=shared_id)}
+        )
 
 
 class Reactors(Endpoint):

@@ -16,6 +16,7 @@ from ops.demo.everyday import add_everyday_things
 from ops.demo.history import Resident, write_history
 from ops.demo.lists import make_lists
 from ops.demo.muting import add_muting
+from ops.demo.news import add_news
 from ops.demo.notices import greet
 from ops.demo.photos import post_photos
 from ops.demo.phrases import INTERESTS, NAMES, Voice
@@ -64,6 +65,7 @@ def make_demo(*, password: str) -> None:
     add_everyday_things(visitor, [resident.account for resident in residents])
     add_muting(visitor, [resident.account for resident in residents])
     post_photos([resident.account for resident in residents[:12]], random)
+    add_news(visitor, [resident.account for resident in residents], random)
     choices.prefer(reader=visitor, account=residents[4].account, change=1)
     greet(visitor, [resident.account for resident in residents[:-3]])
     sign_in_an_app(visitor)

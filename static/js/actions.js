@@ -8,7 +8,9 @@ import { changeTweet, vote } from "./tweet-menu.js";
 const isSignedIn = "signedIn" in document.body.dataset;
 
 async function share(card) {
-  const url = card.querySelector("[data-permalink]").href;
+  const url = isSignedIn
+    ? await (await ask(`/tweets/${card.dataset.tweet}/link`, {})).text()
+    : card.querySelector("[data-permalink]").href;
   if (navigator.share && matchMedia("(pointer: coarse)").matches) {
     return navigator.share({ url }).then(() => true, () => false);
   }

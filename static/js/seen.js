@@ -71,7 +71,8 @@ if (feed) {
 
 for (const type of "signedIn" in document.body.dataset ? ["click", "auxclick"] : []) {
   document.addEventListener(type, ({ target }) => {
-    const link = target.closest(".card .text a");
-    if (link && link.origin !== location.origin) beacon(`/tweets/${link.closest(".card").dataset.tweet}/click`, {});
+    const link = target.closest(".card :is(.text a, .link-preview)");
+    // A link to another site goes through a short link here.
+    if (link?.pathname.startsWith("/l/")) beacon(`/tweets/${link.closest(".card").dataset.tweet}/click`, {});
   });
 }

@@ -22,7 +22,9 @@ def test_a_status_has_mastodons_shape(ana, ben, settings):
     assert status["tags"] == [{"name": "tea", "url": f"{site}/tags/tea"}]
     assert status["content"].startswith(f'<p>Hi <span class="h-card"><a href="{site}/@ben"')
     assert ", @nobody</p><p>" in status["content"]
-    assert 'href="https://example.org"' in status["content"]
+    [link] = ana.get("links")
+    assert f'href="{link["short_url"]}" title="https://example.org"' in status["content"]
+    assert ana.app.get(link["short_url"])["Location"] == "https://example.org"
     assert (status["language"], status["visibility"], status["reblog"]) == ("pt", "public", None)
     assert status["account"] == ana.get(f"accounts/{ana.id}")
     assert status["account"]["last_status_at"] == status["created_at"][:10]
@@ -99,7 +101,8 @@ def test_sharing_gives_the_link_and_counts_once(ana, ben):
     id = ana.tweet()
     for _ in range(2):
         shared = ben.post(f"statuses/{id}/share")
-        assert (shared["shares_count"], shared["share_url"]) == (1, shared["url"])
+        assert shared["shares_count"] == 1
+        assert shared["url"].endswith(ben.app.get(shared["share_url"])["Location"])
 
 
 def test_links_put_next_first_and_keep_the_filters(ana, settings):

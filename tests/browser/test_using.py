@@ -21,7 +21,8 @@ def test_actions_and_replies_reload_nothing(join, site):
     target.get_by_role("button", name="Share").click()
     expect(target.get_by_role("button", name="Share 1")).to_be_visible()
     link = reader.evaluate("navigator.clipboard.readText()")
-    assert re.fullmatch(rf"{site.url}/@{author.name}/\d+", link)
+    assert link.startswith(f"{site.url}/l/")
+    assert re.fullmatch(rf"{site.url}/@{author.name}/\d+", reader.request.get(link).url)
 
     target.get_by_role("link", name="Reply").click()
     expect(reader.get_by_label("Your reply")).to_be_focused()

@@ -16,10 +16,9 @@ def test_tweet_like_retweet_share_reply_and_delete(ana, ben):
     for action in ("like", "like", "retweet"):
         response = ben.browser.post(f"/tweets/{id}/{action}", {"was": "false", "next": "/public"})
         assert response.url == f"/public#tweet-{id}"
-    assert (
-        f"/@ana/{id}"
-        in ben.browser.post(f"/tweets/{id}/share", follow=True).text.partition("Copy this link")[2]
-    )
+    told = ben.browser.post(f"/tweets/{id}/share", follow=True).text
+    link = told.partition("Copy this link: ")[2].partition("<")[0]
+    assert ben.browser.get(link)["Location"] == f"/@ana/{id}"
     thread = ben.browser.post("/compose", {"text": "second", "reply_to": id}, follow=True)
     assert cards_in(thread.text)[0] == id
     status = ana.get(f"statuses/{id}")

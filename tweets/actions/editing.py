@@ -12,6 +12,7 @@ from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Visibility
 from core.errors import NotFound, Refused
 from core.events import emit
+from tweets import linking
 from tweets.actions import content, voting
 from tweets.actions.counting import lock_visible
 from tweets.media import attaching
@@ -61,6 +62,7 @@ def edit(
         tweet.edited_at = after.created_at
         Tagging.objects.filter(tweet=tweet).delete()
         content.tag(tweet)
+        linking.record(tweet, linking.prepare(tweet))
         emit(EDITED, actor_id=account.pk, subject_id=tweet.pk)
     tweet.version += 1
     tweet.save()

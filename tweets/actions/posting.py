@@ -17,7 +17,7 @@ from core.errors import Forbidden, NotFound, Refused
 from core.events import emit
 from core.ids import next_id
 from core.models import Lane
-from tweets import chats
+from tweets import chats, linking
 from tweets.actions import content, voting
 from tweets.actions.counting import add_to_count, lock_original, lock_tweet, lock_visible
 from tweets.media import attaching
@@ -59,7 +59,9 @@ def post(
         _link(tweet, reply_to_id, quote_of_id)
         if tweet.reply_to and not visibility:
             tweet.visibility = reply_visibility(author=author, parent=tweet.reply_to)
+        new_links = linking.prepare(tweet)
         _publish(tweet)
+        linking.record(tweet, new_links)
         if tweet.reply_to:
             _record(tweet, Activity.Kind.REPLY, tweet.reply_to)
         _count_response(tweet, 1)
@@ -224,6 +226,7 @@ def delete(*, account: Account, id: int, for_redraft: bool = False) -> None:
     for about_it in (Like, Tagging, Activity, Bookmark, Revision, Poll, Message):
         about_it.objects.filter(tweet=tweet).delete()
     attaching.release(tweet, for_redraft=for_redraft)
+    linking.release(tweet)
     _bury(tweet)
 
 
@@ -246,6 +249,8 @@ def _bury(tweet: Tweet) -> None:
         warning="",
         entities=[],
         media=[],
+        short_links={},
+        link_preview=None,
         pinned_at=None,
         likes_count=0,
         retweets_count=0,

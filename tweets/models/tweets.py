@@ -33,6 +33,8 @@ class Tweet(models.Model):
     sensitive = models.BooleanField(default=False, db_default=False)
     medium = models.CharField(max_length=5, default="text", db_default="text")  # or photo, video
     media = models.JSONField(default=list, db_default=[])  # see `tweets.media.models.Item`
+    short_links = models.JSONField(default=dict, db_default={})  # see `tweets.linking`
+    link_preview = models.JSONField(null=True)  # see `links.models.Preview.as_card`
     has_poll = models.BooleanField(default=False, db_default=False)
 
     conversation_id = models.BigIntegerField()  # the id of the thread's first tweet
@@ -91,6 +93,7 @@ class Tweet(models.Model):
             models.Index(fields=["quote_of", "id"], condition=~Q(quote_of=None), name="quotes"),
             models.Index(fields=["author"], condition=~Q(pinned_at=None), name="pinned"),
             models.Index(fields=["id"], condition=~Q(restriction=""), name="restricted"),
+            models.Index(fields=["id"], condition=Q(link_preview__isnull=False), name="previewed"),
         ]
 
     def __str__(self) -> str:

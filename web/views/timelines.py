@@ -11,6 +11,7 @@ from accounts.queries import get_account_named, relationship
 from core.paging import Page, tweet_window
 from recommendations.models import Visit
 from recommendations.ranking.choices import note_visit
+from syndication.queries import error_for
 from timelines import queries
 from timelines.media import with_media
 from timelines.reading import Entry
@@ -67,5 +68,12 @@ def profile(request: HttpRequest, viewer: Account | None, username: str, tab: st
     page = replace(page, items=[Entry(card, is_pinned=True) for card in pinned] + rest)
     relation = relationship(viewer=viewer, account=account)
     return _render_timeline(
-        request, viewer, "people/profile.html", page, account=account, relation=relation, tab=tab
+        request,
+        viewer,
+        "people/profile.html",
+        page,
+        account=account,
+        relation=relation,
+        tab=tab,
+        feed_error=error_for(viewer=viewer, account=account),
     )

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
@@ -11,7 +10,7 @@ from accounts.muted_words.models import Place
 from core.errors import NotFound
 from core.ids import parse_id
 from core.paging import tweet_window
-from tweets import threads
+from tweets import linking, threads
 from tweets.actions import editing, posting, reactions, voting
 from tweets.queries import Card, get_card, tweet_of
 from tweets.text import to_html
@@ -83,7 +82,7 @@ def retweet(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 def share(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     id = reactions.share(account=viewer, id=id)
     if not is_scripted(request):
-        link = settings.SITE_URL + tweet_of(get_card(viewer=viewer, id=id)).get_absolute_url()
+        link = linking.share_url(account=viewer, id=id)
         messages.info(request, f"Copy this link: {link}")
         return HttpResponseRedirect(return_path(request))
     return _after_action(request, viewer, id)
@@ -130,7 +129,12 @@ def card_alone(request: HttpRequest, viewer: Account | None, id: int) -> HttpRes
 def history(request: HttpRequest, viewer: Account | None, username: str, id: int) -> HttpResponse:
     tweet = tweet_of(get_card(viewer=viewer, id=id))
     revisions = [
-        (revision, to_html(revision.text, revision.entity_list, absolute=False))
+        (
+            revision,
+            to_html(
+                revision.text, revision.entity_list, absolute=False, short_links=tweet.short_links
+            ),
+        )
         for revision in reversed(editing.history(tweet))
     ]
     return render(request, "tweets/history.html", {"tweet": tweet, "revisions": revisions})
