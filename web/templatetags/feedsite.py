@@ -24,7 +24,7 @@ ICONS = """
 arrow-left arrow-up at-sign bell bell-off bookmark calendar chart-bar chevron-down circle-check
 circle-plus ellipsis eye-off feather globe heart house image info list lock log-in mail menu
 message-circle moon pencil pin quote repeat-2 settings share shield trash-2 user user-plus users
-x
+x rss
 """.split()  # noqa: SIM905
 HUES = 8
 STYLES = (
@@ -38,6 +38,7 @@ STYLES = (
     "lists",
     "notifications",
     "media",
+    "links",
 )
 
 
@@ -95,8 +96,9 @@ def _nav_link(
 
 
 @register.simple_tag
-def logo_url(site: Site) -> str:
-    return site.logo.url if site.logo else _plain_logo_url()
+def logo_url(site: Site | None) -> str:
+    """A page that tells of an outage has no site."""
+    return site.logo.url if site and site.logo else _plain_logo_url()
 
 
 @cache
