@@ -1,0 +1,114 @@
+"""A parsed query as SQL about a row named `entry`. Whatever was typed goes in as a parameter."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from accounts.models import Account
+from accounts.queries import ids_by_name
+from core import db
+from core.ids import LARGEST_ID, first_id_at
+from search import marks
+from search.parsing import Hint, Query, Term
+from search.words import pair_keys, word_key
+
+SHELF_TABLES = {"bookmarks": "tweets_bookmark", "likes": "tweets_like"}
+NOBODY = 0
+
+
+class Conditions:
+    """`exact` decides. `indexed` holds wherever that does, and an index can answer it.
+
+    Every match has an id strictly between `low` and `high`.
+    """
+
+    def __init__(self, query: Query, viewer: Account | None, *, author_id: int | None = None):
+        self.params: dict[str, Any] = {}
+        self.low, self.high = 0, LARGEST_ID
+        self._viewer = viewer
+        terms = [term for clause in query for term in clause]
+        self._ids = ids_by_name(
+            {term.value.removeprefix("@") for term in terms if term.kind in ("@", "from", "to")}
+        )
+
+        pairs = [[self._sql(term) for term in clause] for clause in query]
+        if author_id is not None:
+            pairs.append([self._holds(marks.author(author_id))])
+        self.exact = " AND ".join(_any([exact for exact, _ in clause]) for clause in pairs)
+        lookups = ([lookup for _, lookup in clause] for clause in pairs)
+        self.indexed = " AND ".join(_any(clause) for clause in lookups if all(clause))
+
+        for term in (clause[0] for clause in query if len(clause) == 1):
+            if term.kind == "since" and not term.is_negated:
+                self.low = max(self.low, _first_id_on(term.value) - 1)
+            elif term.kind == "until" and not term.is_negated:
+                self.high = min(self.high, _first_id_on(term.value))
+
+    def _sql(self, term: Term) -> tuple[str, str]:
+        """The term's exact condition, and its look-up in an index if it has one."""
+        exact, lookup = self._affirmed(term)
+        return (f"NOT ({exact})", "") if term.is_negated else (exact, lookup)
+
+    def _affirmed(self, term: Term) -> tuple[str, str]:
+        value = term.value
+        match term.kind:
+            case "words":
+                return self._holds(value)
+            case "#":
+                return self._holds(marks.hashtag(value))
+            case "has":
+                return self._holds(marks.HAS[value])
+            case "from":
+                return self._holds(marks.author(self._account_id(value)))
+            case "to":
+                return self._holds(marks.addressee(self._account_id(value)))
+            case "@":
+                typed = self._holds(marks.typed_name(value))
+                linked = self._holds(marks.mention(self._account_id(f"@{value}")))
+                return _any([typed[0], linked[0]]), _any([typed[1], linked[1]])
+            case "since":
+                return f"entry.id >= {self._param(_first_id_on(value))}", ""
+            case "until":
+                return f"entry.id < {self._param(_first_id_on(value))}", ""
+            case "min_likes":
+                likes = "(SELECT likes_count FROM tweets_tweet WHERE id = entry.id)"
+                return f"{likes} >= {self._param(int(value))}", ""
+            case "in":
+                owner = self._param(self._viewer_id(f"in:{value}"))
+                shelf = f"FROM {SHELF_TABLES[value]} WHERE account_id = {owner}"
+                return (
+                    f"(SELECT true {shelf} AND tweet_id = entry.id) IS NOT NULL",
+                    f"entry.id = ANY(ARRAY(SELECT tweet_id {shelf}))",
+                )
+
+    def _holds(self, phrase: str) -> tuple[str, str]:
+        words = phrase.split(" ")
+        # A phrase's pairs are rarer than its words. One word guards against a pair's shared key.
+        keys = db.id_array({*pair_keys(words), word_key(max(words, key=len))})
+        return (
+            f"strpos(entry.words, {self._param(f' {phrase} ')}) > 0",
+            f"entry.keys @> {self._param(keys)}::integer[]",
+        )
+
+    def _account_id(self, name: str) -> int:
+        if name == "me":
+            return self._viewer_id("from:me and to:me")
+        return self._ids.get(name.removeprefix("@").lower(), NOBODY)
+
+    def _viewer_id(self, operator: str) -> int:
+        if self._viewer is None:
+            raise Hint(f"Sign in to use {operator}.")
+        return self._viewer.pk
+
+    def _param(self, value: object) -> str:
+        name = f"p{len(self.params)}"
+        self.params[name] = value
+        return f"%({name})s"
+
+
+def _any(conditions: list[str]) -> str:
+    return f"({' OR '.join(conditions)})"
+
+
+def _first_id_on(day: str) -> int:
+    moment = datetime.fromisoformat(day).replace(tzinfo=UTC)
+    return min(max(first_id_at(moment), 0), LARGEST_ID)

@@ -1,0 +1,135 @@
+"""The query language. Every part of a query must hold, and `OR` joins its two neighbours."""
+
+from contextlib import suppress
+from datetime import date
+from typing import Literal, NamedTuple
+
+import regex
+from accounts.search import LONGEST_QUERY
+
+from accounts.usernames import USERNAME
+from core import typed_text
+from core.errors import Refused
+from core.ids import parse_id
+from search import marks
+from search.words import words_of
+from tweets.entities import find_entities
+
+MOST_TERMS = 30
+SHELVES = ("bookmarks", "likes")
+
+Kind = Literal["words", "#", "@", "from", "to", "since", "until", "has", "min_likes", "in"]
+
+
+class Term(NamedTuple):
+    kind: Kind
+    value: str  # words are folded, with a space between them
+    is_negated: bool = False
+
+    @property
+    def is_indexed(self) -> bool:
+        """Can the tweets that meet it be listed without reading all the others?"""
+        return not self.is_negated and self.kind not in ("since", "until", "min_likes")
+
+
+Clause = tuple[Term, ...]  # one of them must hold
+Query = tuple[Clause, ...]  # all of them must
+
+
+class Hint(Refused):
+    """Says how to mend a query."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, field="q")
+
+
+_QUOTES = str.maketrans(dict.fromkeys("“”„＂", '"') | {"＃": "#", "＠": "@"})
+_PIECE = regex.compile(r'\(*+(?P<minus>-?)(?:"(?P<phrase>[^"]*+)(?P<end>"?)|(?P<bare>[^\s"]++))')
+_DAY = regex.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_BETWEEN = "OR goes between two things, as in: tea OR coffee."
+
+
+def check(text: str) -> None:
+    """What holds for a search of any kind."""
+    if len(text) > LONGEST_QUERY:
+        raise Hint(f"A search can be at most {LONGEST_QUERY} characters.")
+    typed_text.clean(text, field="q")
+
+
+def could_be_a_name(query: Query) -> bool:
+    return all(
+        len(clause) == 1 and clause[0].kind in ("words", "@") and not clause[0].is_negated
+        for clause in query
+    )
+
+
+def parse(text: str) -> Query:
+    check(text)
+    clauses: list[Clause] = []
+    is_joining = False
+    for piece in _PIECE.finditer(text.translate(_QUOTES)):
+        if piece[0] == "OR":
+            if is_joining or not clauses:
+                raise Hint(_BETWEEN)
+            is_joining = True
+        elif term := _term(piece):
+            clauses.append((*clauses.pop(), term) if is_joining else (term,))
+            is_joining = False
+    if is_joining:
+        raise Hint(_BETWEEN)
+    if sum(map(len, clauses)) > MOST_TERMS:
+        raise Hint(f"A search can have at most {MOST_TERMS} words, phrases and filters.")
+    if not any(all(term.is_indexed for term in clause) for clause in clauses):
+        raise Hint("Add something to look for: a word, an emoji, a #hashtag or from:name.")
+    return tuple(clauses)
+
+
+def _term(piece: regex.Match[str]) -> Term | None:
+    """None for mere punctuation."""
+    is_negated, text = bool(piece["minus"]), piece["phrase"]
+    if text is None:
+        text = piece["bare"].rstrip("),")
+        if is_negated and text.startswith("("):
+            raise Hint("Put a minus before each thing to leave out, as in: tea -green -black.")
+        if found := _filter(text) or _tag_or_name(text):
+            return Term(*found, is_negated)
+    elif not piece["end"]:
+        raise Hint('A quotation mark is not closed. Write a phrase as: "green tea".')
+    words = words_of(text)
+    return Term("words", " ".join(words), is_negated) if words else None
+
+
+def _tag_or_name(text: str) -> tuple[Kind, str] | None:
+    bare = text.rstrip(".!?:;")
+    match find_entities(bare) if bare.startswith(("#", "@")) else []:
+        case [entity] if entity.within(bare) == bare:
+            return "#" if entity.kind == "hashtag" else "@", entity.name(bare)
+    return None
+
+
+def _filter(text: str) -> tuple[Kind, str] | None:
+    """None if it is no operator of ours: 10:30 and https://example.org are words."""
+    name, colon, value = text.lower().partition(":")
+    match name if colon else "":
+        case "from" | "to":
+            if not USERNAME.match(value.removeprefix("@")):
+                raise Hint(f"{name}: takes a username, as in: {name}:ana.")
+            return "from" if name == "from" else "to", value
+        case "since" | "until":
+            with suppress(ValueError):
+                if _DAY.fullmatch(value) and date.fromisoformat(value):
+                    return "since" if name == "since" else "until", value
+            raise Hint(f"{name}: takes a year, a month and a day, as in: {name}:2024-03-31.")
+        case "has":
+            if value not in marks.HAS:
+                raise Hint("Use has:media, has:link or has:poll.")
+            return "has", value
+        case "min_likes":
+            if parse_id(value) is None:
+                raise Hint("min_likes: takes a whole number, as in: min_likes:10.")
+            return "min_likes", value
+        case "in":
+            if value not in SHELVES:
+                raise Hint("Use in:bookmarks or in:likes.")
+            return "in", value
+    return None

@@ -1,0 +1,111 @@
+"""The search timelines, Latest and Top."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import NamedTuple
+
+from accounts.models import Account
+from core import db
+from core.errors import Malformed, Refused
+from core.ids import LARGEST_ID, next_id, parse_id
+from core.paging import Page, Window
+from search import matching
+from search.conditions import Conditions
+from search.parsing import Query
+from tweets.queries import Card, walk_cards
+from tweets.visibility import IS_LISTED, mutes
+
+LARGEST_OFFSET = 1000
+RANKED = 500  # Top orders this many of the newest matches
+
+# On top of Rule 1. A private or direct tweet is found by those who may see it.
+MAY_FIND = f"""(tweet.author_id = viewer.id
+    OR ({IS_LISTED} OR tweet.visibility IN ('private', 'direct'))
+    AND NOT {mutes("tweet.author_id")})"""
+
+POINTS = """
+SELECT likes_count + replies_count + 2 * (retweets_count + quotes_count), id FROM tweets_tweet
+WHERE id = ANY(%(ids)s::bigint[]) ORDER BY 1 DESC, 2 DESC
+"""
+
+
+def latest(
+    *,
+    viewer: Account | None,
+    query: Query,
+    window: Window,
+    offset: int = 0,
+    author_id: int | None = None,
+) -> Page[Card]:
+    wanted = _checked(offset) + window.limit
+    conditions = Conditions(query, viewer, author_id=author_id)
+    # A few spare, for those that the viewer may not see.
+    batches = matching.batches(conditions, replace(window, limit=wanted + 10))
+    found = list(islice(_findable(viewer, batches, wanted), offset, wanted))
+    if window.ascending:
+        found.reverse()
+    return Page(found, found[0].id, found[-1].id, len(found) == window.limit) if found else Page()
+
+
+class Cursor(NamedTuple):
+    """A place in Top: below these points and this id, among the tweets older than `high`."""
+
+    high: int = LARGEST_ID
+    points: int = LARGEST_ID
+    id: int = LARGEST_ID
+
+    def __str__(self) -> str:
+        return f"{self.high}-{self.points}-{self.id}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Cursor":
+        if not text:
+            return cls()
+        match [parse_id(part) for part in text.split("-")]:
+            case [int(high), int(points), int(id)]:
+                return cls(high, points, id)
+        raise Malformed("Must be the cursor that the page before gave.", field="cursor")
+
+
+def top(
+    *,
+    viewer: Account | None,
+    query: Query,
+    window: Window,
+    cursor: Cursor,
+    offset: int = 0,
+    author_id: int | None = None,
+) -> tuple[list[Card], Cursor | None]:
+    """A page, and the cursor of the next if there may be one."""
+    wanted = _checked(offset) + window.limit
+    conditions = Conditions(query, viewer, author_id=author_id)
+    newest = Window(RANKED, window.low, min(window.high, cursor.high))
+    ids = list(islice(chain.from_iterable(matching.batches(conditions, newest)), RANKED))
+    ranked = db.rows(POINTS, {"ids": db.id_array(ids)}) if ids else []
+    below = {id: points for points, id in ranked if (points, id) < (cursor.points, cursor.id)}
+    found = list(islice(_findable(viewer, [list(below)], wanted), offset, wanted))
+    if len(found) < window.limit:
+        return found, None
+    # The clock, and not the newest match, which may be a tweet that the viewer must not know of.
+    high = cursor.high if cursor.high < LARGEST_ID else next_id()
+    return found, Cursor(high, below[found[-1].id], found[-1].id)
+
+
+def _checked(offset: int) -> int:
+    if offset > LARGEST_OFFSET:
+        raise Refused(f"Can be at most {LARGEST_OFFSET} for tweets.", field="offset")
+    return offset
+
+
+def _findable(viewer: Account | None, batches: Iterable[list[int]], most: int) -> Iterator[Card]:
+    for ids in filter(None, batches):
+        found, _ = walk_cards(
+            viewer=viewer,
+            ids_sql="%(ids)s::bigint[]",
+            params={"ids": db.id_array(ids)},
+            where=MAY_FIND,
+            most_ids=0,
+            most_cards=most,
+        )
+        yield from found

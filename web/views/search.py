@@ -1,0 +1,100 @@
+from typing import Any
+from urllib.parse import urlencode
+
+from accounts.search import LONGEST_QUERY
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from accounts.models import Account
+from accounts.muted_words.models import Place
+from accounts.queries import relationships
+from core.errors import Malformed, Refused
+from core.paging import ACCOUNTS_PER_PAGE, number_in, tweet_window
+from search import addresses, hashtags, parsing, people, queries
+from tweets.queries import tweet_of
+from tweets.text import tag_path
+from web import cards
+from web.paging import render_piece
+from web.visitors import for_readers, is_scripted
+
+TABS = {"latest": "Latest", "top": "Top", "people": "People", "hashtags": "Hashtags"}
+PEOPLE_ABOVE_TWEETS = 3
+
+Context = dict[str, Any]
+
+
+@require_safe
+@for_readers
+def search(request: HttpRequest, viewer: Account | None) -> HttpResponse:
+    text, tab = request.GET.get("q", "").strip(), request.GET.get("tab") or "latest"
+    if tab not in TABS:
+        raise Malformed(f"Choose one of {', '.join(TABS)}.", field="tab")
+    context: Context = {
+        "q": text[:LONGEST_QUERY].replace("\0", ""),
+        "longest": LONGEST_QUERY,
+        "tab": tab,
+        "is_first_page": not {"max_id", "cursor", "offset"} & set(request.GET),
+    }
+    context["tabs"] = [(name, TABS[name], _address(context["q"], name)) for name in TABS]
+    status = 200
+    try:
+        parsing.check(text)
+        for account in addresses.profiles_at(viewer=viewer, address=text):
+            return redirect(account)
+        for card in addresses.tweets_at(viewer=viewer, address=text):
+            return redirect(tweet_of(card))
+        if text:
+            read = {"people": _people, "hashtags": _hashtags}.get(tab, _tweets)
+            context |= read(request, viewer, text, tab)
+    except Refused as refusal:
+        if refusal.field != "q" or is_scripted(request):
+            raise
+        context["hint"], status = refusal.message, refusal.status
+    if is_scripted(request):
+        return render_piece(request, "search/items.html", context)
+    return render(request, "search/page.html", context, status=status)
+
+
+def _address(text: str, tab: str, **place: object) -> str:
+    return f"/search?{urlencode({'q': text, 'tab': tab, **place})}"
+
+
+def _tweets(request: HttpRequest, viewer: Account | None, text: str, tab: str) -> Context:
+    query, window = parsing.parse(text), tweet_window(request.GET)
+    context: Context = {}
+    if tab == "top":
+        cursor = queries.Cursor.parse(request.GET.get("cursor", ""))
+        found, after = queries.top(viewer=viewer, query=query, window=window, cursor=cursor)
+        context["older"] = after and _address(text, tab, cursor=after)
+    else:
+        page = queries.latest(viewer=viewer, query=query, window=window)
+        found = page.items
+        context["older"] = page.is_full and _address(text, tab, max_id=page.oldest_id)
+    if parsing.could_be_a_name(query) and not {"max_id", "cursor"} & set(request.GET):
+        named = people.find(viewer=viewer, text=text, limit=PEOPLE_ABOVE_TWEETS)
+        context["people"] = _with_relations(viewer, named)
+    return context | {"found": found, "cards": cards.render_all(found, viewer, Place.PUBLIC)}
+
+
+def _people(request: HttpRequest, viewer: Account | None, text: str, tab: str) -> Context:
+    offset = number_in(request.GET, "offset") or 0
+    found = people.find(viewer=viewer, text=text, limit=ACCOUNTS_PER_PAGE, offset=offset)
+    return _slice(text, tab, found, offset) | {"people": _with_relations(viewer, found)}
+
+
+def _hashtags(request: HttpRequest, viewer: Account | None, text: str, tab: str) -> Context:
+    offset = number_in(request.GET, "offset") or 0
+    found = hashtags.find(viewer=viewer, text=text, limit=ACCOUNTS_PER_PAGE, offset=offset)
+    return _slice(text, tab, found, offset) | {"tags": [(tag, tag_path(tag)) for tag in found]}
+
+
+def _slice(text: str, tab: str, found: list[Any], offset: int) -> Context:
+    is_full = len(found) == ACCOUNTS_PER_PAGE
+    return {"found": found, "older": is_full and _address(text, tab, offset=offset + len(found))}
+
+
+def _with_relations(viewer: Account | None, accounts: list[Account]) -> list[tuple[Account, Any]]:
+    ids = [account.pk for account in accounts]
+    relations = relationships(viewer=viewer, ids=ids) if viewer and ids else {}
+    return [(account, relations.get(account.pk)) for account in accounts]
