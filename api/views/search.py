@@ -1,8 +1,7 @@
-"""Finding accounts, and whatever a pasted address of this site names."""
+"""Finding tweets, accounts and hashtags, and whatever a pasted address of this site names."""
 
-import re
-from contextlib import suppress
 from typing import Any
+from urllib.parse import urlencode
 
 import orjson
 from django.conf import settings
@@ -11,33 +10,38 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts import search
 from accounts.familiar import familiar_followers
 from accounts.models import Account
-from accounts.queries import get_account_named
-from api import about, shapes, statuses
-from api.endpoint import Endpoint
+from accounts.search import LONGEST_QUERY
+from api import about, forms, shapes, statuses
+from api.endpoint import CURSORS, Endpoint
 from api.formats import ids_in_query, json_response, validated
-from core.errors import NotFound
-from core.ids import LARGEST_ID, parse_id
-from core.paging import ACCOUNTS_PER_PAGE, MOST_ACCOUNTS_PER_PAGE
-from tweets.queries import cards
-
-_PROFILE_PATH = re.compile(r"/@(\w+)/?(?:[?#].*)?")
-_TWEET_PATH = re.compile(r"/(?:@\w+|tweets)/(\d+)/?(?:[?#].*)?")
+from core.ids import LARGEST_ID
+from core.paging import ACCOUNTS_PER_PAGE, MOST_ACCOUNTS_PER_PAGE, tweet_window
+from search import addresses, hashtags, parsing, people, queries
+from tweets.queries import Card
+from tweets.text import tag_path
 
 
 class AccountSearchForm(serializers.Serializer[Any]):
-    q = serializers.CharField(allow_blank=True, max_length=search.LONGEST_QUERY)
+    q = serializers.CharField(allow_blank=True, max_length=LONGEST_QUERY)
     limit = serializers.IntegerField(min_value=0, default=0)
     offset = serializers.IntegerField(min_value=0, max_value=LARGEST_ID, default=0)
     following = serializers.BooleanField(default=False)
+    resolve = serializers.BooleanField(
+        default=False, help_text="An address of this site is resolved with or without it."
+    )
 
 
 class SearchForm(AccountSearchForm):
     type = serializers.ChoiceField(
         ["accounts", "hashtags", "statuses"], default="", allow_blank=True
     )
+    account_id = forms.Id(default=None)
+    min_id = forms.Id(required=False)
+    max_id = forms.Id(required=False)
+    sort = serializers.ChoiceField(["latest", "top"], default="latest")
+    cursor = serializers.CharField(default="", allow_blank=True, max_length=60)
 
 
 class AccountSearch(Endpoint):
@@ -54,40 +58,75 @@ class Search(Endpoint):
 
     def get(self, request: Request) -> HttpResponse:
         asked = validated(request, SearchForm)
-        accounts, tweets = [], []
+        window = tweet_window(request.query_params)
+        accounts, tags = [], []
+        tweets: list[Card] = []
+        further: dict[str, object] = {}
         if asked["type"] in ("", "accounts"):
             accounts = _accounts(self.viewer, asked, usual=ACCOUNTS_PER_PAGE // 2)
-        if asked["type"] in ("", "statuses") and not asked["offset"]:
-            id = parse_id(_in_address(asked["q"], _TWEET_PATH))
-            tweets = list(cards(viewer=self.viewer, ids=[id]).values()) if id else []
-        body = b'{"accounts":%b,"statuses":%b,"hashtags":[]}'
-        return json_response(body % (orjson.dumps(accounts), statuses.many(tweets)))
+        if asked["type"] in ("", "hashtags"):
+            tags = hashtags.find(
+                viewer=self.viewer, text=asked["q"], limit=window.limit, offset=asked["offset"]
+            )
+        if asked["type"] in ("", "statuses") and asked["q"]:
+            try:
+                tweets, further = self._tweets(request, asked)
+            except parsing.Hint:
+                # It may be a name, such as "_", and no query for tweets at all.
+                if not accounts and not tags:
+                    raise
+        found = (orjson.dumps(accounts), statuses.many(tweets), orjson.dumps(list(map(_tag, tags))))
+        response = json_response(b'{"accounts":%b,"statuses":%b,"hashtags":%b}' % found)
+        if further:
+            response["Link"] = _next_link(request, further)
+        return response
+
+    def _tweets(
+        self, request: Request, asked: dict[str, Any]
+    ) -> tuple[list[Card], dict[str, object]]:
+        """With the parameter that leads to the next page, if there may be one."""
+        if addresses.is_ours(asked["q"]):
+            named = addresses.tweets_at(viewer=self.viewer, address=asked["q"])
+            return named[asked["offset"] :], {}
+        terms = {
+            "viewer": self.viewer,
+            "query": parsing.parse(asked["q"]),
+            "window": tweet_window(request.query_params),
+            "offset": asked["offset"],
+            "author_id": asked["account_id"],
+        }
+        if asked["sort"] == "top":
+            found, after = queries.top(**terms, cursor=queries.Cursor.parse(asked["cursor"]))
+            return found, {"cursor": after} if after else {}
+        page = queries.latest(**terms)
+        return page.items, {"max_id": page.oldest_id} if page.items else {}
+
+
+def _next_link(request: Request, further: dict[str, object]) -> str:
+    spent = ("offset", *(CURSORS if "max_id" in further else ()))
+    kept = {name: value for name, value in request.query_params.items() if name not in spent}
+    query = urlencode({**kept, "type": "statuses", **further})
+    return f'<{settings.SITE_URL}/api/v2/search?{query}>; rel="next"'
+
+
+def _tag(name: str) -> dict[str, Any]:
+    return {"name": name, "url": settings.SITE_URL + tag_path(name), "history": []}
 
 
 def _accounts(viewer: Account | None, asked: dict[str, Any], *, usual: int) -> list[dict[str, Any]]:
-    if username := _in_address(asked["q"], _PROFILE_PATH):
-        with suppress(NotFound):
-            return [shapes.account(get_account_named(viewer=viewer, username=username))][
-                asked["offset"] :
-            ]
-        return []
-    start = asked["q"].removeprefix("@")
-    username, _, domain = start.partition("@")
-    found = search.search(
-        viewer=viewer,
-        start=username if domain.lower() in ("", settings.SITE_HOST, about.domain()) else start,
-        limit=min(asked["limit"] or usual, 2 * usual),
-        offset=asked["offset"],
-        followed_only=asked["following"],
-    )
+    if addresses.is_ours(asked["q"]):
+        found = addresses.profiles_at(viewer=viewer, address=asked["q"])[asked["offset"] :]
+    else:
+        start = asked["q"].removeprefix("@")
+        username, _, domain = start.partition("@")
+        found = people.find(
+            viewer=viewer,
+            text=username if domain.lower() in ("", settings.SITE_HOST, about.domain()) else start,
+            limit=min(asked["limit"] or usual, 2 * usual),
+            offset=asked["offset"],
+            followed_only=asked["following"],
+        )
     return [shapes.account(account) for account in found]
-
-
-def _in_address(text: str, path: re.Pattern[str]) -> str:
-    """What the pattern finds in an address of this site. No other site's is ever fetched."""
-    is_ours = text.startswith(settings.SITE_URL)
-    match = path.fullmatch(text.removeprefix(settings.SITE_URL)) if is_ours else None
-    return match[1] if match else ""
 
 
 class FamiliarFollowers(Endpoint):
