@@ -41,7 +41,10 @@ with_fixtures = settings(max_examples=100, suppress_health_check=list(HealthChec
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join))
 def test_any_query_gets_results_or_a_hint(ana, q):
     response = ana.app.get("/api/v2/search", {"q": q})
-    assert response.status_code == 200 or " q: " in response.json()["error"]
+    if "\0" in q:
+        assert response.status_code == 400
+    else:
+        assert response.status_code == 200 or " q: " in response.json()["error"]
 
 
 def test_results_are_what_the_query_means(ana, monkeypatch):
