@@ -5,8 +5,8 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 import regex
-from accounts.search import LONGEST_QUERY
 
+from accounts.search import LONGEST_QUERY
 from accounts.usernames import USERNAME
 from core import typed_text
 from core.errors import Refused

@@ -1,7 +1,6 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from accounts.search import LONGEST_QUERY
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
@@ -9,6 +8,7 @@ from django.views.decorators.http import require_safe
 from accounts.models import Account
 from accounts.muted_words.models import Place
 from accounts.queries import relationships
+from accounts.search import LONGEST_QUERY
 from core.errors import Malformed, Refused
 from core.paging import ACCOUNTS_PER_PAGE, number_in, tweet_window
 from search import addresses, hashtags, parsing, people, queries
