@@ -14,6 +14,7 @@ PARTS = (
     "reads",
     "tweets",
     "top",
+    "search",
     "ten-times",
     "fan-out",
     "sockets",
@@ -43,7 +44,16 @@ def main() -> None:
 
     os.environ.update(ENVIRONMENT)
     django.setup()
-    from benchmarks import dataset, delivery, plans, request_costs, results, suggestions, top
+    from benchmarks import (
+        dataset,
+        delivery,
+        plans,
+        request_costs,
+        results,
+        search,
+        suggestions,
+        top,
+    )
 
     if not dataset.SHARED.exists():
         sys.exit("The benchmark needs the public data sets in ../shared/data.")
@@ -51,6 +61,7 @@ def main() -> None:
         "reads": request_costs.reads,
         "tweets": request_costs.tweets,
         "top": top.costs,
+        "search": search.costs,
         "ten-times": request_costs.with_ten_times_the_tweets,
         "fan-out": delivery.fan_out,
         "sockets": delivery.sockets,

@@ -44,6 +44,9 @@ FANOUT_THRESHOLD: int = env.int("FEEDSITE_FANOUT_THRESHOLD", 10_000)
 if FANOUT_PLAN not in ("adaptive", "threshold", "push", "pull"):
     sys.exit(f"FEEDSITE_FANOUT_PLAN must be adaptive, threshold, push or pull, not {FANOUT_PLAN}.")
 
+# Each is called with the tweets that were posted, imported, edited or deleted, before the commit.
+TWEET_CHANGE_HOOKS = ["search.indexing.update"]
+
 INSTALLED_APPS = [
     "daphne",  # first, so that its `runserver`, which has sockets, wins
     "ops",
@@ -51,6 +54,7 @@ INSTALLED_APPS = [
     "api",
     "transfer",
     "timelines",
+    "search",
     "recommendations",
     "notifications",
     "tweets",

@@ -20,6 +20,7 @@ from ops.demo.notices import greet
 from ops.demo.photos import post_photos
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
+from ops.demo.searching import post_things_to_find
 from recommendations.ranking import choices
 from transfer.follows import import_follows
 from transfer.report import Report
@@ -63,6 +64,7 @@ def make_demo(*, password: str) -> None:
     write_history(residents, random)
     add_everyday_things(visitor, [resident.account for resident in residents])
     add_muting(visitor, [resident.account for resident in residents])
+    post_things_to_find([resident.account for resident in residents[7:]])
     post_photos([resident.account for resident in residents[:12]], random)
     choices.prefer(reader=visitor, account=residents[4].account, change=1)
     greet(visitor, [resident.account for resident in residents[:-3]])

@@ -173,6 +173,13 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         "public page": id in cards_in(viewer.page("/public")),
         "tag page": scene.on_page("/tags/topic"),
     }
+    is_findable = is_listed or visibility not in OPEN or relationship.startswith("author")
+    search_ways = {
+        "search": "secret" in viewer.app.get("/api/v2/search?q=secret").text,
+        "search page": id in cards_in(viewer.page("/search?q=secret")),
+        "search page, Top": id in cards_in(viewer.page("/search?q=secret&tab=top")),
+    }
+    listed_ways["hashtag search"] = "topic" in viewer.app.get("/api/v2/search?q=top").text
     home_ways = {}
     if visibility != "direct":
         direct_ways["pinned"] = scene.in_api(f"accounts/{scene.author.id}/statuses?pinned=true")
@@ -227,6 +234,7 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
 
     assert direct_ways == dict.fromkeys(direct_ways, may_see)
     assert listed_ways == dict.fromkeys(listed_ways, is_listed)
+    assert search_ways == dict.fromkeys(search_ways, may_see and is_findable)
     assert home_ways == dict.fromkeys(home_ways, is_at_home)
 
 

@@ -8,6 +8,7 @@ from accounts.actions.lists import outdate_lists_holding
 from accounts.queries import ids_by_name
 from core import db
 from core.ids import SEQUENCE_BITS
+from tweets import hooks
 from tweets import text as tweet_text
 from tweets.entities import find_entities
 from tweets.models import Activity, Like, Tweet
@@ -88,6 +89,7 @@ def add_backdated(tweets: Sequence[Tweet]) -> None:
     )
     taggings = ((tag, t.pk) for t in tweets for tag in tweet_text.tags(t.text, t.entities))
     db.copy("tweets_tagging", ["tag", "tweet_id"], taggings)
+    hooks.changed(tweets)
     _record_responses(tweets)
     authors = {"authors": db.id_array({tweet.author_id for tweet in tweets})}
     # A statement of its own, so that the next one sees any follow that it had to wait for.

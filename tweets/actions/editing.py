@@ -12,6 +12,7 @@ from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Visibility
 from core.errors import NotFound, Refused
 from core.events import emit
+from tweets import hooks
 from tweets.actions import content, voting
 from tweets.actions.counting import lock_visible
 from tweets.media import attaching
@@ -64,6 +65,7 @@ def edit(
         emit(EDITED, actor_id=account.pk, subject_id=tweet.pk)
     tweet.version += 1
     tweet.save()
+    hooks.changed([tweet])
     return tweet
 
 

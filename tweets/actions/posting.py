@@ -17,7 +17,7 @@ from core.errors import Forbidden, NotFound, Refused
 from core.events import emit
 from core.ids import next_id
 from core.models import Lane
-from tweets import chats
+from tweets import chats, hooks
 from tweets.actions import content, voting
 from tweets.actions.counting import add_to_count, lock_original, lock_tweet, lock_visible
 from tweets.media import attaching
@@ -69,6 +69,7 @@ def post(
             voting.start(tweet, poll)
         if tweet.visibility == Visibility.DIRECT:
             chats.deliver(tweet)
+        hooks.changed([tweet])
     return tweet
 
 
@@ -225,6 +226,8 @@ def delete(*, account: Account, id: int, for_redraft: bool = False) -> None:
         about_it.objects.filter(tweet=tweet).delete()
     attaching.release(tweet, for_redraft=for_redraft)
     _bury(tweet)
+    tweet.refresh_from_db()
+    hooks.changed([tweet])
 
 
 UNCOUNT = """

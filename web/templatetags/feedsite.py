@@ -37,6 +37,7 @@ STYLES = (
     "lists",
     "notifications",
     "media",
+    "search",
 )
 
 
