@@ -4,8 +4,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from core.ids import IDS_IN_A_SECOND
 from core.runner import drain
 from tests.people import Person
+from timelines.top import ranking
 
 POLL = {"options": ["yes", "no"], "expires_in": 600}
 # Path: statements with nothing in Redis, and then with everything there.
@@ -31,7 +33,7 @@ LISTS = {
     "/admin/tweets/revision/": (4, 4),
     "/api/v1/follow_requests": (2, 2),
     "/api/v1/accounts?{ids}": (2, 2),
-    "/api/v1/accounts/search?q=fan": (3, 3),
+    "/api/v1/accounts/search?q=fan": (7, 7),
     "/api/v1/accounts/familiar_followers?id[]={ana}": (3, 3),
     "/settings/apps": (5, 5),
     "/admin/accounts/app/": (4, 4),
@@ -45,6 +47,11 @@ LISTS = {
     "/admin/recommendations/ranker/": (4, 4),
     "/public": (6, 5),
     "/tags/tea": (6, 5),
+    "/api/v2/search?q=tea&type=statuses": (5, 3),
+    "/search?q=tea&tab=top": (13, 12),
+    "/search?q=fan&tab=people": (11, 11),
+    "/search?q=te&tab=hashtags": (5, 5),
+    "/admin/search/entry/": (4, 4),
     "/@ana": (12, 10),
     "/@ana/with_replies": (10, 8),
     "/@ana/followers": (7, 7),
@@ -74,7 +81,9 @@ LISTS = {
 
 
 @pytest.mark.parametrize("size", [1, 4])
-def test_each_list_costs_a_fixed_number_of_statements(size, settings, db):
+def test_each_list_costs_a_fixed_number_of_statements(size, settings, db, monkeypatch):
+    # Top spares a statement once the newest tweet is older than this, as it is in a slow run.
+    monkeypatch.setattr(ranking, "OVERLAP", 3600 * IDS_IN_A_SECOND)
     ana = Person.join("ana", admin=True)
     tweet = ana.reply(ana.tweet("@ana"), "@ana")
     people = [Person.join(f"fan{number}") for number in range(size)]

@@ -12,7 +12,7 @@ from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Visibility
 from core.errors import NotFound, Refused
 from core.events import emit
-from tweets import linking
+from tweets import hooks, linking
 from tweets.actions import content, voting
 from tweets.actions.counting import lock_visible
 from tweets.media import attaching
@@ -66,6 +66,7 @@ def edit(
         emit(EDITED, actor_id=account.pk, subject_id=tweet.pk)
     tweet.version += 1
     tweet.save()
+    hooks.changed([tweet])
     return tweet
 
 

@@ -17,7 +17,7 @@ from core.errors import Forbidden, NotFound, Refused
 from core.events import emit
 from core.ids import next_id
 from core.models import Lane
-from tweets import chats, linking
+from tweets import chats, hooks, linking
 from tweets.actions import content, voting
 from tweets.actions.counting import add_to_count, lock_original, lock_tweet, lock_visible
 from tweets.media import attaching
@@ -71,6 +71,7 @@ def post(
             voting.start(tweet, poll)
         if tweet.visibility == Visibility.DIRECT:
             chats.deliver(tweet)
+        hooks.changed([tweet])
     return tweet
 
 
@@ -228,6 +229,8 @@ def delete(*, account: Account, id: int, for_redraft: bool = False) -> None:
     attaching.release(tweet, for_redraft=for_redraft)
     linking.release(tweet)
     _bury(tweet)
+    tweet.refresh_from_db()
+    hooks.changed([tweet])
 
 
 UNCOUNT = """

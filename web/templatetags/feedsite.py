@@ -39,6 +39,7 @@ STYLES = (
     "notifications",
     "media",
     "links",
+    "search",
 )
 
 
