@@ -1,0 +1,115 @@
+from typing import Any
+
+import orjson
+from django.conf import settings
+from django.http import HttpResponse
+from rest_framework.request import Request
+
+from api import shapes, statuses
+from api.endpoint import Endpoint
+from api.formats import json_response
+from core.paging import number_in
+from trends import queries
+from trends.models import Trend
+from trends.terms import Kind
+from tweets.text import tag_path
+
+STATUSES_OF_AN_EVENT = 5
+
+
+class Ranked(Endpoint):
+    """A short list that is paged by `offset`."""
+
+    scopes = {"GET": "read:statuses"}
+    is_open = True
+    usual_limit, most = 10, 20
+
+    def items(self, offset: int, limit: int) -> list[Any]:
+        raise NotImplementedError
+
+    def get(self, request: Request) -> HttpResponse:
+        offset = number_in(request.query_params, "offset") or 0
+        limit = min(number_in(request.query_params, "limit") or self.usual_limit, self.most)
+        items = self.items(offset, limit)
+        response = json_response(orjson.dumps(items))
+        pages = {"next": offset + limit} if len(items) == limit else {}
+        pages |= {"prev": max(0, offset - limit)} if offset else {}
+        if pages:
+            start = f"{settings.SITE_URL}{request.path}?limit={limit}"
+            links = (f'<{start}&offset={at}>; rel="{name}"' for name, at in pages.items())
+            response["Link"] = ", ".join(links)
+        return response
+
+
+def _trends(kind: Kind, offset: int, limit: int) -> list[Trend]:
+    return queries.trends(kind)[offset : offset + limit]
+
+
+def _history(trend: Trend) -> list[dict[str, str]]:
+    return [
+        {"day": str(day * 86400), "uses": str(uses), "accounts": str(authors)}
+        for day, uses, authors in trend.history
+    ]
+
+
+class Tags(Ranked):
+    def items(self, offset: int, limit: int) -> list[Any]:
+        return [
+            {
+                "name": trend.term[1:],
+                "url": settings.SITE_URL + tag_path(trend.term[1:]),
+                "history": _history(trend),
+            }
+            for trend in _trends("tag", offset, limit)
+        ]
+
+
+class Links(Ranked):
+    def items(self, offset: int, limit: int) -> list[Any]:
+        return [_card(one) | {"history": _history(one)} for one in _trends("link", offset, limit)]
+
+
+def _card(trend: Trend) -> dict[str, Any]:
+    blank = ("description", "author_name", "author_url", "provider_url", "html", "embed_url")
+    return dict.fromkeys(blank, "") | {
+        "url": trend.term,
+        "title": trend.label,
+        "type": "link",
+        "provider_name": trend.label.partition("/")[0],
+        "authors": [],
+        "width": 0,
+        "height": 0,
+        "image": None,
+        "blurhash": None,
+    }
+
+
+class Statuses(Ranked):
+    """The rising tweets."""
+
+    usual_limit, most = 20, 40
+
+    def items(self, offset: int, limit: int) -> list[Any]:
+        cards = queries.rising(viewer=self.viewer, offset=offset, limit=limit)
+        return [orjson.Fragment(status) for status in statuses.each(cards)]
+
+
+class Events(Ranked):
+    def items(self, offset: int, limit: int) -> list[Any]:
+        shown = queries.events(
+            viewer=self.viewer, offset=offset, limit=limit, tweets=STATUSES_OF_AN_EVENT
+        )
+        rendered = iter(statuses.each([card for one in shown for card in one.cards]))
+        return [
+            {
+                "id": str(event.pk),
+                "title": event.title,
+                "url": settings.SITE_URL + event.get_absolute_url(),
+                "terms": event.terms,
+                "category": event.category,
+                "started_at": shapes.timestamp(event.started_at),
+                "accounts_count": event.authors,
+                "statuses": [orjson.Fragment(next(rendered)) for _ in cards],
+            }
+            for event, cards in shown
+        ]

@@ -1,0 +1,61 @@
+import pytest
+
+from core import runner
+from tests.people import Person, cards_in
+from tests.trends.steps import QUAKE, act, crowd, look, say
+from trends.actions import hide_term
+
+
+def test_terms_that_burst_together_make_one_event_with_its_best_tweet_first(ana, nobody):
+    tweets = say(crowd(8), QUAKE, over=400)
+    ana.post(f"statuses/{tweets[3].pk}/favourite")
+    look(), look()
+    [event] = nobody.get("trends/events")
+    assert {"earthquake", "riverton", "#rivertonquake"} <= set(event["terms"])
+    assert "earthquake" in event["title"]
+    assert event["started_at"] == nobody.get(f"statuses/{tweets[-1].pk}")["created_at"]
+    assert event["statuses"][0]["id"] == str(tweets[3].pk)
+    assert len(cards_in(nobody.page(f"/explore/events/{event['id']}"))) == 8
+
+    ana.relate("block", Person(tweets[3].author))
+    assert str(tweets[3].pk) not in cards_in(ana.page(f"/explore/events/{event['id']}"))
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        (QUAKE, "disaster"),
+        ("Fire at the harbour, three injured", "disaster"),
+        ("Fuerte terremoto en la costa", "disaster"),
+        ("This album is fire", "other"),
+        ("We remember the flood of ten years ago", "other"),
+        ("The senate votes on the budget", "politics"),
+    ],
+)
+def test_admins_are_told_once_of_a_disaster_and_of_nothing_else(
+    boss, ana, mailoutbox, text, category
+):
+    for _ in range(2):
+        say(crowd(6), text)
+        look()
+    runner.drain()
+    assert [event["category"] for event in ana.get("trends/events")] == [category]
+    is_disaster = category == "disaster"
+    assert [mail.to for mail in mailoutbox] == [["boss@example.org"]] * is_disaster
+    assert ("Possible disaster" in boss.page("/admin/")) == is_disaster
+
+
+def test_a_hidden_event_stays_hidden_as_it_grows(boss):
+    say(crowd(6), QUAKE)
+    look()
+    [id] = boss.ids("trends/events")
+    act(boss, "happening", "hide", id)
+    say(crowd(20), f"{QUAKE} downtown")
+    look()
+    assert boss.ids("trends/events") == []
+    boss.page(f"/explore/events/{id}", expect=404)
+    boss.page(f"/admin/trends/happening/{id}/change/")
+    act(boss, "happening", "show", id)
+    hide_term("earthquake")
+    [event] = boss.get("trends/events")
+    assert "earthquake" not in [*event["terms"], *event["title"].split(", ")]

@@ -1,0 +1,91 @@
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from core.errors import Refused
+from core.large_admin import LargeAdmin
+from trends import actions
+from trends.models import Happening, HiddenTerm, RisingModel, RisingTweet, Trend
+
+H = TypeVar("H", Happening, RisingTweet)
+
+
+@admin.register(Trend)
+class TrendAdmin(LargeAdmin[Trend]):
+    list_display = fields = ["term", "kind", "authors", "minutes", "usually", "strength"]
+    list_filter = ["kind"]
+    ordering = ("-score",)
+    actions = ["hide"]
+
+    @admin.display
+    def usually(self, trend: Trend) -> str:
+        return f"{trend.expected:,.1f}"
+
+    @admin.display
+    def strength(self, trend: Trend) -> str:
+        return f"{trend.score:,.0f}"
+
+    @admin.action(description="Hide from trends", permissions=["act"])
+    def hide(self, request: HttpRequest, rows: QuerySet[Trend]) -> None:
+        self.act_on_each(request, rows, lambda trend: actions.hide_term(trend.term), "Hidden")
+
+
+class HiddenTermForm(forms.ModelForm[HiddenTerm]):
+    def clean_term(self) -> str:
+        try:
+            return actions.term_in(self.cleaned_data["term"])
+        except Refused as refusal:
+            raise forms.ValidationError(refusal.message) from refusal
+
+
+@admin.register(HiddenTerm)
+class HiddenTermAdmin(LargeAdmin[HiddenTerm]):
+    """Deleting one lets it trend again."""
+
+    form = HiddenTermForm
+    list_display = ["term", "created_at"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("trends.add_hiddenterm")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("trends.delete_hiddenterm")
+
+
+class Hideable(LargeAdmin[H]):
+    actions = ["hide", "show"]
+
+    @admin.action(description="Hide from Explore", permissions=["act"])
+    def hide(self, request: HttpRequest, rows: QuerySet[H]) -> None:
+        self.act_on_each(request, rows, lambda row: actions.set_hidden(row, True), "Hidden")
+
+    @admin.action(description="Show in Explore again", permissions=["act"])
+    def show(self, request: HttpRequest, rows: QuerySet[H]) -> None:
+        self.act_on_each(request, rows, lambda row: actions.set_hidden(row, False), "Shown")
+
+
+@admin.register(Happening)
+class HappeningAdmin(Hideable[Happening]):
+    list_display = ["title", "category", "started_at", "authors", "alerted", "hidden"]
+    fields = [*list_display, "terms"]
+    list_filter = ["category", "hidden"]
+
+
+@admin.register(RisingTweet)
+class RisingTweetAdmin(Hideable[RisingTweet]):
+    list_display = fields = ["link", "chance", "engagements", "hidden"]
+    list_display_links = None
+    ordering = ("-chance",)
+
+    @admin.display(description="tweet")
+    def link(self, row: RisingTweet) -> str:
+        return format_html('<a href="/tweets/{}">{}</a>', row.pk, row)
+
+
+@admin.register(RisingModel)
+class RisingModelAdmin(LargeAdmin[RisingModel]):
+    list_display = fields = ["created_at", "examples", "auc", "speed_auc"]

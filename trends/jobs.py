@@ -1,0 +1,32 @@
+from datetime import timedelta
+
+from core.ids import next_id
+from core.models import Lane
+from core.tasks import periodic
+from trends import watching
+from trends.models import Happening
+from trends.rising import learning, picking
+from trends.usual import DAY
+
+EVENTS_KEPT = 30 * DAY
+
+
+# Not in the long lane, where a video could hold it up for minutes.
+@periodic(every=timedelta(seconds=20), lane=Lane.OTHER)
+def update_trends() -> None:
+    watching.look(next_id())
+
+
+@periodic(every=timedelta(seconds=40), lane=Lane.OTHER)
+def update_rising() -> None:
+    picking.pick(next_id())
+
+
+@periodic(every=timedelta(hours=6))
+def train_rising() -> None:
+    learning.train(next_id())
+
+
+@periodic(every=timedelta(days=1))
+def prune_trend_events() -> None:
+    Happening.objects.filter(seen__lt=next_id() - EVENTS_KEPT).delete()

@@ -1,0 +1,120 @@
+from datetime import datetime
+from urllib.parse import urlencode
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models.functions import Now
+
+from core.ids import time_of
+from trends.categories import DISASTER, OTHER, POLITICS
+from trends.stories import title_of
+from trends.terms import LONGEST_TERM
+from tweets.models import Tweet
+from tweets.text import tag_path
+
+
+class Trend(models.Model):
+    """A term that is trending now. Each look brings the rows up to date."""
+
+    term = models.TextField(unique=True)
+    kind = models.CharField(max_length=4, choices=[(k, k) for k in ("tag", "word", "link")])
+    score = models.FloatField()
+    authors = models.IntegerField()
+    expected = models.FloatField("authors expected")
+    minutes = models.IntegerField("in minutes")
+    curve = ArrayField(models.IntegerField())  # authors in each part of the last hours
+    history = models.JSONField()  # [the day's number, uses, authors], today first
+    tweet_ids = ArrayField(models.BigIntegerField())  # a few, each by another author
+
+    def __str__(self) -> str:
+        return self.term
+
+    def get_absolute_url(self) -> str:
+        """Where its tweets are, or for a link, where it leads."""
+        if self.kind == "tag":
+            return tag_path(self.term[1:])
+        return self.term if self.kind == "link" else f"/search?{urlencode({'q': self.term})}"
+
+    @property
+    def label(self) -> str:
+        return self.term.split("://", 1)[-1].removesuffix("/")
+
+
+class HiddenTerm(models.Model):
+    term = models.CharField(
+        max_length=LONGEST_TERM, unique=True, help_text="A #hashtag, a word or a link."
+    )
+    created_at = models.DateTimeField(db_default=Now(), editable=False)
+
+    def __str__(self) -> str:
+        return self.term
+
+
+class Happening(models.Model):
+    """What readers know as an event. In the code that word means the outbox's."""
+
+    terms = ArrayField(models.TextField())
+    category = models.CharField(
+        max_length=8, choices=[(one, one.title()) for one in (DISASTER, POLITICS, OTHER)]
+    )
+    score = models.FloatField()
+    authors = models.IntegerField()
+    # Moments, as ids.
+    started = models.BigIntegerField()
+    seen = models.BigIntegerField(db_index=True)
+    tweet_ids = ArrayField(models.BigIntegerField())  # the best first
+    hidden = models.BooleanField(default=False)
+    alerted = models.BooleanField("admins were alerted", default=False)
+
+    class Meta:
+        verbose_name = "event"
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return f"/explore/events/{self.pk}"
+
+    @property
+    def title(self) -> str:
+        return title_of(self.terms)
+
+    @property
+    def started_at(self) -> datetime:
+        return time_of(self.started)
+
+
+class CountedDay(models.Model):
+    """A `trends.usual.Day`. It is counted again when the day gains tweets, or the row is gone."""
+
+    number = models.IntegerField(primary_key=True)
+    tweets = models.IntegerField()  # of any kind, when it was counted
+    counted = models.BigIntegerField()  # when, as an id
+    posts = models.IntegerField()
+    step = models.IntegerField()
+    levels = models.BinaryField()  # rows of four little-endian 32-bit numbers: a key and its level
+
+
+class RisingTweet(models.Model):
+    tweet = models.OneToOneField(Tweet, models.CASCADE, primary_key=True, related_name="+")
+    chance = models.FloatField("chance of doubling")
+    engagements = models.IntegerField()
+    hidden = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Tweet {self.pk}"
+
+
+class RisingModel(models.Model):
+    """The newest one is in use."""
+
+    created_at = models.DateTimeField(db_default=Now())
+    examples = models.IntegerField()
+    auc = models.FloatField("AUC on the latest tweets")
+    speed_auc = models.FloatField("AUC of speed alone")
+    knots = ArrayField(ArrayField(models.FloatField()))
+    weights = ArrayField(models.FloatField())
+    bias = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"Model {self.pk}"

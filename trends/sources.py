@@ -1,0 +1,99 @@
+"""Reads from PostgreSQL what the detector is shown."""
+
+import time
+from collections.abc import Iterable
+
+import numpy as np
+
+from core import db
+from trends import usual
+from trends.bursts import MOST_POSTS, SPANS
+from trends.models import CountedDay
+from trends.terms import Post, terms_of
+from trends.usual import DAY, Day, Level, Usual
+from tweets.entities import Entity
+from tweets.models import Tweet
+from tweets.visibility import IS_LISTED, MAY_SEE, TWEETS
+
+# Rule 1, asked for a member who follows and blocks nobody. A retweet says nothing of its own.
+COUNTED = f"""(SELECT -1 AS id) viewer, {TWEETS}
+WHERE tweet.retweet_of_id IS NULL AND {IS_LISTED} AND {MAY_SEE}"""
+
+RECENT = f"""
+SELECT tweet.id, tweet.version FROM {COUNTED} AND tweet.id > %(start)s AND tweet.id <= %(now)s
+ORDER BY tweet.id DESC LIMIT {MOST_POSTS}"""
+
+IN_A_DAY = f"{COUNTED} AND tweet.id >= %(start)s AND tweet.id < %(start)s + {DAY}"
+SAMPLE = f"""
+SELECT id FROM (SELECT tweet.id, row_number() OVER (ORDER BY tweet.id) AS place FROM {IN_A_DAY}) day
+WHERE mod(place - 1, %(step)s) = 0"""
+
+# Past this many, an import no longer changes a day's levels enough to be worth noticing.
+MOST_NOTICED = 50_000
+TWEETS_A_DAY = f"""
+SELECT day, (SELECT count(*) FROM (
+    SELECT FROM tweets_tweet WHERE id >= day * {DAY} AND id < (day + 1) * {DAY}
+    ORDER BY id LIMIT {MOST_NOTICED}) tweets)
+FROM unnest(%(days)s::bigint[]) day"""
+
+COUNTING_SECONDS = 3  # then the worker is given back, and the next look goes on
+
+
+def still_counted(ids: Iterable[int]) -> set[int]:
+    sql = f"SELECT tweet.id FROM {COUNTED} AND tweet.id = ANY(%(ids)s::bigint[])"
+    return set(db.column(sql, {"ids": db.id_array(ids)}))
+
+
+def _posts(ids: list[int]) -> list[Post]:
+    rows = Tweet.objects.filter(pk__in=ids).order_by("pk")
+    return [
+        Post(id, author, terms_of(text, (Entity(*stored) for stored in entities)))
+        for id, author, text, entities in rows.values_list("pk", "author", "text", "entities")
+    ]
+
+
+class Source:
+    """Keeps what it has read, to spare the work. PostgreSQL says each time what still holds."""
+
+    def __init__(self) -> None:
+        self._posts: dict[tuple[int, int], Post] = {}
+        self._counted: dict[int, int] = {}
+        self.days: dict[int, Day] = {}
+        self.usual = Usual([])
+
+    def recent(self, now: int) -> list[Post]:
+        versions = dict(db.rows(RECENT, {"start": now - SPANS[-1], "now": now})[::-1])
+        if unread := [key[0] for key in versions.items() if key not in self._posts]:
+            self._posts |= {(post.id, versions[post.id]): post for post in _posts(unread)}
+        self._posts = {key: self._posts[key] for key in versions.items()}
+        return list(self._posts.values())
+
+    def catch_up(self, now: int) -> bool:
+        """Bring the usual levels up to date. False if it has to go on later."""
+        deadline = time.monotonic() + COUNTING_SECONDS
+        days = usual.days_before(now)
+        stored = dict(CountedDay.objects.values_list("number", "tweets"))
+        for number, tweets in db.rows(TWEETS_A_DAY, {"days": db.id_array(days)}):
+            if stored.get(number) != tweets:
+                if time.monotonic() > deadline:
+                    return False
+                _count(number, tweets, now)
+        rows = CountedDay.objects.filter(number__in=days)
+        if (counted := dict(rows.values_list("number", "counted"))) != self._counted:
+            CountedDay.objects.filter(number__lt=days[0]).delete()
+            self.days = {row.number: _day(row) for row in rows}
+            self._counted, self.usual = counted, Usual(self.days.values())
+        return True
+
+
+def _count(number: int, tweets: int, now: int) -> None:
+    start = {"start": number * DAY}
+    step = usual.step_for(db.column(f"SELECT count(*) FROM {IN_A_DAY}", start)[0])
+    day = usual.count_day(_posts(db.column(SAMPLE, start | {"step": step})), step)
+    levels = np.array([(key, *level) for key, level in day.levels.items()], "<u4").tobytes()
+    CountedDay(number, tweets, now, day.posts, step, levels).save()
+
+
+def _day(row: CountedDay) -> Day:
+    levels = np.frombuffer(row.levels, "<u4").reshape(-1, 4).tolist()
+    return Day(row.posts, row.step, {key: Level(*level) for key, *level in levels})

@@ -1,0 +1,112 @@
+"""Looks at the site's recent tweets, and stores what is trending."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from django.db import transaction
+
+from core import db
+from core.ids import IDS_IN_A_SECOND
+from trends import alerts, stories
+from trends.bursts import SPANS, Burst, Detector
+from trends.categories import DISASTER
+from trends.models import Happening, HiddenTerm, Trend
+from trends.sources import Source
+from trends.stories import Story
+from trends.terms import Post, kind_of
+from trends.usual import DAY
+from tweets.models import Tweet
+
+MOST_TRENDS = 50  # of each kind
+CURVE_POINTS = 24
+TWEETS_KEPT = 20
+JUDGED_FOR_BEST = 200
+CHANGING = ["score", "authors", "expected", "minutes", "curve", "history", "tweet_ids"]
+LOCK = "SELECT pg_try_advisory_xact_lock(hashtext('trends'))"
+
+
+@cache
+def memory() -> tuple[Source, Detector]:
+    """This process's. It saves work, and losing it changes no answer."""
+    return Source(), Detector()
+
+
+@transaction.atomic
+def look(now: int) -> None:
+    source, detector = memory()
+    if not db.column(LOCK)[0] or not source.catch_up(now):
+        return
+    bursts = detector.look(now, source.recent(now), source.usual)
+    hidden = set(HiddenTerm.objects.values_list("term", flat=True))
+    shown = [burst for burst in bursts if burst.is_trend and burst.term not in hidden]
+    trends = [
+        _trend(burst, detector.windows[-1].users[burst.term], source, now)
+        for kind in ("tag", "word", "link")
+        for burst in [one for one in shown if kind_of(one.term) == kind][:MOST_TRENDS]
+    ]
+    # A trend keeps its row, or an admin's list would be stale before they could act on it.
+    Trend.objects.exclude(term__in=[trend.term for trend in trends]).delete()
+    Trend.objects.bulk_create(
+        trends, update_conflicts=True, unique_fields=["term"], update_fields=CHANGING
+    )
+    _follow_stories(bursts, now)
+
+
+def _trend(burst: Burst, posts: set[Post], source: Source, now: int) -> Trend:
+    parts: defaultdict[int, set[int]] = defaultdict(set)
+    for post in posts:
+        parts[(now - post.id) * CURVE_POINTS // SPANS[-1]].add(post.author)
+    today = [post.author for post in posts if post.id // DAY == now // DAY]
+    history = [[now // DAY, len(today), len(set(today))]]
+    for number in sorted(source.days, reverse=True)[:6]:
+        level = source.days[number].level(burst.term)
+        history.append([number, level.uses, level.authors])
+    newest_first = sorted(burst.posts, key=lambda post: -post.id)
+    return Trend(
+        term=burst.term,
+        kind=kind_of(burst.term),
+        score=burst.score,
+        authors=burst.authors,
+        expected=burst.expected,
+        minutes=max(1, burst.span // (60 * IDS_IN_A_SECOND)),
+        curve=[len(parts[part]) for part in reversed(range(CURVE_POINTS))],
+        history=history,
+        tweet_ids=[post.id for post in _one_an_author(newest_first)[:TWEETS_KEPT]],
+    )
+
+
+def _follow_stories(bursts: Sequence[Burst], now: int) -> None:
+    rows = Happening.objects.filter(seen__gt=now - stories.OPEN_FOR).order_by("pk").in_bulk()
+    known = [
+        Story(row.terms, row.category, row.score, row.authors, row.started, row.seen, id=row.pk)
+        for row in rows.values()
+    ]
+    for story in stories.follow(known, bursts, now):
+        row = rows[story.id] if story.id else Happening(started=story.started)
+        values = {
+            name: getattr(story, name) for name in ("terms", "category", "score", "authors", "seen")
+        }
+        is_news = story.category == DISASTER and not (row.alerted or row.hidden)
+        values |= {"tweet_ids": _best(story.posts), "alerted": row.alerted or is_news}
+        for name, value in values.items():
+            setattr(row, name, value)
+        row.save(update_fields=values if story.id else None)  # an admin may be hiding it
+        if is_news:
+            alerts.tell_admins(row)
+
+
+def _best(posts: Sequence[Post]) -> list[int]:
+    """Of the most telling tweets, those that drew the most response."""
+    telling = _one_an_author(posts)[:JUDGED_FOR_BEST]
+    tweets = Tweet.objects.filter(pk__in=[post.id for post in telling])
+    counts = tweets.values_list("pk", "likes_count", "retweets_count", "replies_count")
+    response = {id: likes + 2 * retweets + replies for id, likes, retweets, replies in counts}
+    return sorted((post.id for post in telling), key=lambda id: -response[id])[:TWEETS_KEPT]
+
+
+def _one_an_author(posts: Iterable[Post]) -> list[Post]:
+    firsts: dict[int, Post] = {}
+    for post in posts:
+        firsts.setdefault(post.author, post)
+    return list(firsts.values())
