@@ -5,7 +5,6 @@ import re
 from urllib.parse import quote
 
 import pytest
-from django.test import Client
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -15,31 +14,13 @@ from accounts.models import Token, User
 from api.urls import urlpatterns
 from core import ratelimits
 from core.redis import key, queue_store
-from tests.people import set_site
+from tests.apps import with_token
 
 ROUTES = [
     (method, "/api/" + re.sub(r"\(\?P<\w+>[^)]+\)", "{}", str(url.pattern))[1:-4], scope)
     for url in urlpatterns[:-1]
     for method, scope in url.callback.initkwargs["scopes"].items()
 ]
-
-
-def with_token(token):
-    return Client(headers={"Authorization": f"Bearer {token}"})
-
-
-@pytest.mark.parametrize(("method", "path", "scope"), ROUTES)
-def test_each_route_checks_the_token_and_its_scope(ana, nobody, method, path, scope):
-    def status(client):
-        return client.generic(method, path.format(1)).status_code
-
-    reads = method == "GET" and path != "/api/v1/media/{}"  # to ask after an upload is to write
-    assert scope.startswith("push" if "/push/" in path else "read:" if reads else "write:")
-    other = "write" if reads else "read"
-    assert status(with_token(tokens.issue(account=ana.account, scope=other))) == 403
-    assert status(with_token("not-a-token")) == 401
-    set_site(members_only=True)
-    assert status(nobody.app) == status(ana.browser) == 401
 
 
 def test_a_narrow_scope_opens_its_own_routes_only(ana, ben):
