@@ -16,7 +16,8 @@ H = TypeVar("H", Happening, RisingTweet)
 
 @admin.register(Trend)
 class TrendAdmin(LargeAdmin[Trend]):
-    list_display = fields = ["term", "kind", "authors", "minutes", "usually", "strength"]
+    fields = ["term", "kind", "authors", "minutes", "usually", "strength"]
+    list_display = ["term", "kind", "authors", "minutes", "usually", "strength"]
     list_filter = ["kind"]
     ordering = ("-score",)
     actions = ["hide"]
@@ -71,13 +72,14 @@ class Hideable(LargeAdmin[H]):
 @admin.register(Happening)
 class HappeningAdmin(Hideable[Happening]):
     list_display = ["title", "category", "started_at", "authors", "alerted", "hidden"]
-    fields = [*list_display, "terms"]
+    fields = ["title", "terms", "category", "started_at", "authors", "alerted", "hidden"]
     list_filter = ["category", "hidden"]
 
 
 @admin.register(RisingTweet)
 class RisingTweetAdmin(Hideable[RisingTweet]):
-    list_display = fields = ["link", "chance", "engagements", "hidden"]
+    fields = ["link", "chance", "engagements", "hidden"]
+    list_display = ["link", "chance", "engagements", "hidden"]
     list_display_links = None
     ordering = ("-chance",)
 
@@ -88,4 +90,5 @@ class RisingTweetAdmin(Hideable[RisingTweet]):
 
 @admin.register(RisingModel)
 class RisingModelAdmin(LargeAdmin[RisingModel]):
-    list_display = fields = ["created_at", "examples", "auc", "speed_auc"]
+    fields = ["created_at", "examples", "auc", "speed_auc"]
+    list_display = ["created_at", "examples", "auc", "speed_auc"]

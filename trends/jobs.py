@@ -1,8 +1,9 @@
 from datetime import timedelta
 
+from core.events import emit
 from core.ids import next_id
 from core.models import Lane
-from core.tasks import periodic
+from core.tasks import TASK_DUE, periodic
 from trends import watching
 from trends.models import Happening
 from trends.rising import learning, picking
@@ -14,7 +15,9 @@ EVENTS_KEPT = 30 * DAY
 # Not in the long lane, where a video could hold it up for minutes.
 @periodic(every=timedelta(seconds=20), lane=Lane.OTHER)
 def update_trends() -> None:
-    watching.look(next_id())
+    if not watching.look(next_id()):
+        # The long worker may be free to go on sooner than the next turn here.
+        emit(TASK_DUE, lane=Lane.LONG, payload={"task": update_trends.__name__})
 
 
 @periodic(every=timedelta(seconds=40), lane=Lane.OTHER)

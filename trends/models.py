@@ -112,9 +112,7 @@ class RisingModel(models.Model):
     examples = models.IntegerField()
     auc = models.FloatField("AUC on the latest tweets")
     speed_auc = models.FloatField("AUC of speed alone")
-    knots = ArrayField(ArrayField(models.FloatField()))
-    weights = ArrayField(models.FloatField())
-    bias = models.FloatField()
+    trees = models.BinaryField()  # one NumPy array
 
     def __str__(self) -> str:
         return f"Model {self.pk}"

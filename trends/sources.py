@@ -75,9 +75,9 @@ class Source:
         stored = dict(CountedDay.objects.values_list("number", "tweets"))
         for number, tweets in db.rows(TWEETS_A_DAY, {"days": db.id_array(days)}):
             if stored.get(number) != tweets:
+                _count(number, tweets, now)
                 if time.monotonic() > deadline:
                     return False
-                _count(number, tweets, now)
         rows = CountedDay.objects.filter(number__in=days)
         if (counted := dict(rows.values_list("number", "counted"))) != self._counted:
             CountedDay.objects.filter(number__lt=days[0]).delete()

@@ -23,7 +23,7 @@ CURVE_POINTS = 24
 TWEETS_KEPT = 20
 JUDGED_FOR_BEST = 200
 CHANGING = ["score", "authors", "expected", "minutes", "curve", "history", "tweet_ids"]
-LOCK = "SELECT pg_try_advisory_xact_lock(hashtext('trends'))"
+LOCK = "SELECT pg_advisory_xact_lock(hashtext('trends'))"
 
 
 @cache
@@ -33,10 +33,12 @@ def memory() -> tuple[Source, Detector]:
 
 
 @transaction.atomic
-def look(now: int) -> None:
+def look(now: int) -> bool:
+    """False if it spent its time on the usual levels, and must look again."""
     source, detector = memory()
-    if not db.column(LOCK)[0] or not source.catch_up(now):
-        return
+    db.execute(LOCK)
+    if not source.catch_up(now):
+        return False
     bursts = detector.look(now, source.recent(now), source.usual)
     hidden = set(HiddenTerm.objects.values_list("term", flat=True))
     shown = [burst for burst in bursts if burst.is_trend and burst.term not in hidden]
@@ -51,6 +53,7 @@ def look(now: int) -> None:
         trends, update_conflicts=True, unique_fields=["term"], update_fields=CHANGING
     )
     _follow_stories(bursts, now)
+    return True
 
 
 def _trend(burst: Burst, posts: set[Post], source: Source, now: int) -> Trend:

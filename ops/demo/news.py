@@ -15,28 +15,42 @@ from tweets.actions.backdating import add_backdated
 from tweets.models import Tweet
 
 FLOOD = (
-    "The millpond is over its banks. Flood water in the lane! #MillpondFlood",
+    "The millpond is over its banks, and there is flood water in the lane. #MillpondFlood",
     "Flood at the millpond, and the footbridge is under. Stay safe. #MillpondFlood",
     "Our burrow is dry, and has room for six. #MillpondFlood",
     "The otters have rescued everyone from the footbridge. #MillpondFlood",
-    "Flood map, for anyone near the millpond: https://example.org/flood-map #MillpondFlood",
-    "Sandbags at the footbridge, please. The flood is still rising.",
+    "A map of the flood: https://example.org/flood-map #MillpondFlood",
+    "Sandbags to the footbridge, please. The flood is not done with us.",
+    "I have never seen the millpond this high. #MillpondFlood",
+    "Check https://example.org/flood-map before you set out. The flood has cut the path.",
+    "Soup and blankets at the library for anyone the flood has moved. #MillpondFlood",
+    "My cabbages just floated past the window. #MillpondFlood",
+    "The beavers say that this flood is not their doing. #MillpondFlood",
+    "Keep off the footbridge! https://example.org/flood-map #MillpondFlood",
+    "Flood or no flood, the bakery opens. Bring a boat. #MillpondFlood",
+    "All twelve of my cousins are accounted for. #MillpondFlood",
+    "The millpond has stopped at the third step. https://example.org/flood-map #MillpondFlood",
+    "Who has a spare bucket? Flood in the cellar. #MillpondFlood",
 )
 PARADE = (
     "The lantern parade starts at dusk. #LanternNight",
     "My lantern is a turnip, and I am proud of it. #LanternNight",
     "Who is leading the parade this year? #LanternNight",
+    "The fireflies have agreed to join the parade. #LanternNight",
+    "Glue everywhere, but the lantern is finished. #LanternNight",
+    "Save me a place on the wall for the lantern parade. #LanternNight",
+    "A lantern taller than I am was a mistake. #LanternNight",
+    "Drums at the front of the parade, snails at the back. #LanternNight",
 )
-ENDINGS = ("", " Pass it on.", " More soon.", " Tell the moles.", " Goodness.")
 
 
 def break_news(residents: Sequence[Account], random: Random) -> None:
-    voices, now, tweets = iter(random.sample(residents, 42)), timezone.now(), []
-    for texts, count, minutes in ((PARADE, 12, 240), (FLOOD, 30, 100)):
-        for number in range(count):
+    voices, now = iter(random.sample(residents, len(FLOOD + PARADE))), timezone.now()
+    tweets: list[Tweet] = []
+    for texts, minutes in ((PARADE, 180), (FLOOD, 100)):
+        for text in texts:
             id = first_id_at(now - timedelta(minutes=1 + minutes * random.random() ** 1.6))
             id += 40_000 + len(tweets)  # clear of any other tweet of that millisecond
-            text = texts[number % len(texts)] + ENDINGS[number // len(texts)]
             author = next(voices)
             tweets.append(
                 Tweet(id=id, conversation_id=id, author=author, text=text, visibility="public")

@@ -32,7 +32,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
         raise Refused(f"--shares must be at least {model.FEWEST_ENGAGEMENTS}.")
     read = _read(options["cascades"])
     cascades = sorted(cascade for cascade in read if len(cascade[1]) >= seen)
-    rows = np.array([model.features(delays[:seen]) for _, delays in cascades])
+    rows = np.array([model.features(start, delays[:seen]) for start, delays in cascades])
     doubled = [len(delays) >= 2 * seen for _, delays in cascades]
     cut = int(TRAINED_ON * len(cascades))
     if len(set(doubled[:cut])) < 2 or len(set(doubled[cut:])) < 2:

@@ -4,6 +4,8 @@ from django.core.management import call_command
 
 from accounts.models import Account
 from core.ids import IDS_IN_A_SECOND, next_id
+from trends import watching
+from trends.models import Happening
 from tweets.actions.backdating import add_backdated
 from tweets.models import Tweet
 
@@ -39,3 +41,14 @@ def tags(reader, **query):
 def act(admin, model, action, pk):
     form = {"action": action, "_selected_action": pk}
     assert admin.browser.post(f"/admin/trends/{model}/", form).status_code == 302
+
+
+def make_events():
+    """The ids of one that anyone may see, and of one that is hidden."""
+    people = crowd(5)
+    say(people, "Lantern parade #lanterns example.org/parade"), say(people, "Cake contest winners")
+    watching.memory.cache_clear()
+    watching.look(next_id())
+    seen, hidden = Happening.objects.order_by("pk").values_list("pk", flat=True)
+    Happening.objects.filter(pk=hidden).update(hidden=True)
+    return [seen, hidden]

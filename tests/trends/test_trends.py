@@ -91,6 +91,15 @@ def test_only_what_rule_one_lets_in_counts_and_the_rest_goes_at_once(nobody, mod
     assert not Trend.objects.exists()
 
 
+def test_a_long_count_of_the_usual_levels_goes_on_where_it_stopped(nobody, monkeypatch):
+    monkeypatch.setattr("trends.sources.COUNTING_SECONDS", 0)
+    say(crowd(4), "#picnic")
+    assert not watching.look(next_id())
+    assert CountedDay.objects.count() == 1
+    look()
+    assert tags(nobody) == ["picnic"]
+
+
 def test_an_edit_counts(ana, ben, cy):
     ids = [person.tweet("#picnic") for person in (ana, ben, cy)]
     look()

@@ -17,12 +17,12 @@ MOST_TWEETS = 10_000
 COUNTS = (3, 5, 10, 20, 40, 80, 160, 320)  # a tweet is an example at each that it reached
 FEWEST_OF_EACH = 20  # examples that doubled, and that did not
 TRAINED_ON = 0.7
-MODELS_KEPT = 20
+MODELS_KEPT = 8
 
 
 def current() -> Model | None:
     row = RisingModel.objects.order_by("pk").last()
-    return Model(np.array(row.knots), np.array(row.weights), row.bias) if row else None
+    return Model.from_bytes(bytes(row.trees)) if row else None
 
 
 def train(now: int) -> None:
@@ -40,9 +40,7 @@ def train(now: int) -> None:
         examples=len(doubled) + len(later),
         auc=auc,
         speed_auc=model.auc(model.chances(None, later_rows), later),
-        knots=fitted.knots.tolist(),
-        weights=fitted.weights.tolist(),
-        bias=fitted.bias,
+        trees=fitted.to_bytes(),
     )
     RisingModel.objects.exclude(pk__in=RisingModel.objects.order_by("-pk")[:MODELS_KEPT]).delete()
 
@@ -53,6 +51,6 @@ def _examples(settled: Sequence[Cascade]) -> tuple[Array, list[bool]]:
         delays = [delay for delay in cascade.delays if delay * IDS_IN_A_SECOND <= SETTLED]
         for count in COUNTS:
             if count <= len(delays):
-                rows.append(model.features(delays[:count]))
+                rows.append(model.features(cascade.posted_at, delays[:count]))
                 doubled.append(len(delays) >= 2 * count)
     return np.array(rows), doubled

@@ -1,10 +1,8 @@
-"""Will a tweet's engagements double? A logistic regression on when they came.
-
-Each feature also enters bent at its quartiles, so that plain arrays can hold a curve.
-"""
+"""Will a tweet's engagements double? Extremely randomized trees judge by when they came."""
 
 from collections.abc import Sequence
-from math import log, log1p
+from io import BytesIO
+from math import cos, log, log1p, pi, sin
 from typing import NamedTuple
 
 import numpy as np
@@ -13,17 +11,18 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 
 FEWEST_ENGAGEMENTS = 3
-CAUTION = 0.1  # scikit-learn's C
+TREES, MOST_LEAVES, SMALLEST_LEAF = 150, 128, 8
 # Until a site has taught it: even odds at one engagement in ten minutes. It is a guess.
 EVEN_GAP = 600
 MEAN_GAP = 1  # its place among the features
 
 
-def features(delays: Sequence[float]) -> list[float]:
+def features(posted_at: float, delays: Sequence[float]) -> list[float]:
     """`delays` are the seconds from the tweet to each engagement so far, in order."""
     count, last = len(delays), delays[-1]
     gaps = np.log1p(np.diff([0, *delays]))
     since = [last - delays[int((count - 1) * part)] for part in (0, 0.25, 0.5, 0.75, 0.9)]
+    hour = 2 * pi * (posted_at % 86400) / 86400
     return [
         log(count),
         log1p(last / count),
@@ -35,45 +34,60 @@ def features(delays: Sequence[float]) -> list[float]:
         float(gaps.min()),
         float(gaps.max()),
         float(gaps[count // 2 :].mean()),
+        sin(hour),
+        cos(hour),
     ]
 
 
 class Model(NamedTuple):
-    knots: Array
-    weights: Array
-    bias: float
+    """The trees as one plain array. A leaf has -1 for both of its branches."""
+
+    nodes: Array  # by tree and node: the feature, its threshold, the two branches, the chance
 
     def chances(self, rows: Array) -> Array:
-        return _squash(_bent(rows, self.knots) @ self.weights + self.bias)
+        trees, which = np.arange(len(self.nodes)), np.arange(len(rows))[:, None]
+        places = np.zeros((len(rows), len(trees)), int)
+        while True:
+            feature, threshold, low, high, chance = np.moveaxis(self.nodes[trees, places], -1, 0)
+            if (low < 0).all():
+                return np.asarray(chance.mean(axis=1))
+            onward = np.where(rows[which, feature.astype(int)] <= threshold, low, high)
+            places = np.where(low < 0, places, onward).astype(int)
+
+    def to_bytes(self) -> bytes:
+        np.save(file := BytesIO(), self.nodes, allow_pickle=False)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Model":
+        return cls(np.load(BytesIO(stored), allow_pickle=False))
 
 
 def chances(model: Model | None, rows: Array) -> Array:
     """With no model, speed alone decides."""
-    return model.chances(rows) if model else _squash(log(EVEN_GAP) - rows[:, MEAN_GAP])
+    return model.chances(rows) if model else EVEN_GAP / (EVEN_GAP + np.expm1(rows[:, MEAN_GAP]))
 
 
 def fit(rows: Array, doubled: Sequence[bool]) -> Model:
-    from sklearn.linear_model import (
-        LogisticRegression,
-    )  # slow to import, and only training needs it
+    from sklearn.ensemble import ExtraTreesRegressor  # slow to import, and only for training
 
-    knots = np.quantile(rows, [0.25, 0.5, 0.75], axis=0)
-    bent = _bent(rows, knots)
-    mean, scale = bent.mean(axis=0), np.maximum(bent.std(axis=0), 1e-3)
-    fitted = LogisticRegression(C=CAUTION, max_iter=500).fit((bent - mean) / scale, doubled)
-    weights = fitted.coef_[0] / scale
-    return Model(knots, weights, float(fitted.intercept_[0] - weights @ mean))
+    forest = ExtraTreesRegressor(
+        TREES,
+        max_leaf_nodes=MOST_LEAVES,
+        min_samples_leaf=SMALLEST_LEAF,
+        max_features=0.4,
+        random_state=0,
+    ).fit(rows, np.array(doubled, float))
+    trees = [one.tree_ for one in forest.estimators_]
+    nodes = np.zeros((TREES, max(tree.node_count for tree in trees), 5))
+    for number, tree in enumerate(trees):
+        branches = tree.children_left, tree.children_right
+        columns = [tree.feature, tree.threshold, *branches, tree.value.ravel()]
+        nodes[number, : tree.node_count] = np.column_stack(columns)
+    return Model(nodes)
 
 
 def auc(scores: Array, doubled: Sequence[bool]) -> float:
     from sklearn.metrics import roc_auc_score
 
     return float(roc_auc_score(doubled, scores))
-
-
-def _bent(rows: Array, knots: Array) -> Array:
-    return np.hstack([rows, *(np.maximum(rows - knot, 0) for knot in knots)])
-
-
-def _squash(odds: Array) -> Array:
-    return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))

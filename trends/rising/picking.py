@@ -16,17 +16,16 @@ MOST_JUDGED = 1_000
 MOST_RISING = 100
 LEAST_CHANCE = 1 / 3
 PATIENCE = 3600  # seconds
-LOCK = "SELECT pg_try_advisory_xact_lock(hashtext('rising'))"
+LOCK = "SELECT pg_advisory_xact_lock(hashtext('rising'))"
 
 
 @transaction.atomic
 def pick(now: int) -> None:
-    if not db.column(LOCK)[0]:
-        return
+    db.execute(LOCK)
     young = cascades.between(now - DAY, now, most=MOST_JUDGED)
     likely = []
     if young:
-        rows = np.array([model.features(one.delays) for one in young])
+        rows = np.array([model.features(one.posted_at, one.delays) for one in young])
         for one, chance in zip(young, model.chances(learning.current(), rows), strict=True):
             if (chance := float(chance) * _still_going(one, now)) >= LEAST_CHANCE:
                 likely.append(
