@@ -17,11 +17,11 @@ from tweets.models import Tweet
 FLOOD = (
     "The millpond is over its banks, and there is flood water in the lane. #MillpondFlood",
     "Flood at the millpond, and the footbridge is under. Stay safe. #MillpondFlood",
-    "Our burrow is dry, and has room for six. #MillpondFlood",
+    "Our burrow is dry, and has room for six. The way: https://example.org/flood-map #MillpondFlood",
     "The otters have rescued everyone from the footbridge. #MillpondFlood",
     "A map of the flood: https://example.org/flood-map #MillpondFlood",
     "Sandbags to the footbridge, please. The flood is not done with us.",
-    "I have never seen the millpond this high. #MillpondFlood",
+    "I have never seen the millpond this high. https://example.org/flood-map #MillpondFlood",
     "Check https://example.org/flood-map before you set out. The flood has cut the path.",
     "Soup and blankets at the library for anyone the flood has moved. #MillpondFlood",
     "My cabbages just floated past the window. #MillpondFlood",
