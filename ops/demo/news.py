@@ -17,7 +17,7 @@ from tweets.models import Tweet
 FLOOD = (
     "The millpond is over its banks, and there is flood water in the lane. #MillpondFlood",
     "Flood at the millpond, and the footbridge is under. Stay safe. #MillpondFlood",
-    "Our burrow is dry, and has room for six. The way: https://example.org/flood-map #MillpondFlood",
+    "Our burrow is dry, and has room for six. https://example.org/flood-map #MillpondFlood",
     "The otters have rescued everyone from the footbridge. #MillpondFlood",
     "A map of the flood: https://example.org/flood-map #MillpondFlood",
     "Sandbags to the footbridge, please. The flood is not done with us.",
