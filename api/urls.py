@@ -30,6 +30,7 @@ from api.views import (
     suggestions,
     timelines,
     top,
+    trends,
 )
 from core.errors import NotFound
 from notifications.queries import count_unread, count_unread_groups
@@ -127,6 +128,11 @@ urlpatterns = [
     route("v2/filters/:id", filters.OneFilter),
     route("v2/filters/:id/keywords", filters.Keywords),
     route("v2/filters/:id/statuses", filters.Statuses),
+    route("v1/trends", trends.Tags),
+    route("v1/trends/tags", trends.Tags),
+    route("v1/trends/links", trends.Links),
+    route("v1/trends/statuses", trends.Statuses),
+    route("v1/trends/events", trends.Events),
     route("v2/suggestions", suggestions.Suggestions),
     route("v1/suggestions", suggestions.SuggestedAccounts),
     route("v1/suggestions/:id", suggestions.Dismiss),
@@ -156,10 +162,6 @@ urlpatterns = [
     route("v1/instance/privacy_policy", instance.About, shape=about.privacy_policy),
     route("v1/instance/peers", instance.NoneHere),
     route("v1/custom_emojis", instance.NoneHere),
-    route("v1/trends", instance.NoneHere),
-    route("v1/trends/tags", instance.NoneHere),
-    route("v1/trends/statuses", instance.NoneHere),
-    route("v1/trends/links", instance.NoneHere),
     route("v1/accounts/:id/featured_tags", instance.NoneFeatured),
     route("v1/announcements", instance.NoneOfMine),
     route("v1/featured_tags", instance.NoneOfMine, "read:accounts"),

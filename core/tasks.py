@@ -18,14 +18,17 @@ TASK_DUE = "task.due"
 class Task:
     run: Callable[[], None]
     every: timedelta
+    lane: Lane
 
 
 tasks: dict[str, Task] = {}
 
 
-def periodic(*, every: timedelta) -> Callable[[Callable[[], None]], Callable[[], None]]:
+def periodic(
+    *, every: timedelta, lane: Lane = Lane.LONG
+) -> Callable[[Callable[[], None]], Callable[[], None]]:
     def register(function: Callable[[], None]) -> Callable[[], None]:
-        tasks[function.__name__] = Task(function, every)
+        tasks[function.__name__] = Task(function, every, lane)
         return function
 
     return register
@@ -43,7 +46,7 @@ def queue_due_tasks() -> None:
     for name, task in tasks.items():
         with transaction.atomic():
             if db.execute(CLAIM, {"name": name, "every": task.every}):
-                emit(TASK_DUE, lane=Lane.LONG, payload={"task": name})
+                emit(TASK_DUE, lane=task.lane, payload={"task": name})
 
 
 def wake_for_due_events() -> None:

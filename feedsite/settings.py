@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "api",
     "transfer",
     "timelines",
+    "trends",
     "recommendations",
     "notifications",
     "tweets",

@@ -12,6 +12,7 @@ from core.runner import drain
 from notifications import email
 from tests.apps import OOB, App, with_token
 from tests.people import PASSWORD, Person, picture, set_site
+from tests.trends.steps import make_events
 
 POLL = {"options": ["Tea", "Coffee"], "expires_in": 3600}
 LIST = {"title": "Neighbours", "replies_policy": "list"}
@@ -97,6 +98,7 @@ class World:
         filters = [make_filter(person, own) for person in (ana, ben)]
         ana.post("markers", {"home": {"last_read_id": own}})
         drain()
+        events = make_events()
 
         def group_of(person):
             groups = in_v2(person, "get", "notifications")["notification_groups"]
@@ -119,6 +121,7 @@ class World:
             "any_account": [ben.id],
             "seen_account": [ben.id, gone.id],
             "seen_tweet": [seen, hidden],
+            "seen_event": events,
             "known_invite": [Invite.objects.create().code, "guess"],
             "own_tweet": [own, seen, hidden],
             "own_request": [cy.id, dee.id],

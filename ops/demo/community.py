@@ -16,6 +16,7 @@ from ops.demo.everyday import add_everyday_things
 from ops.demo.history import Resident, write_history
 from ops.demo.lists import make_lists
 from ops.demo.muting import add_muting
+from ops.demo.news import break_news
 from ops.demo.notices import greet
 from ops.demo.photos import post_photos
 from ops.demo.phrases import INTERESTS, NAMES, Voice
@@ -70,6 +71,7 @@ def make_demo(*, password: str) -> None:
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)
     make_lists(visitor, residents[:-3])
+    break_news([resident.account for resident in residents[20:-3]], random)
 
 
 def _make_residents(random: Random) -> list[Resident]:

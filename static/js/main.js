@@ -7,5 +7,6 @@ import "./live.js";
 import "./next-page.js";
 import "./seen.js";
 import "./tray.js";
+import "./trends.js";
 import "./viewer.js";
 import "./why.js";

@@ -23,7 +23,7 @@ ICONS = """
 arrow-left arrow-up at-sign bell bell-off bookmark calendar chart-bar chevron-down circle-check
 circle-plus ellipsis eye-off feather globe heart house image info list lock log-in mail menu
 message-circle moon pencil pin quote repeat-2 settings share shield trash-2 user user-plus users
-x
+compass x
 """.split()  # noqa: SIM905
 HUES = 8
 STYLES = (
@@ -37,6 +37,7 @@ STYLES = (
     "lists",
     "notifications",
     "media",
+    "explore",
 )
 
 

@@ -3,10 +3,16 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from core.errors import Refused
-from ops.evaluation import ranking, suggestions
+from ops.evaluation import events, ranking, suggestions, trends, virality
 
 # Each has a docstring for the help, `add_arguments(parser)`, and `run(options)`, which gives lines.
-EVALUATIONS = {"ranking": ranking, "suggestions": suggestions}
+EVALUATIONS = {
+    "events": events,
+    "ranking": ranking,
+    "suggestions": suggestions,
+    "trends": trends,
+    "virality": virality,
+}
 
 
 class Command(BaseCommand):
