@@ -57,6 +57,7 @@ INSTALLED_APPS = [
     "timelines",
     "syndication",
     "search",
+    "trends",
     "recommendations",
     "notifications",
     "tweets",

@@ -13,6 +13,7 @@ from core.errors import Refused
 from core.models import Site
 from ops.demo.apps import sign_in_an_app
 from ops.demo.everyday import add_everyday_things
+from ops.demo.flood import break_news
 from ops.demo.history import Resident, write_history
 from ops.demo.lists import make_lists
 from ops.demo.muting import add_muting
@@ -74,6 +75,7 @@ def make_demo(*, password: str) -> None:
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)
     make_lists(visitor, residents[:-3])
+    break_news([resident.account for resident in residents[20:-3]], random)
 
 
 def _make_residents(random: Random) -> list[Resident]:

@@ -22,9 +22,9 @@ register = template.Library()
 
 ICONS = """
 arrow-left arrow-up at-sign bell bell-off bookmark calendar chart-bar chevron-down circle-check
-circle-plus ellipsis eye-off feather globe heart house image info list lock log-in mail menu
-message-circle moon pencil pin quote repeat-2 settings share shield trash-2 user user-plus users
-x rss
+circle-plus compass ellipsis eye-off feather globe heart house image info list lock log-in mail
+menu message-circle moon pencil pin quote repeat-2 rss settings share shield trash-2 user
+user-plus users x
 """.split()  # noqa: SIM905
 HUES = 8
 STYLES = (
@@ -40,6 +40,7 @@ STYLES = (
     "media",
     "links",
     "search",
+    "explore",
 )
 
 
