@@ -6,6 +6,7 @@ from django.utils import timezone
 from accounts.models import Account
 from core import runner, tasks
 from core.ids import next_id
+from links.models import BlockedDomain
 from ops.evaluation.stream import STEP, Stream, post_of
 from tests.people import set_site
 from tests.trends.steps import QUAKE, act, crowd, look, say, tags
@@ -40,6 +41,8 @@ def test_on_a_small_site_three_people_make_a_trend_and_one_does_not(ana, ben, cy
     page = ana.page("/explore")
     assert 'href="/tags/picnic"' in page
     assert "<polyline" in page
+    BlockedDomain.objects.create(domain="example.org")
+    assert ana.get("trends/links") == []
     piece = ana.browser.get("/explore", headers={"X-Requested-With": "fetch"}).text
     assert "#picnic" in piece
     assert "<html" not in piece
