@@ -52,7 +52,7 @@ class StandingFilter(admin.SimpleListFilter):
         "pending": Q(approved=False, user__isnull=False),
         "limited": Q(limited_at__isnull=False),
         "suspended": Q(suspended_at__isnull=False),
-        "unclaimed": Q(user=None, approved=True),
+        "unclaimed": Q(user=None, approved=True, bot=False),
     }
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:

@@ -270,7 +270,7 @@ class Invite(models.Model):
     @property
     def is_usable(self) -> bool:
         has_expired = self.expires_at is not None and self.expires_at <= timezone.now()
-        is_claimed = self.claims is not None and self.claims.user_id is not None
+        is_claimed = self.claims is not None and bool(self.claims.user_id or self.claims.bot)
         return self.uses_left != 0 and not has_expired and not is_claimed
 
 

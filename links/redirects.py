@@ -31,7 +31,7 @@ class Destination(NamedTuple):
 
 def of_code(code: str) -> Destination:
     def read() -> Destination:
-        if link := ShortLink.objects.filter(code=code).first():
+        if link := ShortLink.objects.filter(code=code, owner__suspended_at=None).first():
             return _judged(link.url)
         raise NotFound
 

@@ -14,19 +14,23 @@ from search import matching
 from search.conditions import Conditions
 from search.parsing import Query
 from tweets.queries import Card, walk_cards
-from tweets.visibility import IS_LISTED, mutes
+from tweets.visibility import ANONYMOUS, IS_LISTED, MAY_SEE, TWEETS, mutes
 
 LARGEST_OFFSET = 1000
-RANKED = 500  # Top orders this many of the newest matches
+RANKED = 500  # Top orders this many of the newest matches that the viewer may find
+MOST_LOOKED_AT = 10 * RANKED
 
 # On top of Rule 1. A private or direct tweet is found by those who may see it.
 MAY_FIND = f"""(tweet.author_id = viewer.id
     OR ({IS_LISTED} OR tweet.visibility IN ('private', 'direct'))
     AND NOT {mutes("tweet.author_id")})"""
 
-POINTS = """
-SELECT likes_count + replies_count + 2 * (retweets_count + quotes_count), id FROM tweets_tweet
-WHERE id = ANY(%(ids)s::bigint[]) ORDER BY 1 DESC, 2 DESC
+POINTS = f"""
+SELECT found.points, given.id
+FROM (SELECT %(viewer)s AS id) viewer, unnest(%(ids)s::bigint[]) given(id), LATERAL (
+    SELECT tweet.likes_count + tweet.replies_count + 2 * (tweet.retweets_count + tweet.quotes_count)
+    FROM {TWEETS} WHERE tweet.id = given.id AND {MAY_SEE} AND {MAY_FIND} LIMIT 1
+) found(points) ORDER BY given.id DESC
 """
 
 
@@ -81,8 +85,8 @@ def top(
     wanted = _checked(offset) + window.limit
     conditions = Conditions(query, viewer, author_id=author_id)
     newest = Window(RANKED, window.low, min(window.high, cursor.high))
-    ids = list(islice(chain.from_iterable(matching.batches(conditions, newest)), RANKED))
-    ranked = db.rows(POINTS, {"ids": db.id_array(ids)}) if ids else []
+    matches = islice(chain.from_iterable(matching.batches(conditions, newest)), MOST_LOOKED_AT)
+    ranked = sorted(islice(_with_points(viewer, matches), RANKED), reverse=True)
     below = {id: points for points, id in ranked if (points, id) < (cursor.points, cursor.id)}
     found = list(islice(_findable(viewer, [list(below)], wanted), offset, wanted))
     if len(found) < window.limit:
@@ -90,6 +94,12 @@ def top(
     # The clock, and not the newest match, which may be a tweet that the viewer must not know of.
     high = cursor.high if cursor.high < LARGEST_ID else next_id()
     return found, Cursor(high, below[found[-1].id], found[-1].id)
+
+
+def _with_points(viewer: Account | None, ids: Iterator[int]) -> Iterator[tuple[int, ...]]:
+    asker = viewer.pk if viewer else ANONYMOUS
+    while some := list(islice(ids, RANKED)):
+        yield from db.rows(POINTS, {"viewer": asker, "ids": db.id_array(some)})
 
 
 def _checked(offset: int) -> int:

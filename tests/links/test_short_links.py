@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 from redis import RedisError
 
+from accounts.actions.membership import set_suspended
 from core.redis import key, queue_store, timeline_store
 from core.tasks import tasks
 from links import clicks, redirects
@@ -137,3 +138,9 @@ def test_a_blocked_domain_warns_at_once_until_it_is_unblocked(ana, boss, nobody,
         path = f"/admin/links/blockeddomain/{BlockedDomain.objects.get().pk}/delete/"
         boss.browser.post(path, {"post": "yes"})
     assert {nobody.browser.get(url).status_code for url in urls} == {302}
+
+
+def test_a_suspended_accounts_links_lead_nowhere(ana, nobody):
+    short = ana.post("links", {"url": "https://news.example/a"})["short_url"]
+    set_suspended(account=ana.account, suspended=True)
+    assert nobody.browser.get(short).status_code == 404

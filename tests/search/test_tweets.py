@@ -146,6 +146,14 @@ def test_top_orders_by_engagement_and_new_tweets_do_not_move_its_pages(ana, ben)
     assert list(pages) == [retweeted, liked, newer, older]
 
 
+def test_tweets_that_cannot_be_found_take_no_place_in_top(ana, ben, monkeypatch):
+    monkeypatch.setattr("search.queries.RANKED", 2)
+    public = ana.tweet("tea")
+    for visibility in ("unlisted", "private", "direct"):
+        ana.tweet("tea", visibility=visibility)
+    assert list(follow_links(ben, lambda: None, q="tea", sort="top")) == [public]
+
+
 def test_a_search_that_takes_too_long_gets_a_hint(ana, monkeypatch):
     monkeypatch.setattr(matching, "MOST_SECONDS", -1)
     assert "rarer word" in ask(ana, "tea", expect=422)["error"]

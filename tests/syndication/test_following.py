@@ -4,6 +4,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from accounts.actions.membership import make_claim_link
+from core.errors import Refused
 from core.runner import drain
 from core.tasks import tasks
 from syndication import items
@@ -63,6 +65,12 @@ def test_items_arrive_once_however_many_follow_and_the_first_fetch_is_small(ana,
     ana.call("delete", f"feeds/{feed['id']}"), ben.browser.post(f"/feeds/{feed['id']}/unfollow")
     poll()
     assert (ana.home(), len(server.requests)) == ([], 3)
+
+
+def test_a_feeds_account_cannot_be_claimed(ana, server):
+    ana.post("feeds", serve(server))
+    with pytest.raises(Refused, match="a person's imported account"):
+        make_claim_link(account=Feed.objects.get().account)
 
 
 def test_a_burst_is_spread_over_checks_and_a_long_absence_floods_nobody(ana, server):

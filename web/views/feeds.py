@@ -99,7 +99,7 @@ def unfollow(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 def of_profile(request: HttpRequest, viewer: Account | None, username: str) -> HttpResponse:
     account = get_account_named(viewer=None, username=username)
     if account.username.lower() != username.lower():
-        return redirect(f"{account.get_absolute_url()}.rss", permanent=True)
+        return redirect(f"{account.get_absolute_url()}.rss")
     page = timelines.profile(
         viewer=None, account=account, window=NEWEST, replies=False, retweets=False
     )
