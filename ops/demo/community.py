@@ -10,7 +10,7 @@ from accounts.actions import relations
 from accounts.models import Account, User
 from core import images
 from core.errors import Refused
-from core.models import Site
+from core.models import Event, Site
 from ops.demo.apps import sign_in_an_app
 from ops.demo.everyday import add_everyday_things
 from ops.demo.flood import break_news
@@ -76,6 +76,8 @@ def make_demo(*, password: str) -> None:
     relations.block(account=visitor, target=residents[-3].account)
     make_lists(visitor, residents[:-3])
     break_news([resident.account for resident in residents[20:-3]], random)
+    # The flood's alert would be printed under the address, which a newcomer is looking for.
+    Event.objects.filter(handler="core.send_mail").delete()
 
 
 def _make_residents(random: Random) -> list[Resident]:
