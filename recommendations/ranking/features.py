@@ -87,13 +87,13 @@ def _responders(facts: Facts, sums: Mapping[int, float], similarity: Similarity)
 
 
 def _authors(facts: Facts, sums: Mapping[int, float], similarity: Similarity) -> Columns:
-    by_id = {author.id: author for author in facts.authors}
-    ids, rows = np.unique([tweet.author_id for tweet in facts.candidates], return_inverse=True)
-    authors = [by_id[id] for id in ids.tolist()]
+    authors = facts.authors
+    row = {author.id: number for number, author in enumerate(authors)}
+    rows = np.array([row[tweet.author_id] for tweet in facts.candidates])
     today = earned(facts.interactions, facts.now, half_life=DAY)
     last = {act.account_id: act.at for act in sorted(facts.interactions, key=lambda act: act.at)}
     total = sum(sums.values()) + 2
-    admirers = Counter(by_id[facts.reader_id].audience)
+    admirers = Counter(authors[row[facts.reader_id]].audience)
     columns: Columns = {
         "share_of_interactions": np.log([(sums.get(a.id, 0) + 0.2) / total for a in authors]),
         "interactions_today": np.log1p([today.get(a.id, 0) for a in authors]),
@@ -101,11 +101,9 @@ def _authors(facts: Facts, sums: Mapping[int, float], similarity: Similarity) ->
         "responses_a_tweet": np.log([(a.responses + 0.5) / (a.originals + 2) for a in authors]),
         "responds_to_reader": np.log1p([admirers[a.id] for a in authors]),
         "is_followed": [a.id in facts.followee_ids for a in authors],
-        "is_reader": ids == facts.reader_id,
-        "likeness": [similarity.likeness(a.id) for a in authors],
-        "affinity_for_audience": np.log1p(
-            [_total(sums, similarity.vectors[a.id]) for a in authors]
-        ),
+        "is_reader": [a.id == facts.reader_id for a in authors],
+        "likeness": similarity.likeness,
+        "affinity_for_audience": np.log1p(similarity.earned_by_audience),
     }
     return {name: np.asarray(column)[rows] for name, column in columns.items()}
 

@@ -5,30 +5,33 @@
 An author's vector counts the latest responses to them, by their makers.
 """
 
-from collections import Counter, defaultdict
 from collections.abc import Mapping
-from math import hypot
+from itertools import chain
+
+import numpy as np
 
 from recommendations.ranking.facts import Facts
 
 
 class Similarity:
-    def __init__(self, facts: Facts, earned: Mapping[int, float]) -> None:
-        self.vectors: dict[int, dict[int, float]] = {}
-        for author in facts.authors:
-            counts = Counter(author.audience)
-            del counts[facts.reader_id]  # or all whom the reader responds to would look alike
-            length = hypot(*counts.values())
-            self.vectors[author.id] = {id: count / length for id, count in counts.items()}
-        total = sum(earned.values()) + 1
-        self.shares = {id: earned[id] / total for id in self.vectors if id in earned}
-        # For each account: how much it responds to the authors whom the reader interacts with.
-        self.taste: defaultdict[int, float] = defaultdict(float)
-        for author_id, share in self.shares.items():
-            for id, amount in self.vectors[author_id].items():
-                self.taste[id] += share * amount
+    """Its arrays have an element for each of `facts.authors`."""
 
-    def likeness(self, author_id: int) -> float:
-        vector = self.vectors[author_id]
-        with_itself = self.shares.get(author_id, 0) if vector else 0
-        return sum(self.taste.get(id, 0) * amount for id, amount in vector.items()) - with_itself
+    def __init__(self, facts: Facts, earned: Mapping[int, float]) -> None:
+        count, audiences = len(facts.authors), [author.audience for author in facts.authors]
+        ids = np.fromiter(chain.from_iterable(audiences), np.int64)
+        rows = np.repeat(np.arange(count), list(map(len, audiences)))
+        others = ids != facts.reader_id  # or all whom the reader responds to would look alike
+        makers, columns = np.unique(ids[others], return_inverse=True)
+        # The vectors are a sparse matrix: these are its cells, and what each holds.
+        cells, times = np.unique(columns * count + rows[others], return_counts=True)
+        columns, rows = np.divmod(cells, count)
+        lengths = np.sqrt(np.bincount(rows, times**2, count))
+        amounts = times / lengths[rows]
+
+        shares = np.array([earned.get(a.id, 0) for a in facts.authors]) / (sum(earned.values()) + 1)
+        taste = np.bincount(columns, amounts * shares[rows], len(makers))
+        # For each account: how much it responds to the authors whom the reader interacts with.
+        self.taste: dict[int, float] = dict(zip(makers.tolist(), taste.tolist(), strict=True))
+        self.likeness = np.bincount(rows, amounts * taste[columns], count) - shares * (lengths > 0)
+        of_audience = np.array([earned.get(id, 0) for id in makers.tolist()], float)
+        self.earned_by_audience = np.bincount(rows, of_audience[columns], count)

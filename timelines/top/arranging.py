@@ -10,7 +10,7 @@ A tweet that must wait for its place has its score lowered to fit, so scores nev
 """
 
 import heapq
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -74,12 +74,13 @@ def _spread(section: Items) -> Items:
 
 def _earliest_places(best_first: Items) -> list[int]:
     places: dict[int, int] = {}
-    turns: Counter[int] = Counter()
+    turns: defaultdict[int, int] = defaultdict(int)
     liked = 0
     columns = best_first[["shown_id", "author_id", "sender_id", "reply_to_id", "is_liked"]]
     for id, author_id, sender_id, reply_to_id, is_liked in columns.tolist():
         turn = max(turns[author_id], turns[sender_id])
-        turns.update({author_id, sender_id})
+        turns[author_id] += 1
+        turns[sender_id] += sender_id != author_id
         places[id] = max((turn - 1) * PLACES_FOR_AN_AUTHOR, places.get(reply_to_id, 0))
         if is_liked:
             places[id] = max(places[id], FIRST_LIKED_PLACE + liked * PLACES_FOR_A_LIKED)
@@ -104,7 +105,7 @@ def _with_folds(items: Items) -> Items:
     followed = (folding.Row(*columns[row][:3]) for row in lone.values() if not columns[row][3])
     bursts = [[lone[id] for id in burst] for burst in folding.folds(followed, unbroken=False)]
     firsts = ids.copy()
-    for rows in folding.in_pieces([*conversations.values(), *bursts]):
+    for rows in folding.in_pieces([*(r for r in conversations.values() if len(r) > 1), *bursts]):
         first = min(rows)
         for row in rows:
             firsts[row] = ids[first]
