@@ -11,11 +11,9 @@ from django.templatetags.static import static
 
 from accounts.models import Account
 from accounts.queries import Relationship, count_follow_requests
-from core.ids import IDS_IN_A_SECOND, time_of
+from core.ids import IDS_IN_A_DAY, time_of
 from recommendations.suggestions.offers import Suggestion
 from tweets.text import to_html
-
-IDS_IN_A_DAY = 86400 * IDS_IN_A_SECOND
 
 # The nearest of Mastodon's few sources for a kind of reason, in its older and its newer words.
 SOURCES = {

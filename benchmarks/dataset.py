@@ -23,7 +23,7 @@ from accounts import tokens
 from accounts.models import Account, User
 from benchmarks.media import add_attachments
 from core import db
-from core.ids import IDS_IN_A_SECOND, SEQUENCE_BITS
+from core.ids import IDS_IN_A_DAY, IDS_IN_A_SECOND, SEQUENCE_BITS
 from core.redis import timeline_store
 from timelines import lists
 from tweets import text as tweet_text
@@ -32,7 +32,7 @@ from tweets.entities import find_entities
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 TWEETS = 100_000
 EGO_ACCOUNTS = 76_269
-TWO_WEEKS = 14 * 86400 * IDS_IN_A_SECOND
+TWO_WEEKS = 14 * IDS_IN_A_DAY
 
 
 @cache

@@ -8,6 +8,7 @@ from core import db
 
 SEQUENCE_BITS = 16
 IDS_IN_A_SECOND = 1000 << SEQUENCE_BITS
+IDS_IN_A_DAY = 86400 * IDS_IN_A_SECOND
 LARGEST_ID = 2**63 - 1
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)

@@ -12,10 +12,8 @@ from accounts.actions import relations
 from accounts.models import Account
 from api import forms, shapes
 from api.endpoint import Endpoint, id_in_path, paged_response
-from api.formats import validated
+from api.formats import ids_in_query, validated
 from api.views.accounts import accounts_response
-from core.errors import Refused
-from core.ids import parse_id
 from core.paging import MOST_ACCOUNTS_PER_PAGE, Page, account_window
 
 
@@ -28,10 +26,7 @@ class Relationships(Endpoint):
     scopes = {"GET": "read:follows"}
 
     def get(self, request: Request) -> HttpResponse:
-        asked = request.query_params.getlist("id[]") + request.query_params.getlist("id")
-        if len(asked) > MOST_ACCOUNTS_PER_PAGE:
-            raise Refused(f"At most {MOST_ACCOUNTS_PER_PAGE} accounts at once.", field="id")
-        ids = dict.fromkeys(id for id in map(parse_id, asked) if id)
+        ids = ids_in_query(request, most=MOST_ACCOUNTS_PER_PAGE)
         found = queries.relationships(viewer=self.account, ids=ids)
         return Response([shapes.relationship(id, found[id]) for id in ids if id in found])
 

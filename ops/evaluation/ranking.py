@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import Refused
-from core.ids import IDS_IN_A_SECOND, first_id_at, time_of
+from core.ids import IDS_IN_A_DAY, IDS_IN_A_SECOND, first_id_at, time_of
 from ops.evaluation.files import parsed_rows
 from ops.evaluation.replay import Replay
 from recommendations.ranking import features, training
@@ -21,7 +21,6 @@ from timelines.top.arranging import arrange
 from timelines.top.items import Items, Source, make_items
 from transfer import tweet_rows
 
-IDS_IN_A_DAY = 86400 * IDS_IN_A_SECOND
 # The baseline's trees get the signals that are commonly used, also as against the other
 # candidates'. They get no text.
 PLAIN_FEATURES = [

@@ -2,14 +2,14 @@
 
 from accounts.models import Account
 from core import db
-from core.ids import IDS_IN_A_SECOND, time_of
+from core.ids import IDS_IN_A_DAY, time_of
 from core.paging import Window
 from timelines import candidates, rules
 from timelines.reading import Stretch, from_sql, read_page
 from timelines.top.items import Source
 from tweets.queries import Card, cards
 
-SPAN = 3 * 86400 * IDS_IN_A_SECOND
+SPAN = 3 * IDS_IN_A_DAY
 MOST = 1000
 FEWEST = 100  # if the span has fewer, older tweets make up the number
 MOST_ROWS_READ = 10 * MOST
