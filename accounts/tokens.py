@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -11,7 +12,7 @@ from django.db.models import QuerySet
 from accounts.actions.membership import ACCESS_ENDED
 from accounts.models import Account, Token, User
 from accounts.oauth.models import App, AuthorizationCode
-from core import db
+from core import db, replicas
 from core.errors import NotFound
 from core.events import emit
 from core.paging import Page, Window, paginate
@@ -45,6 +46,7 @@ def revoke(tokens: QuerySet[Token]) -> None:
     tokens.delete()
     for account_id in filter(None, holders):
         emit(ACCESS_ENDED, actor_id=account_id)
+        transaction.on_commit(partial(replicas.note_write, account_id))
 
 
 def revoke_own(*, account: Account, id: int) -> None:

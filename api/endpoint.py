@@ -1,6 +1,7 @@
 """What every endpoint does first: limits, the token, and its scope."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,11 +15,12 @@ from accounts import tokens
 from accounts.models import Account, Token
 from api.errors import Unauthorized
 from api.formats import json_response
-from core import ratelimits, request_limits
+from core import ratelimits, replicas, request_limits
 from core.errors import Forbidden, NotFound, Refused
 from core.ids import parse_id
 from core.models import Site
 from core.paging import Page
+from core.replica_watch import Watch
 
 CURSORS = ("max_id", "since_id", "min_id")
 NEEDS_A_USER = "This method requires an authenticated user"
@@ -32,10 +34,12 @@ class Endpoint(APIView):
     pictures = 0  # how many a request may upload
     video = False  # may it upload one too?
     alongside = "NULL"  # SQL columns about the token's account, to read in the same statement
+    bears_lag = False  # may its GET go to a replica, where the site lets timelines do so?
 
     viewer: Account | None = None
     found_alongside: Sequence[Any] = ()
     token: tokens.Bearer | Token | None = None  # a person's, or an app's own
+    replica: Watch | None = None  # the one that found the token, for the rest of the read
 
     @property
     def account(self) -> Account:
@@ -61,9 +65,25 @@ class Endpoint(APIView):
             self._check_access(method)
 
     def _find_token(self, secret: str) -> None:
-        if bearer := tokens.find(secret, alongside=self.alongside):
+        find = partial(tokens.find, secret, alongside=self.alongside)
+        if bearer := self._find_on_a_replica(find) or find():
             self.viewer, self.found_alongside = bearer.account, bearer.alongside
         self.token = bearer or tokens.find_app_token(secret)
+
+    def _find_on_a_replica(self, find: Callable[[], tokens.Bearer | None]) -> tokens.Bearer | None:
+        """None too if it lacks a write of theirs, or the token, which may be new."""
+        if self.bears_lag and settings.REPLICA_TIMELINES and (replica := replicas.choose()):
+            reached = replica.progress.position
+            bearer = replicas.read_on(replica, find)
+            if bearer and replicas.has_writes_of(bearer.account.pk, reached):
+                self.replica = replica
+                return bearer
+        return None
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        if self.viewer and request.method not in ("GET", "HEAD") and response.status_code < 400:
+            replicas.note_write(self.viewer.pk)
+        return super().finalize_response(request, response, *args, **kwargs)
 
     def _check_access(self, method: str) -> None:
         if self.viewer is None:

@@ -1,15 +1,19 @@
-"""Plain SQL, on Django's connection."""
+"""Plain SQL, on Django's connections."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model
 from psycopg.types.numeric import Int8
 
 M = TypeVar("M", bound=Model)
 Params = Mapping[str, Any]
+
+# Where `rows`, `column` and the ORM read. Only `core.replicas` changes it.
+reading_from: ContextVar[str] = ContextVar("reading_from", default=DEFAULT_DB_ALIAS)
 
 
 def _bound(params: Params | None) -> Params | None:
@@ -18,7 +22,7 @@ def _bound(params: Params | None) -> Params | None:
 
 
 def rows(sql: str, params: Params | None = None) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
+    with connections[reading_from.get()].cursor() as cursor:
         cursor.execute(sql, _bound(params))
         found: list[tuple[Any, ...]] = cursor.fetchall()
     return found
@@ -52,7 +56,7 @@ def columns_of(model: type[Model], table: str) -> str:
 def take_model(model: type[M], row: Sequence[Any]) -> tuple[M, Sequence[Any]]:
     """The instance that `columns_of` put at the start of a row, and the rest of the row."""
     count = len(model._meta.concrete_fields)
-    return model.from_db(connection.alias, (), row[:count]), row[count:]
+    return model.from_db(DEFAULT_DB_ALIAS, (), row[:count]), row[count:]
 
 
 def id_array(ids: Iterable[int]) -> str:

@@ -9,7 +9,7 @@ from django.conf import settings
 from redis import RedisError
 
 from core import stats
-from core.redis import Script, key, timeline_store
+from core.redis import Script, get_many, key, timeline_store
 
 KEEP_SECONDS = 24 * 3600
 
@@ -30,7 +30,7 @@ def fetch(
         return {}
     prefix = key("fragment:")
     try:
-        stored = timeline_store().mget([prefix + name for name in names.values()])
+        stored = get_many(timeline_store(), [prefix + name for name in names.values()])
     except RedisError:
         return render(list(names))
     found = {id: part for id, part in zip(names, stored, strict=True) if isinstance(part, bytes)}
@@ -40,6 +40,11 @@ def fetch(
         rendered = render([id for id in names if id not in found])
         with suppress(RedisError):
             keys = [prefix + names[id] for id in rendered]
-            _store(timeline_store(), keys, [*rendered.values(), KEEP_SECONDS])
+            _store.over(
+                timeline_store(),
+                keys,
+                list(rendered.values()),
+                lambda parts: [*parts, KEEP_SECONDS],
+            )
         found |= rendered
     return found

@@ -26,7 +26,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
     results = {
         "database": _passes(_is_migrated),
         "queue": _passes(queue_store().ping),
-        "timelines": _passes(timeline_store().ping),
+        "timelines": _passes(lambda: timeline_store().ping()),
         "workers": _passes(_worker_answers),
     }
     return JsonResponse(results, status=200 if all(results.values()) else 503)

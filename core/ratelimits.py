@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from redis import RedisError
 
 from core.errors import RateLimited
-from core.redis import Script, key, queue_store
+from core.redis import Script, counter_store, key
 
 _count = Script(__file__, "count_use.lua")
 
@@ -28,7 +28,7 @@ class Rate:
             return {}
         try:
             used, seconds_left = _count(
-                queue_store(), [key(f"rate:{self.name}:{who}")], [self.seconds]
+                counter_store(), [key(f"rate:{self.name}:{who}")], [self.seconds]
             )
         except RedisError:
             return {}  # people can go on reading and tweeting while Redis is down

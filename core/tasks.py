@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models.functions import Now
 
 from core import db
-from core.events import QUEUE_OF_LANE, emit, wake
-from core.models import Event, Lane
+from core.events import emit
+from core.models import Lane
 
 TASK_DUE = "task.due"
+RUN_TASK = "core.run_task"
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,25 @@ def periodic(
     return register
 
 
-# The row's lock lets one scheduler claim a task, however many are running.
+# The rows' locks keep a task to one claim, even as one scheduler hands over to another. A task
+# that still waits or runs is not queued again, so none piles up or runs beside itself.
 CLAIM = """
-INSERT INTO core_taskrun (name, queued_at) VALUES (%(name)s, statement_timestamp())
+INSERT INTO core_taskrun (name, queued_at)
+SELECT name, statement_timestamp()
+FROM unnest(%(names)s::text[], %(periods)s::interval[]) task(name, every)
+LEFT JOIN core_taskrun last USING (name)
+WHERE coalesce(last.queued_at <= statement_timestamp() - every, true) AND name NOT IN (
+    SELECT payload ->> 'task' FROM core_event WHERE handler = %(handler)s AND due_at IS NOT NULL)
+ORDER BY name
 ON CONFLICT (name) DO UPDATE SET queued_at = excluded.queued_at
-WHERE core_taskrun.queued_at <= excluded.queued_at - %(every)s
+WHERE core_taskrun.queued_at <= excluded.queued_at
+    - (%(periods)s::interval[])[array_position(%(names)s::text[], excluded.name::text)]
+RETURNING name
 """
 
 
+@transaction.atomic
 def queue_due_tasks() -> None:
-    for name, task in tasks.items():
-        with transaction.atomic():
-            if db.execute(CLAIM, {"name": name, "every": task.every}):
-                emit(TASK_DUE, lane=task.lane, payload={"task": name})
-
-
-def wake_for_due_events() -> None:
-    """Covers what no commit announces: retries, leases that ran out, and lost wake-ups."""
-    for lane in Event.objects.filter(due_at__lte=Now()).values_list("lane", flat=True).distinct():
-        wake(QUEUE_OF_LANE[Lane(lane)])
+    periods = [task.every for task in tasks.values()]
+    for name in db.column(CLAIM, {"names": list(tasks), "periods": periods, "handler": RUN_TASK}):
+        emit(TASK_DUE, lane=tasks[name].lane, payload={"task": name})

@@ -9,6 +9,7 @@ import django_stubs_ext
 import environ
 
 from feedsite import __version__
+from feedsite.databases import databases
 from feedsite.datadir import DataDir
 
 django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
@@ -88,6 +89,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "web.middleware.RefusalMiddleware",
+    "web.own_writes.OwnWritesMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
@@ -130,20 +132,14 @@ LOGGING = {
 
 # Stores
 
-DATABASES = {"default": env.db_url_config(env.str("DATABASE_URL", "") or DATA_DIR.database_url)}
-# Each thread keeps its connection: the threads are few, and a pool adds work to every request.
-DATABASES["default"] |= {
-    "ENGINE": "core.postgres",
-    "CONN_MAX_AGE": None,
-    "CONN_HEALTH_CHECKS": True,
-}
-DATABASES["default"]["OPTIONS"] = {
-    "connect_timeout": 3,
-    # Planning the timeline's statements costs more than running them, so prepare them.
-    "server_side_binding": True,
-    "prepare_threshold": 2,
-    "options": "-c jit=off",
-} | DATABASES["default"].get("OPTIONS", {})
+DATABASES = databases(
+    env.str("DATABASE_URL", "") or DATA_DIR.database_url,
+    env.list("DATABASE_REPLICA_URLS", default=[]),
+)
+REPLICAS: list[str] = list(DATABASES)[1:]
+DATABASE_ROUTERS = ["core.replicas.Router"] if REPLICAS else []
+REPLICA_LAG_SECONDS: float = env.float("FEEDSITE_REPLICA_LAG_SECONDS", 2)
+REPLICA_TIMELINES: bool = env.bool("FEEDSITE_REPLICA_TIMELINES", False)
 
 _redis_url = env.str("REDIS_URL", "")
 REDIS_URL: str = _redis_url or DATA_DIR.redis_url("queue")
@@ -153,9 +149,9 @@ TIMELINE_REDIS_URL: str = (
 REDIS_PREFIX: str = env.str("FEEDSITE_REDIS_PREFIX", "fs1")
 
 CACHES = {
-    alias: {
+    "default": {
         "BACKEND": "django_redis.cache.RedisCache",
-        "LOCATION": url,
+        "LOCATION": REDIS_URL,
         "KEY_PREFIX": REDIS_PREFIX,
         "OPTIONS": {
             "SERIALIZER": "django_redis.serializers.json.JSONSerializer",
@@ -163,7 +159,6 @@ CACHES = {
             "SOCKET_TIMEOUT": 2,
         },
     }
-    for alias, url in {"default": REDIS_URL, "timelines": TIMELINE_REDIS_URL}.items()
 }
 
 RQ = {"WORKER_CLASS": "core.worker.Worker", "COMMIT_MODE": "auto"}

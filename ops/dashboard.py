@@ -16,7 +16,7 @@ from redis import RedisError
 from accounts.models import Account, User
 from core import stats
 from core.models import Event, Lane
-from core.redis import timeline_store
+from core.redis import primaries, timeline_store
 from timelines import explain
 from timelines.fan_out import DELIVERY_MS_BUCKETS
 
@@ -62,7 +62,11 @@ def _lanes() -> list[dict[str, Any]]:
 
 
 def _from_redis() -> dict[str, dict[str, str]]:
-    counts, info = stats.recent(), timeline_store().info()
+    counts, nodes = stats.recent(), [node.info() for node in primaries(timeline_store())]
+    info = {
+        name: sum(node[name] for node in nodes)
+        for name in ("maxmemory", "used_memory", "evicted_keys")
+    }
     cache = {
         f"{kind.capitalize()}s found in Redis": _share(
             counts[f"{kind} hits"], counts[f"{kind} hits"] + counts[f"{kind} misses"]

@@ -24,7 +24,7 @@ class Conditions:
     def __init__(self, query: Query, viewer: Account | None, *, author_id: int | None = None):
         self.params: dict[str, Any] = {}
         self.low, self.high = 0, LARGEST_ID
-        self._viewer = viewer
+        self.viewer = viewer
         terms = [term for clause in query for term in clause]
         self._ids = ids_by_name(
             {term.value.removeprefix("@") for term in terms if term.kind in ("@", "from", "to")}
@@ -73,7 +73,7 @@ class Conditions:
                 likes = "(SELECT likes_count FROM tweets_tweet WHERE id = entry.id)"
                 return f"{likes} >= {self._param(int(value))}", ""
             case "in":
-                owner = self._param(self._viewer_id(f"in:{value}"))
+                owner = self._param(self.viewer_id(f"in:{value}"))
                 shelf = f"FROM {SHELF_TABLES[value]} WHERE account_id = {owner}"
                 return (
                     f"(SELECT true {shelf} AND tweet_id = entry.id) IS NOT NULL",
@@ -91,13 +91,13 @@ class Conditions:
 
     def _account_id(self, name: str) -> int:
         if name == "me":
-            return self._viewer_id("from:me and to:me")
+            return self.viewer_id("from:me and to:me")
         return self._ids.get(name.removeprefix("@").lower(), NOBODY)
 
     def _viewer_id(self, operator: str) -> int:
-        if self._viewer is None:
+        if self.viewer is None:
             raise Hint(f"Sign in to use {operator}.")
-        return self._viewer.pk
+        return self.viewer.pk
 
     def _param(self, value: object) -> str:
         name = f"p{len(self.params)}"

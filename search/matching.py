@@ -1,4 +1,5 @@
-"""The ids of the tweets that match, in order. Who may see them is decided afterwards.
+"""The ids of the tweets that match, in order. Who may see them is decided afterwards, on
+the primary, so a replica may find them.
 
 An inverted index gives all its matches, in no order, which is slow for a common word. Reading
 entries in order is slow for a rare one. So entries are read for as long as that finds enough, and
@@ -7,12 +8,13 @@ the index answers for the rest.
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from django.db import OperationalError, transaction
 from psycopg.errors import QueryCanceled
 
-from core import db
+from core import db, replicas
 from core.paging import Window
 from search.conditions import Conditions
 from search.parsing import Hint
@@ -54,19 +56,20 @@ def batches(conditions: Conditions, window: Window) -> Iterator[list[int]]:
     pieces = {"exact": conditions.exact, "indexed": conditions.indexed, "order": window.order}
     batch, is_scanning = window.limit, True
     deadline = time.monotonic() + MOST_SECONDS
+    replica = replicas.for_reader(conditions.viewer.pk if conditions.viewer else None)
     while low + 1 < high:
         if time.monotonic() > deadline:
             raise Hint(TOO_BROAD)
         params = conditions.params | {"low": low, "high": high, "batch": batch}
         if is_scanning:
-            [(ids, last_id)] = db.rows(
-                SCAN.format(**pieces), params | {"entries": ENTRIES_IN_A_SCAN}
-            )
+            scan = partial(db.rows, SCAN.format(**pieces), params | {"entries": ENTRIES_IN_A_SCAN})
+            [(ids, last_id)] = replicas.read_on(replica, scan)
             is_scanning = len(ids) * MOST_SCANS_FOR_A_BATCH >= batch
         else:
             # A look-up costs the same however few of its matches are taken.
             params["batch"] = batch = min(batch * 4, LARGEST_BATCH)
-            ids, last_id = _look_up(LOOK_UP.format(**pieces), params, deadline), None
+            look_up = partial(_look_up, LOOK_UP.format(**pieces), params, deadline)
+            ids, last_id = replicas.read_on(replica, look_up), None
         if ids:
             yield ids
         if len(ids) == batch:
@@ -79,8 +82,8 @@ def batches(conditions: Conditions, window: Window) -> Iterator[list[int]]:
 def _look_up(sql: str, params: dict[str, Any], deadline: float) -> list[int]:
     milliseconds = max(1, int((deadline - time.monotonic()) * 1000))
     try:
-        with transaction.atomic():
-            db.execute(LIMITS, {"milliseconds": str(milliseconds)})
+        with transaction.atomic(db.reading_from.get()):
+            db.rows(LIMITS, {"milliseconds": str(milliseconds)})
             return db.column(sql, params)
     except OperationalError as error:
         if isinstance(error.__cause__, QueryCanceled):

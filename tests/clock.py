@@ -7,6 +7,8 @@ def stop_the_clock():
     db.execute(f"CREATE SEQUENCE test_clock START WITH {next_id()}")
     db.execute("""CREATE OR REPLACE FUNCTION next_id() RETURNS bigint LANGUAGE sql VOLATILE
                   AS $$ SELECT nextval('test_clock') $$""")
+    db.execute("""CREATE OR REPLACE FUNCTION clock_id() RETURNS bigint LANGUAGE sql VOLATILE
+                  AS $$ SELECT last_value FROM test_clock $$""")
     return let_pass
 
 

@@ -10,6 +10,8 @@ from core import http
 from core.redis import queue_store, timeline_store
 from feedsite.launcher import stores
 from feedsite.launcher.supervisor import Supervisor
+from tests.fleet.servers import Servers
+from tests.fleet.valkey import ValkeyCluster
 from tests.people import Person
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -53,6 +55,22 @@ def own_redis_keys(settings):
     for store in (queue_store(), timeline_store()):
         for name in store.scan_iter(f"{prefix}*", count=1000):
             store.delete(name)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with Servers() as servers:
+        yield ValkeyCluster(servers)
+
+
+@pytest.fixture
+def on_cluster(cluster, settings):
+    """The timelines are on three primaries and their replicas."""
+    usual, settings.TIMELINE_REDIS_URL = settings.TIMELINE_REDIS_URL, cluster.url
+    timeline_store.cache_clear()
+    yield cluster
+    settings.TIMELINE_REDIS_URL = usual
+    timeline_store.cache_clear()
 
 
 @pytest.fixture(autouse=True)

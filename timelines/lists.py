@@ -9,12 +9,13 @@ import struct
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 from django.conf import settings
 from redis import RedisError
 
-from core import stats
+from core import replicas, stats
 from core.ids import SEQUENCE_BITS
 from core.redis import Script, key, timeline_store
 from timelines import push_or_pull
@@ -24,8 +25,6 @@ KEEP_SECONDS = 5 * 24 * 3600
 FILL_SECONDS = 10
 # A list starts this deep, as a deeper one is dear to build and seldom read. Pushes grow it.
 FIRST_DEPTH = 100
-# A script holds up every reader while it runs: this many take a few milliseconds.
-KEYS_IN_A_CALL = 2000
 
 HEADER_BYTES = 40
 TICKET = slice(16, 24)
@@ -34,7 +33,7 @@ NOTE = -(1 << 63)
 NOTE_TIME_BITS = 28
 NOTE_STEP_BITS = 30
 
-_open = Script(__file__, "header.lua", "open.lua")
+_open = Script(__file__, "header.lua", "open.lua", shared=["history.lua"])
 _fill = Script(__file__, "header.lua", "fill.lua")
 _push = Script(__file__, "header.lua", "push.lua")
 _read_counts = Script(__file__, "header.lua", "read_counts.lua")
@@ -51,13 +50,16 @@ Rebuild = Callable[[int], tuple[list[int], list[int]]]
 
 
 def home_keys(readers: Iterable[int | str]) -> list[str]:
-    """The keys of homes, and of accounts' lists, as `timelines.edges` numbers them."""
+    """The keys of homes, and of accounts' lists, as `timelines.edges` numbers them.
+
+    The last three digits are the hash tag, so on a Cluster a fan-out takes at most 1,000 calls.
+    """
     start = key("home:")
-    return [f"{start}{id}" for id in readers]
+    return [f"{start}{{{id[-3:]}}}{id}" for id in map(str, readers)]
 
 
 def home_key(reader: int) -> str:
-    return key(f"home:{reader}")
+    return home_keys([reader])[0]
 
 
 def author_key(account_id: int) -> str:
@@ -92,9 +94,10 @@ def peek(list_key: str) -> CachedList | None:
 
 
 def _rebuild(list_key: str, ticket: bytes, rebuild: Rebuild) -> bytes | None:
-    # The list was planted before this read, so what the read misses is pushed to it.
+    # The list was planted before this read, so what the read misses is pushed to it. That is not
+    # true of a replica that lags, even if the rest of the page comes from one.
     depth = min(FIRST_DEPTH, settings.TIMELINE_LENGTH)
-    ids, notes = rebuild(depth)
+    ids, notes = replicas.current(lambda: rebuild(depth))
     floor = 0 if len(ids) < depth else (ids[-1] >> SEQUENCE_BITS) + 1 << SEQUENCE_BITS
     entries = _pack(notes + ids[::-1])
     filled: bytes | None = _fill(
@@ -106,32 +109,25 @@ def _rebuild(list_key: str, ticket: bytes, rebuild: Rebuild) -> bytes | None:
 def push(deliveries: Iterable[tuple[Sequence[int], Sequence[str]]]) -> None:
     """For each (entries, keys), add the entries to those of the lists that exist."""
     keys: list[str] = []
-    pairs: list[bytes | int] = []
-
-    def send() -> None:
-        longest = settings.TIMELINE_LENGTH
-        _push(timeline_store(), keys, [longest, max(1, longest * 7 // 8), *pairs])
-        keys.clear()
-        pairs.clear()
-
+    packed: list[bytes] = []
     for entries, list_keys in deliveries:
-        for start in range(0, len(list_keys), KEYS_IN_A_CALL):
-            run = list_keys[start : start + KEYS_IN_A_CALL]
-            keys += run
-            pairs += [_pack(entries), len(run)]
-            if len(keys) >= KEYS_IN_A_CALL:
-                send()
-    if keys:
-        send()
+        keys += list_keys
+        packed += [_pack(entries)] * len(list_keys)
+    _push.over(timeline_store(), keys, packed, _push_arguments)
+
+
+def _push_arguments(packed: Sequence[bytes]) -> list[bytes | int]:
+    longest = settings.TIMELINE_LENGTH
+    arguments: list[bytes | int] = [longest, max(1, longest * 7 // 8)]
+    for entries, same in groupby(packed):
+        arguments += [entries, len(list(same))]
+    return arguments
 
 
 def read_rates(list_keys: Sequence[str]) -> list[float]:
     """Each list's reads a second, or zero if it does not exist."""
-    packed = b"".join(
-        _read_counts(timeline_store(), list_keys[start : start + KEYS_IN_A_CALL], [])
-        for start in range(0, len(list_keys), KEYS_IN_A_CALL)
-    )
-    counts = struct.unpack(f">{len(list_keys)}q", packed)
+    packed = _read_counts.over(timeline_store(), list_keys, list_keys, lambda _: ())
+    counts = map(int.from_bytes, packed)
     return [push_or_pull.rate(count & 0xFFFF, (count >> 16) / 1000) for count in counts]
 
 

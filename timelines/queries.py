@@ -105,7 +105,7 @@ def _rebuild_sql(newest: str, kind: Edges, timeline: str) -> str:
     return f"""
     SELECT {newest.replace("{order}", "DESC")}, ARRAY(
         SELECT ARRAY[author_id, until_id] FROM timelines_plan {kind.join(timeline)}
-        WHERE until_id >= (SELECT next_id() - {60 * IDS_IN_A_SECOND})
+        WHERE until_id >= (SELECT clock_id() - {60 * IDS_IN_A_SECOND})
           AND CASE WHEN is_ready AND pushed_count <= 2000 THEN %(reader)s <> ALL(pushed_to)
                    ELSE true END
     )"""

@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from accounts.models import Account
-from core import db
+from core import db, replicas
 from core.ids import LARGEST_ID
 from core.paging import Page, Window
 from timelines import candidates
@@ -28,6 +29,7 @@ class Stretch(NamedTuple):
     source: Source
     lowest: int = 0
     high: int = LARGEST_ID
+    is_deep: bool = False  # no list helps, so it is dear, and a replica should answer
 
 
 @dataclass(slots=True)
@@ -81,7 +83,8 @@ def _rows(
             if not (source := stretch.source(window)):
                 break
             sql, params = source
-            found, stopped_at = walk_cards(
+            walk = partial(
+                walk_cards,
                 viewer=viewer,
                 ids_sql=sql.replace("{order}", window.order),
                 params=bounds(window) | params,
@@ -89,6 +92,7 @@ def _rows(
                 most_ids=limit,
                 most_cards=wanted,
             )
+            found, stopped_at = replicas.offload(walk) if stretch.is_deep else walk()
             yield from found
             if stopped_at is None:
                 break
@@ -109,7 +113,7 @@ def from_sql(sql: str, **params: int | str) -> Source:
 def through_list(cached: CachedList | None, below: Source) -> list[Stretch]:
     """The list and the authors that it says to pull answer down to its floor, and SQL below."""
     if cached is None:
-        return [Stretch(below)]
+        return [Stretch(below, is_deep=True)]
 
     def above(window: Window) -> tuple[str, dict[str, Any]] | None:
         start, end = bisect_left(cached.ids, window.low + 1), bisect_left(cached.ids, window.high)
@@ -126,4 +130,4 @@ def through_list(cached: CachedList | None, below: Source) -> list[Stretch]:
             return (candidates.GIVEN, params) if ids else None
         return candidates.GIVEN_AND_PULLED, params | {"pulled": db.id_array(pulled)}
 
-    return [Stretch(above, lowest=cached.floor), Stretch(below, high=cached.floor)]
+    return [Stretch(above, lowest=cached.floor), Stretch(below, high=cached.floor, is_deep=True)]

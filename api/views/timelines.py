@@ -4,6 +4,7 @@ from rest_framework.request import Request
 from api import forms, statuses
 from api.endpoint import Endpoint, paged_response
 from api.formats import validated
+from core import replicas
 from core.paging import Page, tweet_window
 from timelines import queries
 from timelines.media import with_media
@@ -17,8 +18,12 @@ def timeline_response(request: Request, page: Page[Entry]) -> HttpResponse:
 class Home(Endpoint):
     scopes = {"GET": "read:statuses"}
     alongside = queries.UNPUSHED_AT_HOME
+    bears_lag = True
 
     def get(self, request: Request) -> HttpResponse:
+        return replicas.read_on(self.replica, lambda: self._read(request))
+
+    def _read(self, request: Request) -> HttpResponse:
         window = tweet_window(request.query_params)
         unpushed = queries.Unpushed(*self.found_alongside)
         page = queries.home(reader=self.account, window=window, unpushed=unpushed)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from django.db import transaction
 
-from core import db
+from core import db, replicas
 from core.errors import Refused
 from recommendations.models import EdgeWeights, Ranker
 from recommendations.ranking import features, impressions, training
@@ -45,7 +45,7 @@ def train() -> None:
     newest, live = rankers.last(), rankers.filter(state=State.LIVE).last()
     last = rankers.exclude(state=State.ROLLED_BACK).last()
     trial = training.trial(
-        impressions.showings(),
+        replicas.lagging(impressions.showings),
         last=network(last.pk if last else 0),
         live=network(live.pk if live else 0),
         learned_until=newest.learned_until if newest else 0,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from core import db
+from core import db, replicas
 from recommendations.suggestions.graph import NOBODY, Ids, Links, joined
 from recommendations.suggestions.notability import notability
 from recommendations.suggestions.pagerank import pagerank
@@ -22,7 +22,7 @@ SELECT max(id), string_agg(int8send(follower_id) || int8send(followee_id), '') F
 
 
 def refresh() -> None:
-    ids, links = _whole_graph()
+    ids, links = replicas.lagging(_whole_graph)
     rows: Iterable[Sequence[Any]] = ()
     if size := len(ids):
         ranks = pagerank(links, np.ones(size)) * size

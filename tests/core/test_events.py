@@ -125,6 +125,18 @@ def test_a_periodic_task_is_queued_once_each_period(monkeypatch):
         assert len(runs) == expected
 
 
+def test_a_task_does_not_pile_up_while_the_workers_are_away(monkeypatch):
+    runs = []
+    monkeypatch.setattr(tasks, "tasks", {})
+    monkeypatch.setattr("core.jobs.tasks", tasks.tasks)
+    tasks.periodic(every=timedelta(hours=1))(lambda: runs.append(1))
+    for _ in range(3):
+        TaskRun.objects.update(queued_at=Now() - timedelta(hours=2))
+        tasks.queue_due_tasks()
+    runner.drain()
+    assert runs == [1]
+
+
 def test_run_task_runs_tasks_now_and_lists_them_when_the_name_is_wrong(ana, capsys):
     ana.browser.session.model.objects.update(expire_date=Now() - timedelta(days=1))
     call_command("run_task", "--all")

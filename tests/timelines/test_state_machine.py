@@ -6,7 +6,6 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from unittest import mock
 
-import pytest
 from django.conf import settings as django_settings
 from django.db import connection, transaction
 from django.test import override_settings
@@ -252,9 +251,31 @@ class Timelines(RuleBasedStateMachine):
         assert [entry.card.id for entry in page.items] == list(own.values_list("pk", flat=True))
 
 
-@pytest.mark.django_db
-def test_timelines_are_exact_whatever_happens():
+class OnACluster(Timelines):
+    cluster = None
+
+    def teardown(self):
+        self.cluster.finish_moves()
+        super().teardown()
+
+    @rule(name=people, steps=st.integers(1, 3))
+    def move_a_homes_slot(self, name, steps):
+        """It stays half moved for as long as the machine likes."""
+        for _ in range(steps):
+            self.cluster.move_further(lists.home_key(self.accounts[name].pk))
+
+
+def test_timelines_are_exact_whatever_happens(db):
+    check(Timelines, examples=40)
+
+
+def test_timelines_are_exact_on_a_cluster_whose_slots_move(db, on_cluster, monkeypatch):
+    monkeypatch.setattr(OnACluster, "cluster", on_cluster)
+    check(OnACluster, examples=12)
+
+
+def check(machine, *, examples):
     stop_the_clock()
     db.execute("SELECT setval('test_clock', 117000000000000000)")  # the same ids on every run
-    options = {"max_examples": 40, "stateful_step_count": 40, "phases": [Phase.generate]}
-    run(Timelines, settings=settings(**options, suppress_health_check=list(HealthCheck)))
+    options = {"max_examples": examples, "stateful_step_count": 40, "phases": [Phase.generate]}
+    run(machine, settings=settings(**options, suppress_health_check=list(HealthCheck)))

@@ -1,6 +1,6 @@
 -- A cached list is one string: a 40-byte header, then 8-byte entries in the order they came.
 --   1-8    the version of the timeline that it was made for
---   9-16   the start of the replication id of the store that it was made in
+--   9-16   the `history` of the store that it was made in
 --   17-24  the ticket of the request that is filling it, or zeros once it is filled
 --   25-32  its read rate: a time in milliseconds (6 bytes), and the reads since then (2 bytes)
 --   33-40  the floor: from there up to now, the list accounts for every id of the timeline

@@ -16,8 +16,7 @@ local function count_read(list)
   return struct.pack('>I6I2', since + math.floor((now - since) / reads), reads)
 end
 
-local store = string.match(redis.call('INFO', 'replication'), 'master_replid:(........)')
-local identity = version .. store
+local identity = version .. history()
 local list = redis.call('GET', KEYS[1])
 
 if not list or string.sub(list, 1, 16) ~= identity then

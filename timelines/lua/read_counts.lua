@@ -10,4 +10,4 @@ for index, key in ipairs(KEYS) do
     counts[index] = struct.pack('>I6I2', math.max(now - since, 0), reads)
   end
 end
-return table.concat(counts)
+return counts

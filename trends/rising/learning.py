@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core import replicas
 from core.ids import IDS_IN_A_SECOND
 from trends.models import RisingModel
 from trends.rising import cascades, model
@@ -27,7 +28,9 @@ def current() -> Model | None:
 
 def train(now: int) -> None:
     """A new model is kept if, on tweets later than those it saw, it is better than chance."""
-    settled = cascades.between(now - LEARNED_FROM, now - SETTLED, most=MOST_TWEETS)
+    settled = replicas.lagging(
+        lambda: cascades.between(now - LEARNED_FROM, now - SETTLED, most=MOST_TWEETS)
+    )
     cut = int(TRAINED_ON * len(settled))
     (rows, doubled), (later_rows, later) = _examples(settled[:cut]), _examples(settled[cut:])
     if min(doubled.count(True), doubled.count(False)) < FEWEST_OF_EACH or len(set(later)) < 2:

@@ -1,4 +1,3 @@
-import itertools
 import logging
 import time
 from typing import Any
@@ -7,22 +6,19 @@ from django.core.management.base import BaseCommand
 from django.db import close_old_connections
 
 from core.errors import OUTAGES
-from core.tasks import queue_due_tasks, wake_for_due_events
+from core.scheduler import Scheduler
 
 logger = logging.getLogger(__name__)
-
-SECONDS_BETWEEN_TASK_CHECKS = 15
 
 
 class Command(BaseCommand):
     help = "Queue periodic tasks, and wake workers for events that are due. Runs until stopped."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        for second in itertools.count():
+        scheduler = Scheduler()
+        while True:
             try:
-                wake_for_due_events()
-                if second % SECONDS_BETWEEN_TASK_CHECKS == 0:
-                    queue_due_tasks()
+                scheduler.tick()
             except OUTAGES as outage:
                 logger.warning("The scheduler waits for a store: %s", outage)
             close_old_connections()

@@ -1,0 +1,81 @@
+"""A real PostgreSQL primary and its streaming replica."""
+
+import os
+import pwd
+import signal
+import subprocess
+from contextlib import suppress
+
+import psycopg
+
+from feedsite.launcher.programs import program
+from feedsite.launcher.supervisor import as_user
+from tests.real_site import eventually
+
+
+class Postgres:
+    def __init__(self, servers, name, *, copy_of=None):
+        self.port, self.password = servers.port(), servers.password
+        self.url = url_of(self)
+        self._user = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
+        home = servers.folder / name
+        home.mkdir(mode=0o700)
+        if self._user:
+            os.chown(home, self._user.pw_uid, self._user.pw_gid)
+        if copy_of:
+            source = "-h", "127.0.0.1", "-p", str(copy_of.port), "-U", "feedsite"
+            self._run("pg_basebackup", *source, "-D", home / "data", "-R", "-c", "fast", "-N")
+        else:
+            (home / "password").write_text(self.password)
+            (home / "password").chmod(0o644)
+            sign_in = "-U", "feedsite", "-A", "scram-sha-256", "--pwfile", home / "password"
+            self._run(
+                "initdb", "-D", home / "data", *sign_in, "-E", "UTF8", "--locale=C.UTF-8", "-N"
+            )
+        flags = [f"--port={self.port}", "--listen_addresses=127.0.0.1", "--max_connections=200"]
+        flags += [
+            "--unix_socket_directories=",
+            "--wal_keep_size=512MB",
+            "--hot_standby_feedback=on",
+        ]
+        self.child = servers.start(
+            name,
+            [program("postgres"), "-D", home / "data", *flags],
+            user=self._user,
+            has_children=True,
+            stop_signal=signal.SIGINT,
+        )
+        eventually(self.answers)
+
+    def _run(self, name, *arguments):
+        environment = os.environ | {"PGPASSWORD": self.password}
+        command = [program(name), *arguments]
+        subprocess.run(
+            command, env=environment, capture_output=True, check=True, **as_user(self._user)
+        )
+
+    def connect(self):
+        return psycopg.connect(self.url, autocommit=True)
+
+    def sql(self, statement, *params):
+        with self.connect() as connection:
+            cursor = connection.execute(statement, params or None)
+            return cursor.fetchall() if cursor.description is not None else None
+
+    def answers(self):
+        with suppress(psycopg.OperationalError):
+            return self.sql("SELECT 1")
+
+    def catch_up_with(self, primary):
+        [(position,)] = primary.sql("SELECT pg_current_wal_flush_lsn()")
+        eventually(lambda: self.sql("SELECT pg_last_wal_replay_lsn() >= %s", position)[0][0])
+
+    def crash(self):
+        """Without a checkpoint or a goodbye. SIGKILL would leave its backends to notice by and by."""
+        self.child.process.send_signal(signal.SIGQUIT)
+        self.child.process.wait()
+
+
+def url_of(*servers):
+    hosts = ",".join(f"127.0.0.1:{server.port}" for server in servers)
+    return f"postgres://feedsite:{servers[0].password}@{hosts}/postgres"

@@ -1,0 +1,154 @@
+"""A site of many processes. The drill comes last, as it leaves the site without a replica."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from tests.fleet.servers import Servers
+from tests.fleet.site import Fleet, call
+from tests.real_site import eventually
+from tests.rule_two import pages_of_home
+
+
+@pytest.fixture(scope="module")
+def fleet():
+    with Servers() as servers:
+        fleet = Fleet(servers)
+        fleet.people = fleet.populate([("ben", "ana"), ("cy", "ana"), ("dee", "ana")])
+        # It trusts a replica for long enough that a test can act during the lag.
+        patient = fleet.serve("web", FEEDSITE_REPLICA_LAG_SECONDS="600")
+        fleet.wait_for(patient)
+        fleet.patient = patient.port
+        yield fleet
+
+
+def tweet(fleet, name, text="hello"):
+    return fleet.api(fleet.people[name][1], "v1/statuses", {"status": text})["id"]
+
+
+def newest(fleet, name, port=None):
+    pages = fleet.home(fleet.people[name][1], port=port or fleet.patient)
+    return pages[0][0] if pages else None
+
+
+def settle(fleet):
+    eventually(lambda: not fleet.primary.sql("SELECT 1 FROM core_event WHERE lane < 2"))
+
+
+@contextmanager
+def statements_on_the_replica(fleet):
+    def log(what):
+        fleet.replica.sql(f"ALTER SYSTEM SET log_statement = '{what}'")
+        fleet.replica.sql("SELECT pg_reload_conf()")
+
+    start = fleet.replica.child.log.stat().st_size
+    log("all")
+    yield lambda: fleet.replica.child.log.read_bytes()[start:].decode()
+    log("none")
+
+
+@contextmanager
+def lagging(fleet, *readers):
+    """The replica stops, at a moment when it serves these readers."""
+    for name in readers:
+        with statements_on_the_replica(fleet) as seen:
+            eventually(lambda: (newest(fleet, name), "judged" in seen())[1])  # noqa: B023
+    fleet.replica.catch_up_with(fleet.primary)
+    fleet.replica.sql("SELECT pg_wal_replay_pause()")
+    eventually(lambda: fleet.replica.sql("SELECT pg_get_wal_replay_pause_state()") == [("paused",)])
+    try:
+        yield
+    finally:
+        fleet.replica.sql("SELECT pg_wal_replay_resume()")
+        fleet.replica.catch_up_with(fleet.primary)
+
+
+def forget(fleet, pattern):
+    for node in fleet.cluster.running:
+        if node.replication["role"] == "master":
+            for name in node.client.keys(pattern):
+                node.client.delete(name)
+
+
+def test_others_writes_show_after_the_lag_and_ones_own_at_once(fleet):
+    before = tweet(fleet, "ana")
+    with lagging(fleet, "ana", "ben", "cy"):
+        during = tweet(fleet, "ana")
+        assert newest(fleet, "ben") == before
+        assert newest(fleet, "ana") == during
+
+        fleet.api(fleet.people["cy"][1], f"v1/accounts/{fleet.people['ana'][0]}/mute", {"x": 1})
+        assert newest(fleet, "cy") is None
+        forget(fleet, "*:wrote:*")
+        assert newest(fleet, "cy") is None
+
+        # The other processes give the replica up once it is further behind than their bound.
+        eventually(lambda: newest(fleet, "dee", fleet.webs[0].port) == during)
+    assert newest(fleet, "ben") == during
+
+
+def test_a_list_rebuilt_during_the_lag_has_no_hole(fleet):
+    before = tweet(fleet, "ana")
+    with lagging(fleet, "ben"):
+        during = tweet(fleet, "ana")
+        settle(fleet)
+        forget(fleet, "*:home:*")
+        assert newest(fleet, "ben") == before
+    id, token = fleet.people["ben"]
+    assert newest(fleet, "ben") == during
+    with fleet.primary.connect() as database:
+        assert fleet.home(token) == pages_of_home(database, id, 40)
+
+
+def test_a_token_works_as_soon_as_it_is_issued(fleet):
+    with lagging(fleet, "ben"):
+        token = fleet.manage("issue_token", "ben").split()[1]
+        assert call(fleet.patient, "GET", "/api/v1/timelines/home", token)[0] == 200
+
+
+def test_search_finds_ones_own_at_once_and_never_a_deleted_tweet(fleet):
+    def found(name):
+        path = "v2/search?type=statuses&q=quince"
+        reply = fleet.api(fleet.people[name][1], path, port=fleet.patient)
+        return [status["id"] for status in reply["statuses"]]
+
+    old = tweet(fleet, "ana", "quince jam")
+    with lagging(fleet, "ana", "ben"):
+        new = tweet(fleet, "ana", "quince tart")
+        assert (found("ana"), found("ben")) == ([new, old], [old])
+        fleet.api(fleet.people["ana"][1], f"v1/statuses/{old}", method="DELETE")
+        assert found("ben") == []
+
+
+def test_rebuilds_deep_pages_and_training_are_read_on_the_replica(fleet):
+    ana, token = fleet.people["ana"]
+    fleet.primary.sql(f"""
+        INSERT INTO tweets_tweet (id, author_id, conversation_id, text, visibility)
+        SELECT n << 20, {ana}, n << 20, 'old', 'public' FROM generate_series(1, 120::bigint) n""")
+    profile = f"v1/accounts/{ana}/statuses"
+
+    def rebuilds():
+        forget(fleet, "*:author:*")
+        assert len(fleet.api(token, profile)) == 20
+        return "ORDER BY author_id DESC" in seen()
+
+    with statements_on_the_replica(fleet) as seen:
+        eventually(rebuilds)
+        assert "judged" not in seen()
+        eventually(lambda: fleet.api(token, f"{profile}?max_id={5 << 20}") and "judged" in seen())
+        fleet.manage("run_task", "train_ranker", "rank_accounts")
+        assert "recommendations_impression" in seen()
+        assert "int8send(follower_id)" in seen()
+
+
+def test_the_drill_loses_no_write_and_every_timeline_stays_exact(fleet):
+    pytest.importorskip("websockets")
+    from tests.fleet.drill import Drill
+
+    drill = Drill(fleet, accounts=24, rate=20, calm_seconds=0.5, sample=12)
+    restart, *_ = outcomes = list(drill.run())
+    assert [done for done in outcomes if done.inexact or done.lost or not done.served] == []
+    assert restart.failed == 0
+    unnoticed = [done for done in outcomes if not done.fault.startswith(("kill a web", "promote"))]
+    assert [done for done in unnoticed if done.failed] == []
+    assert len(drill.load.acknowledged) > 50
