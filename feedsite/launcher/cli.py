@@ -7,6 +7,7 @@ import sys
 from types import FrameType
 
 from feedsite.datadir import DataDir
+from feedsite.launcher import alone
 from feedsite.launcher.errors import LaunchError
 from feedsite.launcher.manage import manage
 from feedsite.launcher.up import up
@@ -14,6 +15,7 @@ from feedsite.launcher.up import up
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 USAGE = """\
 usage: feedsite up [--port PORT] [--host HOST] [--demo]   run the site
+       feedsite run web|sockets|worker|scheduler ...      run one process of it
        feedsite [--demo] COMMAND ...                      run a management command
        feedsite help                                      list those commands"""
 
@@ -31,6 +33,8 @@ def main() -> None:
             demo = demo or options.demo
             _exit_on_signals(status=0)
             up(_choose_data(demo=demo), host=options.host, port=options.port, demo=demo)
+        elif arguments[0] == "run":
+            _run(_choose_data(demo=demo), arguments[1:])
         else:
             _exit_on_signals(status=130)
             manage(_choose_data(demo=demo), arguments)
@@ -49,6 +53,24 @@ def _parse_up(arguments: list[str]) -> argparse.Namespace:
     if not 0 < options.port < 65536:
         raise LaunchError(f"--port must be from 1 to 65535, not {options.port}.")
     return options
+
+
+def _run(data: DataDir, arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="feedsite run", description="Run one process.")
+    kinds = parser.add_subparsers(required=True)
+    for run, job in ((alone.web, "pages and the API"), (alone.sockets, "websockets and streams")):
+        server = kinds.add_parser(run.__name__, help=job)
+        server.add_argument("--port", type=int, required=True)
+        server.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
+        server.set_defaults(run=run)
+    worker = kinds.add_parser("worker", help="background work")
+    worker.add_argument("queues", nargs="*", metavar="QUEUE", help="default: all of them")
+    worker.set_defaults(run=alone.worker)
+    kinds.add_parser("scheduler", help="periodic tasks").set_defaults(run=alone.scheduler)
+    options = vars(parser.parse_args(arguments))
+    if not 0 < options.get("port", 1) < 65536:
+        raise LaunchError(f"--port must be from 1 to 65535, not {options['port']}.")
+    options.pop("run")(data, **options)
 
 
 def _choose_data(*, demo: bool) -> DataDir:

@@ -12,6 +12,7 @@ class Lock(StrEnum):
     OWNER = "owner"  # held by whoever runs the stores
     STARTING = "starting"  # held by the owner until the stores are up and migrated
     GUESTS = "guests"  # shared by commands that use another process's stores
+    STATIC = "static"  # held while the static files are collected
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from django.core.management import execute_from_command_line
 from feedsite.datadir import DataDir
 from feedsite.launcher import stores
 from feedsite.launcher.locks import Lock, hold
+from feedsite.launcher.processes import run_django
 from feedsite.launcher.supervisor import Supervisor
-from feedsite.launcher.up import run_django
 
 NEEDS_NO_STORES = {"help", "--help", "-h", "version", "--version"}
 # These are run to look at or change the migrations, so none is applied behind their back.

@@ -2,22 +2,18 @@
 
 import http.client
 import os
-import resource
 import socket
-import subprocess
-import sys
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from feedsite.datadir import DataDir
-from feedsite.launcher import stores
+from feedsite.launcher import processes, static_files, stores
 from feedsite.launcher.errors import LaunchError
 from feedsite.launcher.locks import Lock, hold
+from feedsite.launcher.processes import DJANGO, allow_many_sockets, check_port, run_django
 from feedsite.launcher.programs import program
 from feedsite.launcher.supervisor import Child, Supervisor
 
-PYTHON = [sys.executable, "-P", "-u", "-m"]
-DJANGO = [*PYTHON, "django"]
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -30,12 +26,12 @@ def up(data: DataDir, *, host: str, port: int, demo: bool) -> None:
                 raise LaunchError(
                     f"Feedsite or one of its commands is already running on {data.path}."
                 )
-            _check_port(host, port)
+            check_port(host, port)
             address = _set_environment(data, host, port)
             supervisor = running.enter_context(Supervisor())
             stores.start(supervisor, data)
             run_django("migrate", "--verbosity=0")
-        run_django("collectstatic", "--no-input", "--verbosity=0")
+        static_files.collect(data)
         if demo:
             run_django("make_demo")
 
@@ -47,31 +43,6 @@ def up(data: DataDir, *, host: str, port: int, demo: bool) -> None:
         supervisor.keep_running()
 
 
-def run_django(*arguments: str) -> None:
-    """Run a management command, which says for itself what is wrong if it fails."""
-    if status := subprocess.run([*DJANGO, *arguments], check=False).returncode:
-        sys.exit(status)
-
-
-def allow_many_sockets() -> None:
-    """Each open page is a file to the socket server, and the usual limit is 1,024."""
-    usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):  # macOS has a lower ceiling than it reports
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, min(most, 65_536)), most))
-
-
-def _check_port(host: str, port: int) -> None:
-    # Caddy binds with SO_REUSEPORT, and would share a port with another Caddy without a word.
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        socket.create_server((host, port), family=family).close()
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
-        raise LaunchError(
-            f"cannot listen on port {port} of {host}: {cause.lower()}. Choose another with --port."
-        ) from error
-
-
 def _set_environment(data: DataDir, host: str, port: int) -> str:
     """Tell the children how they are being served, and return the site's address."""
     name = EVERY_ADDRESS.get(host, host)
@@ -80,26 +51,20 @@ def _set_environment(data: DataDir, host: str, port: int) -> str:
     if host in EVERY_ADDRESS and not os.environ.get("FEEDSITE_URL"):
         print("Other machines cannot sign in until FEEDSITE_URL is the address that they use.")
     data.address_file.write_text(address)
-    os.environ["FEEDSITE_BEHIND_PROXY"] = os.environ["FEEDSITE_COLLECTED_STATIC"] = "on"
+    os.environ["FEEDSITE_BEHIND_PROXY"] = "on"
     return address
 
 
 def app_children(data: DataDir, *, demo: bool) -> list[Child]:
-    cores = os.cpu_count() or 1
-    web = [*PYTHON, "granian", "feedsite.wsgi:application", "--interface=wsgi", "--no-ws"]
-    web += [f"--uds={data.socket('web')}", f"--workers={min(cores, 8)}", "--blocking-threads=4"]
-    web += ["--blocking-threads-idle-timeout=600"]  # a thread takes its prepared statements with it
-    web += ["--log-level=error", "--workers-kill-timeout=5", "--respawn-failed-workers"]
-    sockets = [*PYTHON, "daphne", f"--unix-socket={data.socket('sockets')}", "--verbosity=0"]
-    sockets += ["--websocket_timeout=-1", "feedsite.asgi:application"]
-    worker = [*DJANGO, "rqworker", "--verbosity=0"]
+    web = processes.web(f"--uds={data.socket('web')}")
+    sockets = processes.sockets(f"--unix-socket={data.socket('sockets')}")
     children = [
         Child("The web server", web, socket=data.socket("web"), has_children=True),
         Child("The socket server", sockets, socket=data.socket("sockets")),
-        Child("The worker", [*worker, "default"]),
-        Child("The worker for long jobs", [*worker, "long"]),
-        Child("The worker for calls to other servers", [*worker, "outside"]),
-        Child("The scheduler", [*DJANGO, "run_scheduler"]),
+        Child("The worker", processes.worker("default")),
+        Child("The worker for long jobs", processes.worker("long")),
+        Child("The worker for calls to other servers", processes.worker("outside")),
+        Child("The scheduler", processes.scheduler()),
     ]
     if demo:
         children.append(Child("The demo's tweeters", [*DJANGO, "run_demo"]))

@@ -72,7 +72,7 @@ def test_a_second_start_on_the_same_data_is_refused(site):
     assert "already running" in only_line(site.run("up", "--port", free_port()))
 
 
-@pytest.mark.parametrize("child", ["granian", "daphne", "rqworker.*default", "caddy"])
+@pytest.mark.parametrize("child", ["web_server", "daphne", "rqworker.*default", "caddy"])
 def test_a_child_that_dies_is_restarted(site, child):
     pid = site.child(child)
     os.kill(pid, signal.SIGKILL)
