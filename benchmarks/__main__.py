@@ -17,6 +17,7 @@ PARTS = (
     "search",
     "ten-times",
     "fan-out",
+    "shards",
     "sockets",
     "plans",
     "celebrity",
@@ -52,6 +53,7 @@ def main() -> None:
         request_costs,
         results,
         search,
+        shards,
         suggestions,
         top,
     )
@@ -65,6 +67,7 @@ def main() -> None:
         "search": search.costs,
         "ten-times": request_costs.with_ten_times_the_tweets,
         "fan-out": delivery.fan_out,
+        "shards": shards.spread,
         "sockets": delivery.sockets,
         "plans": plans.compare,
         "celebrity": delivery.celebrity,

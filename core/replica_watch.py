@@ -1,4 +1,4 @@
-"""How far each replica has got. Each process watches for itself, so no request waits to find out."""
+"""How far each replica has got. Each process watches, so that no request waits to find out."""
 
 import logging
 import os

@@ -7,7 +7,7 @@ import environ
 
 OPTIONS = {
     "connect_timeout": 3,
-    # Give up on a machine that has vanished in about ten seconds, and not the kernel's quarter hour.
+    # Give up on a machine that has vanished in ten seconds, and not the kernel's quarter hour.
     "keepalives_idle": 5,
     "keepalives_interval": 2,
     "tcp_user_timeout": 10_000,

@@ -53,7 +53,7 @@ def _check_named_stores() -> None:
     for variable, find_fault in (
         ("DATABASE_URL", _postgres_fault),
         ("REDIS_URL", _redis_fault),
-        ("TIMELINE_REDIS_URL", _redis_fault),
+        ("TIMELINE_REDIS_URL", _cluster_fault),
     ):
         if (url := os.environ.get(variable)) and (fault := find_fault(url)):
             raise LaunchError(f"cannot reach the database at {variable}: {fault}")
@@ -68,6 +68,12 @@ def _postgres_fault(url: str) -> str | None:
     except psycopg.OperationalError as error:
         return str(error).splitlines()[0]
     return None
+
+
+def _cluster_fault(urls: str) -> str | None:
+    """One node that answers is enough to find the rest."""
+    faults = [_redis_fault(url) for url in urls.split(",")]
+    return faults[0] if all(faults) else None
 
 
 def _redis_fault(url: str) -> str | None:

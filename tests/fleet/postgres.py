@@ -71,7 +71,7 @@ class Postgres:
         eventually(lambda: self.sql("SELECT pg_last_wal_replay_lsn() >= %s", position)[0][0])
 
     def crash(self):
-        """Without a checkpoint or a goodbye. SIGKILL would leave its backends to notice by and by."""
+        """With no checkpoint. SIGKILL would leave its backends to notice by and by."""
         self.child.process.send_signal(signal.SIGQUIT)
         self.child.process.wait()
 

@@ -1,9 +1,11 @@
 """A site of many processes. The drill comes last, as it leaves the site without a replica."""
 
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 import pytest
 
+from core.ids import first_id_at
 from tests.fleet.servers import Servers
 from tests.fleet.site import Fleet, call
 from tests.real_site import eventually
@@ -122,9 +124,11 @@ def test_search_finds_ones_own_at_once_and_never_a_deleted_tweet(fleet):
 
 def test_rebuilds_deep_pages_and_training_are_read_on_the_replica(fleet):
     ana, token = fleet.people["ana"]
-    fleet.primary.sql(f"""
-        INSERT INTO tweets_tweet (id, author_id, conversation_id, text, visibility)
-        SELECT n << 20, {ana}, n << 20, 'old', 'public' FROM generate_series(1, 120::bigint) n""")
+    file = fleet.servers.folder / "old.csv"
+    rows = [f"{n},ana,2020-01-01T00:{n // 60:02}:{n % 60:02}Z,old\n" for n in range(120)]
+    file.write_text("id,author,created_at,text\n" + "".join(rows))
+    fleet.manage("import_tweets", file)
+    deep = first_id_at(datetime(2020, 1, 1, 0, 0, 5, tzinfo=UTC))
     profile = f"v1/accounts/{ana}/statuses"
 
     def rebuilds():
@@ -135,7 +139,7 @@ def test_rebuilds_deep_pages_and_training_are_read_on_the_replica(fleet):
     with statements_on_the_replica(fleet) as seen:
         eventually(rebuilds)
         assert "judged" not in seen()
-        eventually(lambda: fleet.api(token, f"{profile}?max_id={5 << 20}") and "judged" in seen())
+        eventually(lambda: fleet.api(token, f"{profile}?max_id={deep}") and "judged" in seen())
         fleet.manage("run_task", "train_ranker", "rank_accounts")
         assert "recommendations_impression" in seen()
         assert "int8send(follower_id)" in seen()

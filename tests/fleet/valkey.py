@@ -75,7 +75,7 @@ class ValkeyCluster:
         return [node for node in self.nodes if node.child.is_running()]
 
     def is_whole(self):
-        """Do the running nodes agree on a running primary for each slot, and are replicas in sync?"""
+        """Do the nodes agree on a running primary for each slot, and are replicas in sync?"""
         if not all(node.answers() for node in self.running):
             return False
         maps = [self._slots(node) for node in self.running]
@@ -126,7 +126,7 @@ class ValkeyCluster:
         eventually(self.is_whole)
 
     def move_further(self, key):
-        """One of three steps that take the key's slot to another node: open, copy one key, close."""
+        """One of three steps that move the key's slot to another node: open, one key, close."""
         slot = key_slot(key.encode())
         if slot not in self._moves:
             self._moves[slot] = self._move(slot, self.owner_of(key))

@@ -39,7 +39,7 @@ def test_no_key_is_touched_by_everyones_reads(on_cluster, ana, ben):
             if node.replication["role"] == "master":
                 node.client.flushall()
         home(person)
-        touched.update({name for node in on_cluster.nodes[:3] for name in node.client.keys()})
+        touched.update({name for node in on_cluster.nodes[:3] for name in node.client.keys("*")})
     assert any(":rate:" in name for name in touched)
     assert max(touched.values()) == 1
     assert not queue_store().keys(f"{lists.key('rate')}:requests:*")
