@@ -11,9 +11,7 @@ from django.shortcuts import redirect
 from core import images
 from core.errors import Refused
 from core.large_admin import LargeAdmin, M
-from core.models import Event, Site
-
-LOGO_SIZE = (256, 256)
+from core.models import LOGO_SIZE, Event, Site
 
 
 class SiteForm(forms.ModelForm[Site]):

@@ -3,6 +3,8 @@ from django.db.models.functions import Now
 
 from core import db
 
+LOGO_SIZE = (256, 256)
+
 
 class Site(models.Model):
     """What the admin says about this site. There is one row at most."""

@@ -10,6 +10,7 @@ from accounts.actions.relations import lock_accounts
 from accounts.models import USERNAME_TAKEN, Account, FormerUsername, User
 from core.errors import Refused
 from core.ids import NextId, time_of
+from core.times import in_words
 
 BETWEEN_CHANGES = timedelta(days=30)
 
@@ -37,7 +38,7 @@ def _rename(account: Account, username: str) -> None:
     if moment := next_change_at(account):
         raise Refused(
             f"A username can change once in {BETWEEN_CHANGES.days} days. "
-            f"Yours can change again on {moment.day} {moment:%B %Y}, at {moment:%H:%M} UTC.",
+            f"Yours can change again on {in_words(moment)}.",
             field="username",
         )
     # The user first, as at sign-up, so that the two cannot wait for each other.

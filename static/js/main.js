@@ -1,8 +1,10 @@
 // Every page works without JavaScript. These modules only spare it the reloads.
 import "./actions.js";
 import "./badge.js";
+import "./completion.js";
 import "./composer.js";
 import "./feed.js";
+import "./keys.js";
 import "./live.js";
 import "./next-page.js";
 import "./seen.js";
@@ -10,3 +12,4 @@ import "./tray.js";
 import "./trends.js";
 import "./viewer.js";
 import "./why.js";
+import "./zone.js";

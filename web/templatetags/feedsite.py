@@ -10,12 +10,14 @@ from django import template
 from django.http import HttpRequest
 from django.templatetags.static import static
 from django.utils import timezone
+from django.utils.dates import MONTHS_3
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from lucide.templatetags.lucide import lucide
 
 from accounts.models import Account
 from core.models import Site
+from core.times import in_words
 from tweets.text import to_html
 
 register = template.Library()
@@ -41,6 +43,7 @@ STYLES = (
     "links",
     "search",
     "explore",
+    "keys",
 )
 
 
@@ -50,7 +53,8 @@ def styles_and_script() -> SafeString:
     """Made once, as finding each file's hashed name costs more than a card does."""
     link = '<link rel="stylesheet" href="{}">'
     styles = format_html_join("", link, ([static(f"css/{name}.css")] for name in STYLES))
-    return format_html('{}<script type="module" src="{}"></script>', styles, static("js/main.js"))
+    rest = '{}<script type="module" src="{}"></script><link rel="apple-touch-icon" href="{}">'
+    return format_html(rest, styles, static("js/main.js"), static("images/icon-192.png"))
 
 
 @register.simple_tag
@@ -138,8 +142,16 @@ def age(moment: datetime, now: datetime | None = None) -> str:
         return f"{minutes}m" if minutes > 0 else "now"
     if minutes < 24 * 60:
         return f"{minutes // 60}h"
-    day = f"{moment.day} {moment:%b}"
+    moment = timezone.localtime(moment)
+    day = f"{moment.day} {MONTHS_3[moment.month].title()}"
     return day if moment.year == now.year else f"{day} {moment.year}"
+
+
+@register.filter
+def exact(moment: datetime) -> SafeString:
+    return format_html(
+        '<time datetime="{}" data-exact>{}</time>', moment.isoformat(), in_words(moment)
+    )
 
 
 @register.filter

@@ -12,6 +12,7 @@ from accounts.muted_words import actions, queries
 from accounts.muted_words.actions import WordChange
 from accounts.muted_words.models import Place, WordFilter
 from core.errors import Refused
+from core.times import in_words
 from web.visitors import for_members
 
 LIST = "/settings/words"
@@ -68,7 +69,7 @@ class FilterForm(forms.Form):
         if stored:
             initial |= {"title": stored.title, "action": stored.action, "places": stored.places}
             if end := stored.expires_at:
-                ends.insert(0, ("", f"{end.day} {end:%B %Y, %H:%M} UTC"))
+                ends.insert(0, ("", in_words(end)))
         super().__init__(data, initial=initial)
         self.fields["expires_in"].choices = ends  # type: ignore[attr-defined]
         self.fields["free_tweets"].label = f"Let go of its single tweets ({len(self.tweets)})"

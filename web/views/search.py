@@ -16,10 +16,11 @@ from tweets.queries import tweet_of
 from tweets.text import tag_path
 from web import cards
 from web.paging import render_piece
-from web.visitors import for_readers, is_scripted
+from web.visitors import for_members, for_readers, is_scripted
 
 TABS = {"latest": "Latest", "top": "Top", "people": "People", "hashtags": "Hashtags"}
 PEOPLE_ABOVE_TWEETS = 3
+COMPLETIONS = 5
 
 Context = dict[str, Any]
 
@@ -54,6 +55,20 @@ def search(request: HttpRequest, viewer: Account | None) -> HttpResponse:
     if is_scripted(request):
         return render_piece(request, "search/items.html", context)
     return render(request, "search/page.html", context, status=status)
+
+
+@require_safe
+@for_members
+def complete(request: HttpRequest, viewer: Account) -> HttpResponse:
+    """What a mention or a hashtag that is being typed may become."""
+    word = request.GET.get("q", "")
+    parsing.check(word)
+    context: Context = {}
+    if word.startswith("@"):
+        context["accounts"] = people.find(viewer=viewer, text=word, limit=COMPLETIONS)
+    else:
+        context["tags"] = hashtags.find(viewer=viewer, text=word, limit=COMPLETIONS)
+    return render_piece(request, "tweets/completions.html", context)
 
 
 def _address(text: str, tab: str, **place: object) -> str:

@@ -1,6 +1,8 @@
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.templatetags.static import static
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from accounts.actions.membership import INVITE_SPENT
@@ -11,7 +13,8 @@ from core.paging import Window
 from timelines import queries as timelines
 from web import cards
 from web.auth import INVITE_KEY
-from web.visitors import for_members, site_of, viewer_of
+from web.paging import render_piece
+from web.visitors import for_members, is_scripted, site_of, viewer_of
 
 TWEETS_ON_THE_LANDING_PAGE = 4
 
@@ -34,6 +37,45 @@ def about(request: HttpRequest) -> HttpResponse:
 @require_safe
 def privacy(request: HttpRequest) -> HttpResponse:
     return render(request, "site/privacy.html")
+
+
+@require_safe
+def keys(request: HttpRequest) -> HttpResponse:
+    if is_scripted(request):
+        return render_piece(request, "site/keys_dialog.html", {})
+    return render(request, "site/keys.html")
+
+
+@require_safe
+@cache_control(public=True, max_age=3600)
+def manifest(request: HttpRequest) -> HttpResponse:
+    """Lets a browser install the site as an app."""
+    site = site_of(request)
+    icons = [
+        {
+            "src": static(f"images/icon-{side}.png"),
+            "sizes": f"{side}x{side}",
+            "purpose": "any maskable",
+        }
+        for side in (192, 512)
+    ]
+    if site.logo:
+        icons = [{"src": site.logo.url, "sizes": "{}x{}".format(*LOGO_SIZE)}]
+    app = {
+        "id": "/",
+        "name": site.name,
+        "description": site.tagline,
+        "start_url": "/",
+        "display": "standalone",
+        "background_color": "#f6f4ee",
+        "theme_color": "#fffefb",
+        "icons": icons,
+        "shortcuts": [
+            {"name": _("Write a tweet"), "url": "/compose"},
+            {"name": _("Notifications"), "url": "/notifications"},
+        ],
+    }
+    return JsonResponse(app, content_type="application/manifest+json")
 
 
 @require_safe
