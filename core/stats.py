@@ -1,39 +1,125 @@
-"""Counters for the admin's dashboard. A process adds them up, and sends them once a second."""
+"""Figures for the admin's dashboard and for Prometheus, added up over every process.
 
+A process counts in its own memory, and a thread sends that to the queue store once a second, so no
+request waits for Redis. Names come from the code, never from a request, which keeps them few.
+"""
+
+import secrets
 import threading
 import time
-from collections import Counter
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
-from redis import RedisError
+import redis
 
 from core.redis import key, queue_store
 
 MINUTES_KEPT = 15
+TOTALS, LEVELS = "stats:totals", "stats:levels"
+TOTALS_KEPT_SECONDS = 7 * 24 * 3600  # after the last count
+# A level is sent again this often, and that of a process which has died is then soon left out.
+LEVEL_RENEWED_SECONDS = 5
+LEVEL_LASTS_SECONDS = 20
 
 _lock = threading.Lock()
+_sending = threading.Lock()
 _unsent: Counter[str] = Counter()
-_sent_at = 0.0
+_observed: Counter[tuple[str, float | str]] = Counter()
+_sender: threading.Thread | None = None
+_readings: dict[str, Callable[[], int]] = {}
+_levels_sent: set[str] = set()
+_levels_sent_at = 0.0
+_process = secrets.token_hex(8)
 
 
 def count(name: str, amount: int = 1) -> None:
     with _lock:
         _unsent[name] += amount
-    if time.monotonic() > _sent_at + 1:
+    if not _sender:
+        _start()
+
+
+def observe(name: str, seconds: float, buckets: Sequence[float]) -> None:
+    """Add to a histogram."""
+    place = bisect_left(buckets, seconds)
+    with _lock:
+        _observed[name, buckets[place] if place < len(buckets) else "more"] += 1
+        _observed[name, "microseconds"] += int(seconds * 1e6)
+    if not _sender:
+        _start()
+
+
+def watch(name: str, read: Callable[[], int]) -> None:
+    """Keep reporting how many of something this process holds. Another thread calls `read`."""
+    _readings[name] = read
+    _start()
+
+
+def _start() -> None:
+    global _sender
+    with _lock:
+        if not _sender:
+            # No daemon, so that a process which is stopped sends its last counts.
+            _sender = threading.Thread(target=_keep_sending, name="stats", daemon=False)
+            _sender.start()
+
+
+def _keep_sending() -> None:
+    while threading.main_thread().is_alive():
+        time.sleep(1)
         send()
 
 
 def send() -> None:
-    global _sent_at
+    with _sending, suppress(redis.RedisError):
+        _send_counts()
+        _send_levels()
+
+
+def _send_counts() -> None:
     with _lock:
-        counts, _sent_at = dict(_unsent), time.monotonic()
+        counts, observed = _unsent.copy(), _observed.copy()
         _unsent.clear()
-    minute = _key(0)
-    with suppress(RedisError), queue_store().pipeline(transaction=False) as pipeline:
-        for name, amount in counts.items():
-            pipeline.hincrby(minute, name, amount)
-        pipeline.expire(minute, MINUTES_KEPT * 60)
+        _observed.clear()
+    if not (counts or observed):
+        return
+    minute, totals = _minute_key(0), key(TOTALS)
+    # One transaction, so that nobody reads half of a histogram.
+    pipeline = queue_store().pipeline()
+    for name, amount in counts.items():
+        pipeline.hincrby(minute, name, amount)
+        pipeline.hincrby(totals, name, amount)
+    for (name, part), amount in observed.items():
+        pipeline.hincrby(totals, f"{name}|{part}", amount)
+    pipeline.expire(minute, MINUTES_KEPT * 60)
+    pipeline.expire(totals, TOTALS_KEPT_SECONDS)
+    try:
         pipeline.execute()
+    except redis.ConnectionError:
+        with _lock:  # the errors of an outage are the counts that are most wanted
+            _unsent.update(counts)
+            _observed.update(observed)
+
+
+def _send_levels() -> None:
+    global _levels_sent, _levels_sent_at
+    now = time.time()
+    read = {name: read() for name, read in list(_readings.items())}
+    levels = {f"{_process} {level} {name}" for name, level in read.items() if level}
+    if levels == _levels_sent and (not levels or now < _levels_sent_at + LEVEL_RENEWED_SECONDS):
+        return
+    pipeline = queue_store().pipeline()
+    for level in _levels_sent:
+        pipeline.zrem(key(LEVELS), level)
+    for level in levels:
+        pipeline.zadd(key(LEVELS), {level: now})
+    pipeline.zremrangebyscore(key(LEVELS), 0, now - LEVEL_LASTS_SECONDS)
+    pipeline.expire(key(LEVELS), LEVEL_LASTS_SECONDS)
+    pipeline.execute()
+    _levels_sent, _levels_sent_at = levels, now
 
 
 def recent() -> Counter[str]:
@@ -41,7 +127,7 @@ def recent() -> Counter[str]:
     send()
     with queue_store().pipeline(transaction=False) as pipeline:
         for minutes_ago in range(MINUTES_KEPT):
-            pipeline.hgetall(_key(minutes_ago))
+            pipeline.hgetall(_minute_key(minutes_ago))
         minutes = pipeline.execute()
     totals: Counter[str] = Counter()
     for counts in minutes:
@@ -49,5 +135,28 @@ def recent() -> Counter[str]:
     return totals
 
 
-def _key(minutes_ago: int) -> str:
+def totals() -> tuple[Counter[str], dict[str, Counter[str]]]:
+    """Every process's counts, and the parts of its histograms, since the store was last empty."""
+    send()
+    stored: Any = queue_store().hgetall(key(TOTALS))
+    counts: Counter[str] = Counter()
+    histograms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for field, amount in stored.items():
+        name, is_part, part = field.decode().rpartition("|")
+        (histograms[name] if is_part else counts)[part] = int(amount)
+    return counts, histograms
+
+
+def levels() -> Counter[str]:
+    """What the living processes hold between them."""
+    since = time.time() - LEVEL_LASTS_SECONDS
+    stored: Any = queue_store().zrangebyscore(key(LEVELS), since, "inf")
+    held: Counter[str] = Counter()
+    for member in stored:
+        _, level, name = member.decode().split(" ", 2)
+        held[name] += int(level)
+    return held
+
+
+def _minute_key(minutes_ago: int) -> str:
     return key(f"stats:{int(time.time()) // 60 - minutes_ago}")

@@ -1,0 +1,132 @@
+"""The whole site's figures, as Prometheus reads them. Any web process gives the same answer."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import accumulate
+from typing import Any
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
+from prometheus_client.registry import Collector
+from redis import RedisError
+
+from core import db, stats
+from core.errors import OUTAGES
+from core.events import handlers
+from core.models import Lane
+from core.request_log import SECONDS_BUCKETS
+from timelines.fan_out import DELIVERY_MS_BUCKETS
+
+CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
+
+
+def as_text() -> bytes:
+    return generate_latest(_Site())
+
+
+class _Site(Collector):
+    def collect(self) -> Iterator[Metric]:
+        """A store that is down takes only its own figures away."""
+        sources: dict[str, Callable[[], Iterator[Metric]]] = {
+            "database": _from_database,
+            "queue": _from_redis,
+        }
+        answers = dict.fromkeys(sources, 0)
+        for name, source in sources.items():
+            try:
+                yield from source()
+            except (*OUTAGES, RedisError):
+                continue
+            answers[name] = 1
+        yield _gauge("store_up", "Whether it gave its figures.", "store", answers)
+
+
+def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"feedsite_{name}", meaning, labels=[label])
+    for of, value in values.items():
+        family.add_metric([of], value)
+    return family
+
+
+def _counter(name: str, meaning: str, labels: list[str], values: Mapping[Any, int]) -> Metric:
+    family = CounterMetricFamily(f"feedsite_{name}", meaning, labels=labels)
+    for of, value in sorted(values.items()):
+        family.add_metric(of, value)
+    return family
+
+
+# A lease or a back-off puts `due_at` in the future, so lag is time spent waiting for a worker.
+EVENTS = """
+SELECT lane, handler, count(due_at), count(*) - count(due_at),
+       greatest(0, extract(epoch FROM statement_timestamp() - min(due_at)))::float
+FROM core_event GROUP BY lane, handler
+"""
+
+
+def _from_database() -> Iterator[Metric]:
+    waiting = {lane.name.lower(): 0 for lane in Lane}
+    lag = dict.fromkeys(waiting, 0.0)
+    failed = Counter(dict.fromkeys(sorted(handlers), 0))
+    for number, handler, unfinished, given_up, seconds in db.rows(EVENTS):
+        lane = Lane(number).name.lower()
+        waiting[lane] += unfinished
+        lag[lane] = max(lag[lane], seconds)
+        failed[handler] += given_up
+    yield _gauge("queue_events", "Events that are waiting or running.", "lane", waiting)
+    yield _gauge("queue_lag_seconds", "How long the oldest event has been due.", "lane", lag)
+    yield _gauge("failed_events", "Events that have failed for good.", "handler", failed)
+
+
+def _from_redis() -> Iterator[Metric]:
+    (counts, histograms), levels = stats.totals(), stats.levels()
+    yield from _requests(histograms)
+    yield _delivery(counts)
+    lookups = {
+        (cache, result): counts[f"{cache} {results}"]
+        for cache in ("list", "fragment")
+        for result, results in (("hit", "hits"), ("miss", "misses"))
+    }
+    yield _counter("cache_lookups", "Looks in the timelines store.", ["cache", "result"], lookups)
+    failures = {(name,): counts[f"failures of {name}"] for name in handlers}
+    yield _counter("event_failures", "Attempts at an event that failed.", ["handler"], failures)
+    sockets = {client: levels[f"{client} sockets"] for client in ("page", "app")}
+    yield _gauge("sockets", "Open websockets and event streams.", "client", sockets)
+
+
+def _requests(histograms: Mapping[str, Counter[str]]) -> Iterator[Metric]:
+    answers: dict[tuple[str, str, str], int] = {}
+    times: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for name, parts in histograms.items():
+        kind, *labels = name.split(" ", 3)
+        if kind == "request":
+            method, status, route = labels
+            answers[method, route, status] = parts.total() - parts["microseconds"]
+            times[method, route].update(parts)
+    yield _counter("requests", "Requests answered.", ["method", "route", "status"], answers)
+
+    family = HistogramMetricFamily(
+        "feedsite_request_duration_seconds", "Time to answer.", labels=["method", "route"]
+    )
+    for of, parts in sorted(times.items()):
+        within = (parts[str(bucket)] for bucket in (*SECONDS_BUCKETS, "more"))
+        family.add_metric(of, _cumulative(SECONDS_BUCKETS, within), parts["microseconds"] / 1e6)
+    yield family
+
+
+def _delivery(counts: Counter[str]) -> Metric:
+    within = (counts[f"delivered within {bucket}"] for bucket in (*DELIVERY_MS_BUCKETS, "more"))
+    return HistogramMetricFamily(
+        "feedsite_delivery_duration_seconds",
+        "Time from a tweet's posting to the end of its fan-out.",
+        buckets=_cumulative([ms / 1000 for ms in DELIVERY_MS_BUCKETS], within),
+        sum_value=counts["delivery ms"] / 1000,
+    )
+
+
+def _cumulative(limits: Iterable[float], within: Iterable[int]) -> list[tuple[str, float]]:
+    return list(zip([*map(str, limits), "+Inf"], accumulate(within), strict=True))
