@@ -12,8 +12,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models.fields.files import FieldFile
 
-from core import confined
-from core.errors import Refused
+from core import confined, media_store
+from core.errors import MediaStoreDown, Refused
 from core.file_limits import PICTURE_BYTES, PICTURE_TOO_LARGE
 
 SECONDS_TO_READ = 30
@@ -50,8 +50,17 @@ def reencode(
 
 def replace(old: FieldFile, picture: bytes | None) -> str:
     """Store a picture under a name that cannot be guessed, and drop the old one on commit."""
+    name = ""
+    if picture is not None:  # first, as the store may be down
+        name = default_storage.save(f"public/{secrets.token_hex(16)}.webp", ContentFile(picture))
     if old_name := old.name:
-        transaction.on_commit(lambda: default_storage.delete(old_name), robust=True)
-    if picture is None:
-        return ""
-    return default_storage.save(f"public/{secrets.token_hex(16)}.webp", ContentFile(picture))
+        transaction.on_commit(lambda: _delete(old_name), robust=True)
+    return name
+
+
+def _delete(name: str) -> None:
+    """At once if it can be, since its address works for as long as the file is there."""
+    try:
+        default_storage.delete(name)
+    except MediaStoreDown:
+        media_store.drop(name)

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
+from urllib.parse import parse_qsl, urlsplit
 
 from django.core.files.storage import FileSystemStorage, default_storage, storages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.utils.crypto import constant_time_compare
 
 from core.errors import NotFound
+from core.media_store import RemoteStorage
 
 TYPES = {".webp": "image/webp", ".mp4": "video/mp4"}
 CHUNK = 256 * 1024
@@ -16,9 +19,12 @@ _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
 
 def file_response(request: HttpRequest, name: str) -> HttpResponseBase:
     response: HttpResponseBase
-    if "X-Sends-Files" in request.headers and isinstance(storages["default"], FileSystemStorage):
-        # Caddy takes over, so that a slow download holds no web thread.
+    storage = storages["default"]
+    # Caddy takes over, so that a slow download holds no web thread.
+    if "X-Sends-Files" in request.headers and isinstance(storage, FileSystemStorage):
         response = HttpResponse(headers={"X-Accel-Redirect": f"/{name}"})
+    elif isinstance(storage, RemoteStorage) and _is_from_our_proxy(request, storage):
+        response = _fetch_from(storage.signed_url(name, method=str(request.method)))
     else:
         response = _streamed(request, name)
     response["Content-Type"] = TYPES[PurePosixPath(name).suffix]
@@ -26,6 +32,23 @@ def file_response(request: HttpRequest, name: str) -> HttpResponseBase:
     response["Cache-Control"] = "private, max-age=3600"
     response["Access-Control-Allow-Origin"] = "*"  # apps that run in a browser draw on it
     return response
+
+
+def _is_from_our_proxy(request: HttpRequest, storage: RemoteStorage) -> bool:
+    return constant_time_compare(request.headers.get("X-Fetches-Files", ""), storage.access_key)
+
+
+def _fetch_from(signed_url: str) -> HttpResponse:
+    """In the pieces that feedsite/launcher/media.caddy reads."""
+    url = urlsplit(signed_url)
+    usual_port = "" if url.port else ":443" if url.scheme == "https" else ":80"
+    where = {
+        "X-Store-Scheme": url.scheme,
+        "X-Store-Address": url.netloc + usual_port,
+        "X-Store-Host": url.netloc,
+        "X-Store-Path": url.path,
+    }
+    return HttpResponse(headers=where | dict(parse_qsl(url.query)))
 
 
 def _streamed(request: HttpRequest, name: str) -> HttpResponseBase:
@@ -57,7 +80,10 @@ def _asked_range(header: str, size: int) -> range | None:
 
 
 def _chunks(name: str, part: range) -> Iterator[bytes]:
-    with default_storage.open(name) as file:
+    if isinstance(storage := storages["default"], RemoteStorage):
+        yield from storage.read(name, part)  # opening it would fetch the whole of it
+        return
+    with storage.open(name) as file:
         file.seek(part.start)
         for start in part[::CHUNK]:
             yield file.read(min(CHUNK, part.stop - start))

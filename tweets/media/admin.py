@@ -40,7 +40,7 @@ class AttachmentAdmin(SearchedByUsername[Attachment]):
         if not _is_shown(attachment):
             return NOT_SHOWN
         link = '<a href="{}"><img src="{}" alt="Open it" height="64" loading="lazy"></a>'
-        return format_html(link, *links_to(attachment.item, attachment.tweet))
+        return format_html(link, *links_to(attachment.item, attachment.tweet, may_last=False))
 
     @admin.display
     def alt_text(self, attachment: Attachment) -> str:

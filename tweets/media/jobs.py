@@ -1,6 +1,5 @@
 from datetime import timedelta
 
-from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from core.events import handles
@@ -17,13 +16,6 @@ SWEPT_AT_ONCE = 50  # their files are deleted within one lease
 def convert_video(events: list[Event]) -> None:
     for event in events:
         uploading.convert(event.subject_id)
-
-
-@handles(storing.FILES_DROPPED, name="media.delete_files")
-def delete_files(events: list[Event]) -> None:
-    for event in events:
-        for name in event.payload["names"]:
-            default_storage.delete(name)
 
 
 @periodic(every=timedelta(hours=1))

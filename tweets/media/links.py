@@ -29,10 +29,11 @@ class Links(NamedTuple):
     preview: str
 
 
-def links_to(item: Item, tweet: Tweet | None) -> Links:
+def links_to(item: Item, tweet: Tweet | None, *, may_last: bool = True) -> Links:
     """Paths, for someone who may see the tweet, or who owns an attachment that has none."""
     is_restricted = bool(tweet and tweet.restriction)
-    if tweet and tweet.visibility == "public" and not is_restricted:
+    is_public = tweet and tweet.visibility == "public" and not is_restricted
+    if may_last and tweet and is_public and not tweet.is_for_members:
         expires = NEVER
     else:
         expires = (int(time.time() + SHORTEST_LIFE) // STEP + 1) * STEP
@@ -55,6 +56,7 @@ FROM tweets_attachment attachment
 JOIN accounts_account owner ON owner.id = attachment.owner_id
 LEFT JOIN tweets_tweet tweet ON tweet.id = attachment.tweet_id
 WHERE attachment.id = %(id)s AND owner.suspended_at IS NULL AND tweet.deleted_at IS NULL
+  AND (%(expires)s OR NOT EXISTS (SELECT FROM core_site WHERE members_only))
 """
 
 
@@ -62,7 +64,8 @@ def stored_name(*, id: int, expires: int, signature: str, name: str) -> str:
     """The file that a URL opens. Every refusal is the same 404."""
     if expires != NEVER and expires < time.time():
         raise NotFound
-    for key, kind, state, file, preview, is_restricted in db.rows(FIND, {"id": id}):
+    found = db.rows(FIND, {"id": id, "expires": expires != NEVER})
+    for key, kind, state, file, preview, is_restricted in found:
         genuine = (_signature(key, expires, made_so) for made_so in {True, is_restricted})
         if any(hmac.compare_digest(one.encode(), signature.encode()) for one in genuine):
             if name == PREVIEW:

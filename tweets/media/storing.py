@@ -9,11 +9,9 @@ from django.db import transaction
 from django.db.models import F, QuerySet, Sum
 
 from core.errors import Refused
-from core.events import emit
 from core.file_limits import MB
+from core.media_store import drop
 from tweets.media.models import Attachment, new_key
-
-FILES_DROPPED = "media.files_dropped"
 
 
 def new_name(extension: str) -> str:
@@ -24,12 +22,6 @@ def new_name(extension: str) -> str:
 def save(name: str, path: Path) -> None:
     with path.open("rb") as file:
         default_storage.save(name, File(file))
-
-
-def drop(*names: str) -> None:
-    """Delete files by a job, so only if this transaction commits, and then without fail."""
-    if wanted := [name for name in names if name]:
-        emit(FILES_DROPPED, payload={"names": wanted})
 
 
 @transaction.atomic

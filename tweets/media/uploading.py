@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import Account
-from core import confined, file_limits, images
-from core.errors import NotFound, Refused
+from core import confined, file_limits, images, media_store
+from core.errors import MediaStoreDown, NotFound, Refused
 from core.events import emit
 from core.models import Lane
 from core.ratelimits import Rate
@@ -128,11 +128,13 @@ def convert(id: int) -> None:
             storing.check_quota(attachment.owner_id, adding=size - attachment.file_bytes)
             storing.save(name, made)
         outcome = {"state": State.READY, "file": name, "file_bytes": size}
+    except MediaStoreDown:
+        raise  # no fault of the video, which waits
     except Refused as refusal:
         outcome = {"state": State.FAILED, "error": refusal.message, "file": "", "file_bytes": 0}
     with transaction.atomic():
         # Meanwhile its owner may have deleted it, or another worker finished it.
-        storing.drop(attachment.file if waiting.update(**outcome) else name)
+        media_store.drop(attachment.file if waiting.update(**outcome) else name)
 
 
 def get_own(*, owner: Account, id: int) -> Attachment:
@@ -169,7 +171,7 @@ def change(
         before = own.select_for_update().first()
         own.update(**values)
         if thumbnail:
-            storing.drop(before.preview if before else values["preview"])
+            media_store.drop(before.preview if before else values["preview"])
     return get_own(owner=owner, id=id)
 
 

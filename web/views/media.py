@@ -1,3 +1,5 @@
+import re
+
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotFound
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -10,6 +12,8 @@ from web.paging import render_piece
 from web.tray import tile_of
 from web.visitors import for_members
 
+PUBLIC_NAME = re.compile(r"[0-9a-f]{32}\.webp")
+
 
 @require_safe
 def file(
@@ -20,8 +24,25 @@ def file(
         stored = links.stored_name(id=id, expires=expires, signature=signature, name=name)
         return file_response(request, stored)
     except NotFound:
-        # Not the site's page for it, which would be rendered for every dead picture.
-        return HttpResponseNotFound("This file is not there.", content_type="text/plain")
+        return _not_there()
+
+
+@require_safe
+def public_file(request: HttpRequest, path: str) -> HttpResponseBase:
+    """An avatar, a header, the logo or a preview's picture. A changed one gets a new name."""
+    if not PUBLIC_NAME.fullmatch(path):
+        return _not_there()
+    try:
+        response = file_response(request, f"public/{path}")
+    except NotFound:
+        return _not_there()
+    response["Cache-Control"] = "public, max-age=31536000, immutable"
+    return response
+
+
+def _not_there() -> HttpResponse:
+    # Not the site's page for it, which would be rendered for every dead picture.
+    return HttpResponseNotFound("This file is not there.", content_type="text/plain")
 
 
 @require_POST
