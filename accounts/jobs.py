@@ -1,14 +1,17 @@
 from datetime import timedelta
 
-from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session
+from django.db.models import Exists, OuterRef
 from django.db.models.functions import Now
 
 from accounts.actions.membership import ACCESS_ENDED
-from accounts.models import Invite, Mute
-from accounts.oauth.server import prune_codes
+from accounts.models import Invite, Mute, Token
+from accounts.oauth.models import App, AuthorizationCode
+from accounts.oauth.server import CODES_LAST
 from core import live
 from core.events import handles
 from core.models import Event
+from core.pruning import prune
 from core.tasks import periodic
 
 
@@ -19,18 +22,29 @@ def close_sockets(events: list[Event]) -> None:
 
 @periodic(every=timedelta(days=1))
 def prune_sessions() -> None:
-    SessionStore.clear_expired()
+    prune(Session.objects.filter(expire_date__lt=Now()))
 
 
 @periodic(every=timedelta(days=1))
 def prune_invites() -> None:
-    Invite.objects.filter(expires_at__lt=Now() - timedelta(days=30)).delete()
+    prune(Invite.objects.filter(expires_at__lt=Now() - timedelta(days=30)))
 
 
 @periodic(every=timedelta(days=1))
 def prune_mutes() -> None:
     """Not at once: a stored Top feed learns from the row that its mute has ended."""
-    Mute.objects.filter(expires_at__lt=Now() - timedelta(days=1)).delete()
+    prune(Mute.objects.filter(expires_at__lt=Now() - timedelta(days=1)))
 
 
-periodic(every=timedelta(days=1))(prune_codes)
+@periodic(every=timedelta(days=1))
+def prune_codes() -> None:
+    prune(AuthorizationCode.objects.filter(created_at__lt=Now() - CODES_LAST))
+
+
+@periodic(every=timedelta(days=1))
+def prune_apps() -> None:
+    """Anyone can register one. One that has ever had a token stays: apps keep their client id."""
+    unused = App.objects.filter(was_used=False, created_at__lt=Now() - timedelta(days=30))
+    for holding in (Token, AuthorizationCode):
+        unused = unused.exclude(Exists(holding.objects.filter(app=OuterRef("pk"))))
+    prune(unused)

@@ -1,0 +1,103 @@
+"""No table and no Redis key grows without need."""
+
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.apps import apps
+from django.contrib.sessions.models import Session
+from django.db import connection
+from django.db.models.functions import Now
+from django.test.utils import CaptureQueriesContext
+
+from accounts.models import Token
+from accounts.oauth.models import App as StoredApp
+from core import pruning, runner, stats
+from core.models import Event, Lane
+from core.redis import key, queue_store, timeline_store
+from core.tasks import tasks
+from recommendations.models import Impression
+from recommendations.ranking import impressions
+from tests.apps import App
+
+LINES = Path(__file__).with_name("tables.txt").read_text().splitlines()
+BOUNDS = {line.split()[0]: line.split()[1:] for line in LINES if line and line[0] != "#"}
+LONG_AGO = Now() - timedelta(days=31)
+# There is one of each. The clicks are taken away every minute.
+KEYS_THAT_STAY = {"links:clicks", "links:edition"}
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(pruning, "AT_ONCE", 2)
+
+
+def test_every_table_states_what_bounds_it():
+    stored = [model for model in apps.get_models() if model._meta.managed and not model._meta.proxy]
+    assert set(BOUNDS) == {model._meta.label for model in stored}
+    allowed = [["made"], ["fixed"], *(["task", name] for name in tasks)]
+    allowed += [["with", table] for table in BOUNDS]
+    assert {table: bound for table, bound in BOUNDS.items() if bound not in allowed} == {}
+
+
+def test_every_redis_key_expires(ana, ben):
+    ben.follow(ana)
+    ben.home()
+    ana.tweet("#otters https://example.org/otters @ben")
+    runner.drain()
+    for path in ("/home", "/@ana", "/explore", "/notifications", "/api/v2/instance"):
+        ben.page(path)
+    ben.get("timelines/top"), ben.get("suggestions"), stats.send()
+    lives = {
+        name.decode().removeprefix(key("")): store.ttl(name)
+        for store in (queue_store(), timeline_store())
+        for name in store.scan_iter(key("*"), count=1000)
+    }
+    assert {"home", "fragment", "rate", "stats"} <= {name.partition(":")[0] for name in lives}
+    assert {name for name, seconds in lives.items() if seconds == -1} <= KEYS_THAT_STAY
+
+
+def test_expired_sign_ins_go_in_batches(ana):
+    Session.objects.bulk_create(Session(f"old{number}", "", LONG_AGO) for number in range(5))
+    ana.page("/settings")
+    with CaptureQueriesContext(connection) as statements:
+        tasks["prune_sessions"].run()
+    assert sum(one["sql"].startswith('DELETE FROM "django_session"') for one in statements) == 3
+    assert Session.objects.get().pk == ana.browser.session.session_key
+
+
+def test_old_failed_events_go_unless_something_depends_on_them(db):
+    def event(handler, **fields):
+        return Event.objects.create(handler=handler, lane=Lane.OTHER, **fields)
+
+    for _ in range(3):
+        event("core.send_mail", due_at=None, created_at=LONG_AGO)
+    kept = {
+        event("core.send_mail", due_at=None),
+        event("core.send_mail", created_at=LONG_AGO),
+        event("timelines.fan_out", due_at=None, created_at=LONG_AGO),
+        event("media.delete_files", due_at=None, created_at=LONG_AGO),
+    }
+    tasks["prune_events"].run()
+    assert set(Event.objects.all()) == kept
+
+
+def test_an_app_goes_only_if_it_was_never_used(ana):
+    App(client_name="Abandoned")
+    App(client_name="Signed out").token_for(ana)
+    Token.objects.all().delete()
+    App(client_name="Signing in").code(ana)
+    StoredApp.objects.update(created_at=LONG_AGO)
+    App(client_name="New")
+    tasks["prune_apps"].run()
+    assert {app.name for app in StoredApp.objects.all()} == {"Signed out", "Signing in", "New"}
+
+
+def test_impressions_are_pruned_across_batches_of_readers_and_of_rows(ana, ben, cy):
+    most = impressions.ALWAYS_KEPT
+    for person, count in ((ana, most + 5), (ben, 3), (cy, most + 1)):
+        impressions.record(reader_id=person.account.pk, seen=dict.fromkeys(range(1, count + 1)))
+    Impression.objects.update(created_at=LONG_AGO)
+    tasks["prune_impressions"].run()
+    left = [Impression.objects.filter(reader=person.account).count() for person in (ana, ben, cy)]
+    assert left == [most, 3, most]
