@@ -34,6 +34,7 @@ def issue(*, account: Account | None, scope: str = EVERY_USER_SCOPE, app: App | 
     secret = secrets.token_urlsafe(32)
     Token.objects.create(account=account, app=app, digest=digest(secret), scope=scope)
     if app:
+        App.objects.filter(pk=app.pk, was_used=False).update(was_used=True)
         held = Token.objects.filter(account=account, app=app).order_by("-pk")
         revoke(Token.objects.filter(pk__in=held[MOST_TOKENS:]))
     return secret

@@ -32,7 +32,7 @@ class Unauthorized(Refused):
 
 
 def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
-    if isinstance(error, OUTAGES):
+    if isinstance(error, OUTAGES) and not isinstance(error, Refused):
         error = Unavailable()
     elif isinstance(error, SuspiciousOperation):  # too many fields or files, for one
         error = Malformed(str(error))

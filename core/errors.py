@@ -2,16 +2,7 @@
 
 import django.db
 import redis
-
-# A store that cannot be reached, or takes no writes: trying again later will help.
-OUTAGES = (
-    django.db.OperationalError,
-    django.db.InterfaceError,
-    redis.ConnectionError,
-    redis.TimeoutError,
-    redis.OutOfMemoryError,
-    redis.ReadOnlyError,
-)
+from django.utils.translation import gettext
 
 
 class Refused(Exception):
@@ -57,3 +48,27 @@ class Unavailable(Refused):
     def __init__(self) -> None:
         super().__init__("The site cannot reach its database. Try again in a moment.")
         self.headers["Retry-After"] = "5"
+
+
+class MediaStoreDown(Refused):
+    """A refusal, so that a form gives back what was typed; and an outage, so that a job waits."""
+
+    status = 503
+
+    def __init__(self) -> None:
+        super().__init__(
+            gettext("The site cannot reach its store of photos and video. Try again in a moment.")
+        )
+        self.headers["Retry-After"] = "5"
+
+
+# A store that cannot be reached, or takes no writes: trying again later will help.
+OUTAGES = (
+    django.db.OperationalError,
+    django.db.InterfaceError,
+    redis.ConnectionError,
+    redis.TimeoutError,
+    redis.OutOfMemoryError,
+    redis.ReadOnlyError,
+    MediaStoreDown,
+)

@@ -21,6 +21,7 @@ QUEUE_OF_LANE = {
     Lane.OTHER: "default",
     Lane.LONG: "long",
     Lane.OUTSIDE: "outside",
+    Lane.MAIL: "outside",
 }
 # How long a wake-up that no worker has taken holds back the next one.
 WAKE_SECONDS = 5

@@ -13,7 +13,7 @@ def send_later(*, to: str, subject: str, body: str, unsubscribe_url: str = "") -
     payload = {"to": to, "subject": " ".join(subject.split()), "body": body}
     if unsubscribe_url:
         payload["unsubscribe_url"] = unsubscribe_url
-    emit(MAIL_QUEUED, lane=Lane.LONG, payload=payload)
+    emit(MAIL_QUEUED, lane=Lane.MAIL, payload=payload)
 
 
 def send(event: Event) -> None:

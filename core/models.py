@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models.functions import Now
 
-from core import db
+from core import db, logs
 
 
 class Site(models.Model):
@@ -46,13 +46,14 @@ class Site(models.Model):
 
 
 class Lane(models.IntegerChoices):
-    """Workers take events in this order. The last two lanes each have a worker of their own."""
+    """Workers take events in this order. Long work has a worker of its own, as do the last two."""
 
     TWEETS = 0
     RESPONSES = 1, "Replies and retweets"
     OTHER = 2
     LONG = 3, "Long work"
     OUTSIDE = 4, "Calls to other servers"
+    MAIL = 5
 
 
 class Event(models.Model):
@@ -70,6 +71,8 @@ class Event(models.Model):
     due_at = models.DateTimeField(db_default=Now(), null=True)
     attempts = models.SmallIntegerField(default=0)
     error = models.TextField(blank=True)
+    # Of the request that caused it, if one did.
+    request_id = models.CharField(max_length=36, blank=True, default=logs.request_id, db_default="")
 
     class Meta:
         indexes = [

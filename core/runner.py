@@ -12,7 +12,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from core import db, stats
-from core.errors import OUTAGES
+from core.errors import OUTAGES, MediaStoreDown
 from core.events import QUEUE_OF_LANE, handlers, wake, wake_key
 from core.models import Event, Lane
 from core.redis import key, queue_store
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 # Each round takes some events from every lane, so the first lanes lead and none starves.
 BATCH_SIZES = {Lane.TWEETS: 100, Lane.RESPONSES: 50, Lane.OTHER: 10, Lane.LONG: 1, Lane.OUTSIDE: 50}
+BATCH_SIZES[Lane.MAIL] = 1  # a batch that fails runs again, and would send its first mails twice
 LEASES = {
     "default": timedelta(seconds=10),
     "long": timedelta(minutes=15),
@@ -28,6 +29,7 @@ LEASES = {
 }
 MOST_ATTEMPTS = 10
 OUTAGE_PAUSE = timedelta(seconds=2)
+MEDIA_OUTAGE_PAUSE = timedelta(seconds=30)  # each try may fetch a page or convert a video again
 # A job hands over to the next one this often, so that its worker can be stopped.
 JOB_SECONDS = 2
 # A round costs much the same for one event as for twenty, so let a few gather between rounds.
@@ -103,15 +105,15 @@ def _run(batch: list[Event]) -> None:
     except OUTAGES as outage:
         # Not the events' fault, so it costs them no attempt.
         logger.warning("%s waits for a store: %s", first.handler, outage)
-        Event.objects.filter(pk__in=ids).update(
-            due_at=Now() + OUTAGE_PAUSE, attempts=F("attempts") - 1
-        )
+        pause = MEDIA_OUTAGE_PAUSE if isinstance(outage, MediaStoreDown) else OUTAGE_PAUSE
+        Event.objects.filter(pk__in=ids).update(due_at=Now() + pause, attempts=F("attempts") - 1)
     except Exception:
         if len(batch) > 1:
             for event in batch:
                 _run([event])
         else:
-            logger.exception("%s failed on attempt %d", first, first.attempts)
+            cause = {"request_id": first.request_id}
+            logger.exception("%s failed on attempt %d", first, first.attempts, extra=cause)
             _record_failure(first, traceback.format_exc())
     else:
         _settle(batch, unfinished)
@@ -131,6 +133,7 @@ def _settle(batch: list[Event], unfinished: list[Event]) -> None:
 
 
 def _record_failure(event: Event, error: str) -> None:
+    stats.count(f"failures of {event.handler}")
     back_off = timedelta(seconds=2**event.attempts)
     due_at = Now() + back_off if event.attempts < MOST_ATTEMPTS else None
     Event.objects.filter(pk=event.pk).update(due_at=due_at, error=error.replace("\0", ""))

@@ -10,6 +10,7 @@ import environ
 
 from feedsite import __version__
 from feedsite.datadir import DataDir
+from feedsite.media_settings import media_storage
 
 django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
 env = environ.Env()
@@ -37,6 +38,8 @@ ALLOWED_HOSTS += env.list("FEEDSITE_ALLOWED_HOSTS", default=[])
 BEHIND_PROXY: bool = env.bool("FEEDSITE_BEHIND_PROXY", False)
 RATE_LIMITS: bool = env.bool("FEEDSITE_RATE_LIMITS", True)
 FETCH: bool | None = env.bool("FEEDSITE_FETCH", None)  # None: on, except in the demo
+LOG_REQUESTS: bool = env.bool("FEEDSITE_LOG_REQUESTS", False)
+METRICS_TOKEN: str = env.str("FEEDSITE_METRICS_TOKEN", "")
 TWEET_LENGTH: int = env.int("FEEDSITE_TWEET_LENGTH", 280)
 MEDIA_QUOTA_MB: int = env.int("FEEDSITE_MEDIA_QUOTA_MB", 2048)
 TIMELINE_LENGTH: int = env.int("FEEDSITE_TIMELINE_LENGTH", 1000)
@@ -47,6 +50,9 @@ if FANOUT_PLAN not in ("adaptive", "threshold", "push", "pull"):
 
 # Each is called with the tweets that were posted, imported, edited or deleted, before the commit.
 TWEET_CHANGE_HOOKS = ["search.indexing.update"]
+# Starts of names. Their failed events are never pruned: a timeline would get a hole, or what
+# someone deleted would stay.
+HANDLERS_THAT_MUST_FINISH = ["timelines.", "media.delete_files", "transfer.", "moderation."]
 
 INSTALLED_APPS = [
     "daphne",  # first, so that its `runserver`, which has sockets, wins
@@ -81,6 +87,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "core.request_log.RequestLogMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -120,11 +127,13 @@ FORM_RENDERER = "web.forms.Renderer"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "core.logs.Formatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "INFO" if DEBUG else "ERROR"},
+        "core.request_log": {"level": "INFO"},
+        "_granian": {"handlers": [], "propagate": True},
     },
 }
 
@@ -188,7 +197,7 @@ STATICFILES_DIRS = [_assets / "static"]
 MEDIA_URL = "/media/"
 MEDIA_ROOT = DATA_DIR.media
 STORAGES = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "default": media_storage(),
     "staticfiles": {
         "BACKEND": "feedsite.storage.HashedStaticFiles"
         if env.bool("FEEDSITE_COLLECTED_STATIC", False)
@@ -269,6 +278,7 @@ CORS_URLS_REGEX = r"^/(api/|oauth/(token|revoke)|nodeinfo/|\.well-known/)"
 CORS_ALLOW_ALL_ORIGINS = True  # the API takes bearer tokens only, never cookies
 CORS_ALLOW_HEADERS = ["authorization", "content-type", "idempotency-key"]
 CORS_EXPOSE_HEADERS = ["Link", "X-RateLimit-Limit", "X-RateLimit-Remaining", "X-RateLimit-Reset"]
+CORS_EXPOSE_HEADERS += ["X-Request-ID"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],

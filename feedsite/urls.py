@@ -1,13 +1,13 @@
 from allauth.account.decorators import secure_admin_login
 from allauth.account.views import logout
-from django.conf import settings
 from django.contrib import admin
 from django.contrib.staticfiles.views import serve as serve_static
 from django.urls import include, path
-from django.views.static import serve
 
 from core import health
 from ops import dashboard
+from ops.metrics.view import metrics
+from web.views.media import public_file
 
 # The admin has no sign-in of its own, which would be a way around 2FA and the rate limits.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
@@ -24,9 +24,10 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("healthz", health.healthz),
     path("readyz", health.readyz),
-    # Caddy answers these two itself. They are here for `runserver`.
+    path("metrics", metrics),
+    # Caddy answers these two from the data folder. They are here for `runserver`, and for S3.
     path("static/<path:path>", serve_static, {"insecure": True}),
-    path("media/public/<path:path>", serve, {"document_root": settings.MEDIA_ROOT / "public"}),
+    path("media/public/<path:path>", public_file),
 ]
 
 handler400 = "web.views.errors.bad_request"

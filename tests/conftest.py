@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings as django_settings
 from hypothesis import settings as hypothesis_settings
 
-from core import http
+from core import http, stats
 from core.redis import queue_store, timeline_store
 from feedsite.launcher import stores
 from feedsite.launcher.supervisor import Supervisor
@@ -50,6 +50,7 @@ def own_redis_keys(settings):
         for alias, options in settings.CACHES.items()
     }
     yield
+    stats.send()  # or this test's counts would reach the next
     for store in (queue_store(), timeline_store()):
         for name in store.scan_iter(f"{prefix}*", count=1000):
             store.delete(name)

@@ -161,3 +161,4 @@ def _count_delivered(events: list[Event]) -> None:
         ms = (now - event.created_at).total_seconds() * 1000
         bucket = next((limit for limit in DELIVERY_MS_BUCKETS if ms <= limit), "more")
         stats.count(f"delivered within {bucket}")
+        stats.count("delivery ms", max(0, round(ms)))

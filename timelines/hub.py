@@ -85,6 +85,9 @@ class Hub(ABC, Generic[S]):
     def of(self, account_ids: Iterable[int]) -> list[S]:
         return [socket for id in account_ids for socket in self.sockets.get(id, ())]
 
+    def count(self) -> int:
+        return sum(map(len, list(self.sockets.values())))  # a copy, as another thread asks
+
     def everyone(self) -> list[S]:
         return self.of(self.sockets)
 

@@ -10,6 +10,7 @@ from core import db
 from core.events import emit
 from core.ids import IDS_IN_A_SECOND, next_id
 from core.models import Event, Lane
+from core.pruning import prune
 from timelines import edges, lists, push_or_pull
 from timelines.models import Celebrity, Plan
 
@@ -194,6 +195,4 @@ def retire_celebrities() -> None:
 
 def drop_old_plans() -> None:
     """A plan is kept for a while after its term, as the next one starts from its choices."""
-    Plan.objects.filter(
-        until_id__lt=next_id() - push_or_pull.LONGEST_TERM * IDS_IN_A_SECOND
-    ).delete()
+    prune(Plan.objects.filter(until_id__lt=next_id() - push_or_pull.LONGEST_TERM * IDS_IN_A_SECOND))

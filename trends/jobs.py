@@ -3,6 +3,7 @@ from datetime import timedelta
 from core.events import emit
 from core.ids import next_id
 from core.models import Lane
+from core.pruning import prune
 from core.tasks import TASK_DUE, periodic
 from trends import watching
 from trends.models import Happening
@@ -32,4 +33,4 @@ def train_rising() -> None:
 
 @periodic(every=timedelta(days=1))
 def prune_trend_events() -> None:
-    Happening.objects.filter(seen__lt=next_id() - EVENTS_KEPT).delete()
+    prune(Happening.objects.filter(seen__lt=next_id() - EVENTS_KEPT))

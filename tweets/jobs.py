@@ -4,6 +4,7 @@ from core import live
 from core.events import handles
 from core.ids import IDS_IN_A_SECOND, next_id
 from core.models import Event
+from core.pruning import prune
 from core.tasks import periodic
 from tweets import previews  # noqa: F401  (registers its handlers)
 from tweets.actions import voting
@@ -37,4 +38,4 @@ def close_polls() -> None:
 
 @periodic(every=timedelta(hours=1))
 def prune_post_keys() -> None:
-    PostKey.objects.filter(tweet_id__lt=next_id() - 3600 * IDS_IN_A_SECOND).delete()
+    prune(PostKey.objects.filter(tweet_id__lt=next_id() - 3600 * IDS_IN_A_SECOND))

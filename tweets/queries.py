@@ -74,10 +74,14 @@ _RENAMED = """(
         coalesce(original.mentioned_ids, tweet.mentioned_ids)
         || coalesce(original.reply_to_account_id, tweet.reply_to_account_id)))"""
 
+# It also holds the URLs of its media, which expire on a members-only site.
+_FOR_MEMBERS = f"""CASE WHEN coalesce(original.medium, tweet.medium) = 'text' THEN 0
+    WHEN EXISTS (SELECT FROM core_site WHERE members_only) THEN {2**61} ELSE 0 END"""
+
 CARD = f"""
 SELECT {_author_columns("author")},
        coalesce(original.id, tweet.id) AS shown_id, {_author_columns("original_author")},
-       coalesce(original.version, tweet.version) + CASE
+       coalesce(original.version, tweet.version) + {_FOR_MEMBERS} + CASE
            WHEN coalesce(original.mentioned_ids, tweet.mentioned_ids) = '{{}}'
             AND coalesce(original.reply_to_id, tweet.reply_to_id) IS NULL THEN 0
            ELSE coalesce({_RENAMED}, 0) END,
@@ -180,7 +184,11 @@ def get_card(*, viewer: Account | None, id: int) -> Card:
 
 def load(ids: Iterable[int]) -> dict[int, Tweet]:
     """Whole tweets, to render those whose cards the caller holds. It checks no permission."""
-    return Tweet.objects.select_related("author", "reply_to_account").in_bulk(ids)
+    tweets = Tweet.objects.select_related("author", "reply_to_account").in_bulk(ids)
+    with_media = [tweet for tweet in tweets.values() if tweet.media]
+    for tweet in with_media:
+        tweet.is_for_members = with_media[0].is_for_members  # one statement for them all
+    return tweets
 
 
 def tweet_of(card: Card) -> Tweet:

@@ -83,10 +83,6 @@ class Consent:
         return f"{self.redirect_uri}{'&' if '?' in self.redirect_uri else '?'}{urlencode(outcome)}"
 
 
-def prune_codes() -> None:
-    AuthorizationCode.objects.filter(created_at__lt=Now() - CODES_LAST).delete()
-
-
 class _Request(rfc6749.OAuth2Request):
     def __init__(self, parameters: Mapping[str, str], authorization: str = "") -> None:
         # Authlib reads the address only to insist on HTTPS, which is the site's own choice.

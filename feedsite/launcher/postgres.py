@@ -23,6 +23,9 @@ OPTIONS = {
     "log_checkpoints": "off",
     # A failed statement would put its parameters, users' text among them, in the log.
     "log_min_error_statement": "panic",
+    # So would an error itself, which may quote a value or a row. The site logs its code instead.
+    "log_min_messages": "log",
+    "log_error_verbosity": "terse",
 }
 
 

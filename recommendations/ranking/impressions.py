@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core import db
+from core import db, pruning
 from core.ids import SEQUENCE_BITS, time_of
 from recommendations.ranking import features
 from recommendations.ranking.training import MOST_SHOWINGS, Showing
@@ -94,15 +94,24 @@ def showings() -> list[Showing]:
     ]
 
 
+# One batch, from the next so many readers. It returns the reader to go on from.
 PRUNE = f"""
-DELETE FROM recommendations_impression old USING accounts_account reader, LATERAL (
-    SELECT id FROM recommendations_impression WHERE reader_id = reader.id
-    ORDER BY id DESC OFFSET {ALWAYS_KEPT} LIMIT 1
-) newest_spare
-WHERE old.reader_id = reader.id AND old.id <= newest_spare.id
-  AND old.created_at < statement_timestamp() - %(kept)s
+WITH readers AS (SELECT id FROM accounts_account WHERE id >= %(first)s ORDER BY id LIMIT %(most)s),
+stale AS (
+    SELECT old.id, readers.id AS reader_id FROM readers, LATERAL (
+        SELECT id FROM recommendations_impression
+        WHERE reader_id = readers.id AND created_at < statement_timestamp() - %(kept)s AND id <= (
+            SELECT id FROM recommendations_impression WHERE reader_id = readers.id
+            ORDER BY id DESC OFFSET {ALWAYS_KEPT} LIMIT 1)
+        LIMIT %(most)s) old
+    ORDER BY readers.id LIMIT %(most)s
+),
+gone AS (DELETE FROM recommendations_impression WHERE id = ANY(ARRAY(SELECT id FROM stale)))
+SELECT coalesce((SELECT max(reader_id) FROM stale), (SELECT max(id) + 1 FROM readers))
 """
 
 
 def prune() -> None:
-    db.execute(PRUNE, {"kept": KEPT})
+    first: int | None = 0
+    while first is not None:
+        [first] = db.column(PRUNE, {"first": first, "most": pruning.AT_ONCE, "kept": KEPT})

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from core.pruning import prune
 from core.tasks import periodic
 from recommendations.models import Visit
 from recommendations.ranking import impressions, versions
@@ -17,4 +18,4 @@ def train_ranker() -> None:
 @periodic(every=timedelta(days=1))
 def prune_impressions() -> None:
     impressions.prune()
-    Visit.objects.filter(created_at__lt=timezone.now() - VISITS_KEPT).delete()
+    prune(Visit.objects.filter(created_at__lt=timezone.now() - VISITS_KEPT))

@@ -1,4 +1,5 @@
 from datetime import datetime
+from functools import cached_property
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -6,6 +7,7 @@ from django.db.models import F, Q
 
 from accounts.models import Account, Visibility
 from core.ids import time_of
+from core.models import Site
 from tweets.entities import Entity
 
 OPEN_VISIBILITIES = (Visibility.PUBLIC, Visibility.UNLISTED)
@@ -109,6 +111,10 @@ class Tweet(models.Model):
     @property
     def entity_list(self) -> list[Entity]:
         return [Entity(*stored) for stored in self.entities]
+
+    @cached_property
+    def is_for_members(self) -> bool:
+        return Site.objects.filter(members_only=True).exists()
 
     @property
     def is_open(self) -> bool:
