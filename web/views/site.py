@@ -9,6 +9,7 @@ from accounts.actions.membership import INVITE_SPENT
 from accounts.models import Account
 from accounts.queries import usable_invite
 from core.errors import NotFound
+from core.models import LOGO_SIZE
 from core.paging import Window
 from timelines import queries as timelines
 from web import cards
