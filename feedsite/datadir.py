@@ -47,6 +47,15 @@ class DataDir:
         return self.path / "logs"
 
     @property
+    def backups(self) -> Path:
+        return self.path / "backups"
+
+    @property
+    def restoring(self) -> Path:
+        """Exists from the first change that a restore makes until its last."""
+        return self.path / "restoring"
+
+    @property
     def address_file(self) -> Path:
         """Holds the address of the last start, so that commands print working links."""
         return self.path / "address"

@@ -7,13 +7,14 @@ import re
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import tempfile
 import time
 import urllib.error
 import urllib.request
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -40,17 +41,24 @@ def eventually(check, seconds=30):
     return result
 
 
+def only_line(result):
+    """What a command that failed said."""
+    assert result.returncode == 1
+    [line] = result.stderr.splitlines()
+    return line
+
+
 class RealSite:
     def __init__(self, code=CHECKOUT, **environment):
         self.data = DataDir(Path(tempfile.mkdtemp(prefix="feedsite-real-", dir="/tmp")))
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.log = self.data.path / "console.log"
+        self.log = self.data.path.with_suffix(".log")
         self.command = [sys.executable, "-P", "-m", "feedsite"]
         self.environment = {k: v for k, v in os.environ.items() if k not in NOT_INHERITED}
         self.environment |= {"FEEDSITE_DATA_DIR": str(self.data.path), "PYTHONPATH": str(code)}
         self.environment |= environment
-        self.process = None
+        self.process = self.trust = None
 
     def __enter__(self):
         return self
@@ -58,6 +66,7 @@ class RealSite:
     def __exit__(self, *exception):
         self.stop()
         shutil.rmtree(self.data.path)
+        self.log.unlink(missing_ok=True)
 
     def start(self, *flags):
         with self.log.open("w") as log:
@@ -67,6 +76,13 @@ class RealSite:
             )
         eventually(lambda: self.url in self.output() or self.process.poll() is not None, 180)
         assert self.process.poll() is None, self.output()
+        return self
+
+    def start_with_https(self, *flags):
+        self.url = f"https://localhost:{self.port}"
+        self.start("--domain", "localhost", *flags)
+        authority = self.data.path / "caddy/pki/authorities/local/root.crt"
+        self.trust = ssl.create_default_context(cafile=authority)
         return self
 
     def stop(self, how=signal.SIGTERM):
@@ -95,11 +111,11 @@ class RealSite:
     def tokens(self, *names):
         return dict(line.split() for line in self.manage("issue_token", *names).splitlines())
 
-    def database(self):
-        return psycopg.connect(self.data.database_url, autocommit=True)
+    def database(self, **options):
+        return psycopg.connect(self.data.database_url, autocommit=True, **options)
 
-    def store(self, name):
-        return redis.Redis.from_url(self.data.redis_url(name))
+    def store(self, name, **options):
+        return redis.Redis.from_url(self.data.redis_url(name), **options)
 
     def children(self):
         """The launcher's own children: each one's command line, by its process id."""
@@ -114,15 +130,29 @@ class RealSite:
             (pid for pid, args in self.children().items() if re.search(pattern, args)), None
         )
 
-    def request(self, path, body=None, *, token=None, method=None):
+    @contextmanager
+    def without(self, pattern):
+        """Stops a child politely, and keeps the launcher from restarting it in the block."""
+        pid = self.child(pattern)
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            os.kill(pid, signal.SIGTERM)
+            eventually(lambda: self.child(pattern) is None, 120)
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
+    def request(self, path, body=None, *, token=None, method=None, headers=()):
         """Returns the response, whatever its status."""
-        headers = {"Content-Type": "application/json"}
+        headers = {"Content-Type": "application/json"} | dict(headers)
         headers |= {"Authorization": f"Bearer {token}"} if token else {}
-        data = None if body is None else json.dumps(body).encode()
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         url = path if path.startswith(self.url) else self.url + path
         try:
             return urllib.request.urlopen(
-                urllib.request.Request(url, data, headers, method=method), timeout=30
+                urllib.request.Request(url, data, headers, method=method),
+                timeout=30,
+                context=self.trust,
             )
         except urllib.error.HTTPError as refusal:
             return refusal

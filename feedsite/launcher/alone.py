@@ -11,6 +11,10 @@ FINISH_SECONDS = 30  # for the requests that a stopping web process has accepted
 
 
 def web(data: DataDir, *, host: str, port: int) -> NoReturn:
+    is_secure = os.environ.get("FEEDSITE_URL", "").startswith("https:")
+    if is_secure and not os.environ.get("FEEDSITE_BEHIND_PROXY"):
+        # It would take every request for plain HTTP, and redirect it for ever.
+        raise LaunchError("HTTPS ends at your load balancer, so set FEEDSITE_BEHIND_PROXY=on.")
     notice = processes.number("FEEDSITE_STOP_NOTICE", default=3, least=0, most=300)
     flags = [f"--host={host}", f"--port={port}", f"--static={data.static}"]
     flags += [f"--notice-seconds={notice}", f"--finish-seconds={FINISH_SECONDS}"]
@@ -48,6 +52,7 @@ def _prepare(data: DataDir) -> None:
     for variable, sign_of_life in bundled.items():
         if not os.environ.get(variable) and not sign_of_life.exists():
             raise LaunchError(f"set {variable}, or start the bundled servers with `feedsite up`.")
+    stores.refuse_half_restored(data)
     stores.make_folders(data)
     processes.allow_many_sockets()
 

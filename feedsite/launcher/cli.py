@@ -7,17 +7,20 @@ import sys
 from types import FrameType
 
 from feedsite.datadir import DataDir
-from feedsite.launcher import alone
+from feedsite.launcher import alone, front
+from feedsite.launcher.backups import commands as backups
 from feedsite.launcher.errors import LaunchError
 from feedsite.launcher.manage import manage
 from feedsite.launcher.up import up
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 USAGE = """\
-usage: feedsite up [--port PORT] [--host HOST] [--demo]   run the site
-       feedsite run web|sockets|worker|scheduler ...      run one process of it
-       feedsite [--demo] COMMAND ...                      run a management command
-       feedsite help                                      list those commands"""
+usage: feedsite up [--domain NAME] [--port PORT] [--demo] ...   run the site
+       feedsite run web|sockets|worker|scheduler ...            run one process of it
+       feedsite backup [FILE]                                   save database, media and keys
+       feedsite restore FILE                                    into an empty data folder
+       feedsite [--demo] COMMAND ...                            run a management command
+       feedsite help                                            list those commands"""
 
 
 def main() -> None:
@@ -25,18 +28,22 @@ def main() -> None:
     demo = arguments[:1] == ["--demo"]
     if demo:
         del arguments[0]
+    commands = {"run": _run, "backup": backups.backup, "restore": backups.restore}
     try:
         if arguments in ([], ["--help"], ["-h"]):
             print(USAGE)
         elif arguments[0] == "up":
-            options = _parse_up(arguments[1:])
-            demo = demo or options.demo
+            options = vars(_parse_up(arguments[1:]))
+            demo = options.pop("demo") or demo
             _exit_on_signals(status=0)
-            up(_choose_data(demo=demo), host=options.host, port=options.port, demo=demo)
-        elif arguments[0] == "run":
-            _run(_choose_data(demo=demo), arguments[1:])
+            up(_choose_data(demo=demo), front.choose(**options), demo=demo)
+        elif arguments[0] in commands:
+            _exit_on_signals(status=130)
+            commands[arguments[0]](_choose_data(demo=demo), arguments[1:])
         else:
             _exit_on_signals(status=130)
+            if arguments == ["help"]:
+                print(USAGE)
             manage(_choose_data(demo=demo), arguments)
     except LaunchError as error:
         sys.exit(f"feedsite: {error}")
@@ -46,13 +53,28 @@ def main() -> None:
 
 def _parse_up(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="feedsite up", description="Run the whole site.")
-    parser.add_argument("--port", type=int, default=8000, help="default: 8000")
-    parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
-    parser.add_argument("--demo", action="store_true", help="run a made-up community")
+    add = parser.add_argument
+    add("--domain", metavar="NAME", help="serve HTTPS under this name, and get its certificate")
+    add("--port", type=int, help="default: 8000, or 443 for HTTPS")
+    add("--http-port", type=int, help="redirects to HTTPS; default: 80, if --port is 443")
+    add("--host", help="default: 127.0.0.1, this machine only; for a public domain, every address")
+    add(
+        "--behind-proxy",
+        nargs="?",
+        const="127.0.0.1,::1",
+        metavar="ADDRESSES",
+        help="leave HTTPS to a proxy at these addresses; default: on this machine",
+    )
+    add("--demo", action="store_true", help="run a made-up community")
     options = parser.parse_args(arguments)
-    if not 0 < options.port < 65536:
-        raise LaunchError(f"--port must be from 1 to 65535, not {options.port}.")
+    _check_range("--port", options.port)
+    _check_range("--http-port", options.http_port)
     return options
+
+
+def _check_range(flag: str, port: int | None) -> None:
+    if port is not None and not 0 < port < 65536:
+        raise LaunchError(f"{flag} must be from 1 to 65535, not {port}.")
 
 
 def _run(data: DataDir, arguments: list[str]) -> None:
@@ -68,8 +90,7 @@ def _run(data: DataDir, arguments: list[str]) -> None:
     worker.set_defaults(run=alone.worker)
     kinds.add_parser("scheduler", help="periodic tasks").set_defaults(run=alone.scheduler)
     options = vars(parser.parse_args(arguments))
-    if not 0 < options.get("port", 1) < 65536:
-        raise LaunchError(f"--port must be from 1 to 65535, not {options['port']}.")
+    _check_range("--port", options.get("port"))
     options.pop("run")(data, **options)
 
 

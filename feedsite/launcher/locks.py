@@ -13,6 +13,7 @@ class Lock(StrEnum):
     STARTING = "starting"  # held by the owner until the stores are up and migrated
     GUESTS = "guests"  # shared by commands that use another process's stores
     STATIC = "static"  # held while the static files are collected
+    BACKUP = "backup"  # held while one is made
 
 
 @contextmanager

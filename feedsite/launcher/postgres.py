@@ -11,6 +11,7 @@ from pathlib import Path
 import psycopg
 
 from feedsite.datadir import DataDir
+from feedsite.launcher import processes
 from feedsite.launcher.errors import LaunchError
 from feedsite.launcher.programs import POSTGRES_MAJOR, program
 from feedsite.launcher.supervisor import Child, Supervisor, as_user
@@ -36,7 +37,9 @@ def start(supervisor: Supervisor, data: DataDir) -> None:
         _initialize(data, user)
     _check_version(data)
 
-    options = OPTIONS | {"unix_socket_directories": f'"{data.postgres_sockets}"'}
+    options = OPTIONS | _admit_only_us(data)
+    options["unix_socket_directories"] = f'"{data.postgres_sockets}"'
+    options["max_connections"] = str(100 + 4 * processes.web_workers() + processes.workers())
     flags = [f"--{name}={value}" for name, value in options.items()]
     supervisor.start(
         Child(
@@ -49,6 +52,17 @@ def start(supervisor: Supervisor, data: DataDir) -> None:
         )
     )
     supervisor.wait_until(lambda: _create_database(data), what="PostgreSQL")
+
+
+def _admit_only_us(data: DataDir) -> dict[str, str]:
+    """The closed folder is not enough: under root it is `nobody`'s, as other programs may be."""
+    rules = {
+        "hba_file": "local all,replication all peer map=owner\n",
+        "ident_file": f'owner "{pwd.getpwuid(os.geteuid()).pw_name}" all\n',
+    }
+    for name, rule in rules.items():
+        (data.sockets / name).write_text(rule)
+    return {name: str(data.sockets / name) for name in rules}
 
 
 def _check_reachable(folder: Path, user: pwd.struct_passwd | None) -> None:
@@ -70,7 +84,7 @@ def _initialize(data: DataDir, user: pwd.struct_passwd | None) -> None:
     draft = data.path / "postgres.new"
     shutil.rmtree(draft, ignore_errors=True)
     _make_private_folder(draft, user)
-    # Trust is safe here: it listens only on a socket in a folder that is closed to others.
+    # The server is never started with these rules of access: see `_admit_only_us`.
     flags = ["--username=feedsite", "--auth=trust", "--encoding=UTF8", "--locale=C"]
     # Under plain C, lower() and trigrams would ignore every letter outside ASCII.
     flags += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]

@@ -16,8 +16,7 @@ MOST_PROCESSES = 64  # of one kind
 
 
 def web(*flags: str) -> list[str]:
-    workers = number("FEEDSITE_WEB_WORKERS", default=min(cores(), 8))
-    return [*PYTHON, "feedsite.launcher.web_server", f"--workers={workers}", *flags]
+    return [*PYTHON, "feedsite.launcher.web_server", f"--workers={web_workers()}", *flags]
 
 
 def sockets(*flags: str) -> list[str]:
@@ -26,11 +25,21 @@ def sockets(*flags: str) -> list[str]:
 
 
 def worker(*queues: str) -> list[str]:
-    return [*DJANGO, "rqworker", "--verbosity=0", *queues]
+    # The checks would load every view, and keep them in memory.
+    return [*DJANGO, "rqworker", "--skip-checks", "--verbosity=0", *queues]
 
 
 def scheduler() -> list[str]:
-    return [*DJANGO, "run_scheduler"]
+    return [*DJANGO, "run_scheduler", "--skip-checks"]
+
+
+def web_workers() -> int:
+    return number("FEEDSITE_WEB_WORKERS", default=min(cores(), 8))
+
+
+def workers() -> int:
+    """For the default queue. A tweet's jobs cost a fraction of the reads that go with it."""
+    return number("FEEDSITE_WORKERS", default=1 if cores() < 8 else 2)
 
 
 def cores() -> int:
@@ -65,6 +74,9 @@ def check_port(host: str, port: int, *, flag: str = "--port") -> None:
         socket.create_server((host, port), family=family).close()
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        way_out = f"Choose another with {flag}."
+        if isinstance(error, PermissionError):
+            way_out += " The systemd unit in deploy/ may take ports below 1024."
         raise LaunchError(
-            f"cannot listen on port {port} of {host}: {cause.lower()}. Choose another with {flag}."
+            f"cannot listen on port {port} of {host}: {cause.lower()}. {way_out}"
         ) from error

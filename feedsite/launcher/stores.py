@@ -26,9 +26,14 @@ def make_folders(data: DataDir) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
+def refuse_half_restored(data: DataDir) -> None:
+    if data.restoring.exists():
+        raise LaunchError(f"a restore into {data.path} did not finish. Run it again.")
+
+
 def start(supervisor: Supervisor, data: DataDir) -> None:
     """Start each store that the environment does not name, and wait until all answer."""
-    _check_named_stores()
+    check_named()
     if not os.environ.get("DATABASE_URL"):
         postgres.start(supervisor, data)
     if os.environ.get("REDIS_URL"):
@@ -49,11 +54,11 @@ def _start_valkey(supervisor: Supervisor, data: DataDir, name: str, flags: list[
     supervisor.wait_until(lambda: _redis_fault(data.redis_url(name)) is None, what="Valkey")
 
 
-def _check_named_stores() -> None:
+def check_named() -> None:
     for variable, find_fault in (
         ("DATABASE_URL", _postgres_fault),
         ("REDIS_URL", _redis_fault),
-        ("TIMELINE_REDIS_URL", _redis_fault),
+        ("TIMELINE_REDIS_URL", _cluster_fault),
     ):
         if (url := os.environ.get(variable)) and (fault := find_fault(url)):
             raise LaunchError(f"cannot reach the database at {variable}: {fault}")
@@ -77,3 +82,9 @@ def _redis_fault(url: str) -> str | None:
     except (redis.RedisError, ValueError) as error:
         return str(error)
     return None
+
+
+def _cluster_fault(urls: str) -> str | None:
+    """It may name several nodes, of which one is enough."""
+    faults = [_redis_fault(url) for url in urls.split(",")]
+    return faults[0] if all(faults) else None

@@ -111,10 +111,11 @@ class Supervisor:
                 raise LaunchError(f"{what} did not answer within {seconds:.0f} seconds.")
             time.sleep(0.05)
 
-    def keep_running(self) -> None:
+    def keep_running(self, *, meanwhile: Callable[[], None] = lambda: None) -> None:
         """Restart whatever dies, until a signal's handler raises."""
         while True:
             time.sleep(0.25)
+            meanwhile()
             for child in self.children:
                 if child.is_running() or time.monotonic() < child.started_at + RESTART_SECONDS:
                     continue

@@ -3,21 +3,24 @@
 import http.client
 import os
 import socket
+import sys
+import time
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 from feedsite.datadir import DataDir
-from feedsite.launcher import processes, static_files, stores
+from feedsite.launcher import migrating, processes, static_files, stores
+from feedsite.launcher.backups.nightly import Nightly
 from feedsite.launcher.errors import LaunchError
+from feedsite.launcher.front import Front
 from feedsite.launcher.locks import Lock, hold
-from feedsite.launcher.processes import DJANGO, allow_many_sockets, check_port, run_django
-from feedsite.launcher.programs import program
+from feedsite.launcher.processes import DJANGO, allow_many_sockets, run_django
 from feedsite.launcher.supervisor import Child, Supervisor
 
-EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+CERTIFICATE_SECONDS = 30
 
 
-def up(data: DataDir, *, host: str, port: int, demo: bool) -> None:
+def up(data: DataDir, front: Front, *, demo: bool) -> None:
+    children, nightly = app_children(data, demo=demo), Nightly(data)  # these check their settings
     stores.make_folders(data)
     allow_many_sockets()
     with ExitStack() as running:
@@ -26,33 +29,26 @@ def up(data: DataDir, *, host: str, port: int, demo: bool) -> None:
                 raise LaunchError(
                     f"Feedsite or one of its commands is already running on {data.path}."
                 )
-            check_port(host, port)
-            address = _set_environment(data, host, port)
+            stores.refuse_half_restored(data)
+            front.check_ports()
+            data.address_file.write_text(front.address)
+            os.environ["FEEDSITE_BEHIND_PROXY"] = "on"
             supervisor = running.enter_context(Supervisor())
             stores.start(supervisor, data)
-            run_django("migrate", "--verbosity=0")
+            migrating.bring_up_to_date(data)
         static_files.collect(data)
         if demo:
             run_django("make_demo")
 
-        supervisor.start(*app_children(data, demo=demo))
-        supervisor.start(_caddy(data, host, port))
-        supervisor.wait_until(lambda: _is_ready(data, host, port), what="The site")
+        supervisor.start(*children)
+        supervisor.start(front.caddy(data))
+        supervisor.wait_until(lambda: _is_ready(data) and front.is_listening(), what="The site")
+        if front.domain:
+            _wait_for_certificate(data, front)
         print(f"Feedsite is running, with its data in {data.path}. Ctrl-C stops it.")
-        print(address, flush=True)
-        supervisor.keep_running()
-
-
-def _set_environment(data: DataDir, host: str, port: int) -> str:
-    """Tell the children how they are being served, and return the site's address."""
-    name = EVERY_ADDRESS.get(host, host)
-    own_address = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
-    address = os.environ.get("FEEDSITE_URL") or own_address
-    if host in EVERY_ADDRESS and not os.environ.get("FEEDSITE_URL"):
-        print("Other machines cannot sign in until FEEDSITE_URL is the address that they use.")
-    data.address_file.write_text(address)
-    os.environ["FEEDSITE_BEHIND_PROXY"] = "on"
-    return address
+        print(front.address, flush=True)
+        running.callback(nightly.stop)
+        supervisor.keep_running(meanwhile=nightly.start_if_due)
 
 
 def app_children(data: DataDir, *, demo: bool) -> list[Child]:
@@ -61,39 +57,39 @@ def app_children(data: DataDir, *, demo: bool) -> list[Child]:
     children = [
         Child("The web server", web, socket=data.socket("web"), has_children=True),
         Child("The socket server", sockets, socket=data.socket("sockets")),
-        Child("The worker", processes.worker("default")),
+        *(Child("A worker", processes.worker("default")) for _ in range(processes.workers())),
         Child("The worker for long jobs", processes.worker("long")),
         Child("The worker for calls to other servers", processes.worker("outside")),
         Child("The scheduler", processes.scheduler()),
     ]
     if demo:
-        children.append(Child("The demo's tweeters", [*DJANGO, "run_demo"]))
+        children.append(Child("The demo's tweeters", [*DJANGO, "run_demo", "--skip-checks"]))
     return children
 
 
-def _caddy(data: DataDir, host: str, port: int) -> Child:
-    config = Path(__file__).with_name("Caddyfile")
-    return Child(
-        "Caddy",
-        [program("caddy"), "run", "--config", config],
-        log=data.logs / "caddy.log",
-        environment={
-            "CADDY_HOST": host,
-            "CADDY_PORT": str(port),
-            "CADDY_WEB_UPSTREAM": str(data.socket("web")),
-            "CADDY_SOCKETS_UPSTREAM": str(data.socket("sockets")),
-            "XDG_DATA_HOME": str(data.path),
-            "XDG_CONFIG_HOME": str(data.path),
-        },
-    )
-
-
-def _is_ready(data: DataDir, host: str, port: int) -> bool:
-    site = http.client.HTTPConnection(EVERY_ADDRESS.get(host, host), port, timeout=10)
+def _is_ready(data: DataDir) -> bool:
+    web = http.client.HTTPConnection("localhost")
+    web.sock = socket.socket(socket.AF_UNIX)
     try:
-        with closing(site), socket.socket(socket.AF_UNIX) as sockets:
+        with closing(web), socket.socket(socket.AF_UNIX) as sockets:
             sockets.connect(str(data.socket("sockets")))
-            site.request("GET", "/readyz")
-            return site.getresponse().status == 200
+            web.sock.settimeout(10)
+            web.sock.connect(str(data.socket("web")))
+            web.request("GET", "/readyz")
+            return web.getresponse().status == 200
     except (OSError, http.client.HTTPException):
         return False
+
+
+def _wait_for_certificate(data: DataDir, front: Front) -> None:
+    """The site stays up without one: a restart would only ask the authority more often."""
+    deadline = time.monotonic() + CERTIFICATE_SECONDS
+    while not front.has_certificate():
+        if time.monotonic() > deadline:
+            print(
+                f"There is no certificate yet, and Caddy keeps trying. {front.domain} must lead "
+                f"to this machine, on port 80 or 443. See {data.logs / 'caddy.log'}.",
+                file=sys.stderr,
+            )
+            return
+        time.sleep(0.2)

@@ -10,19 +10,7 @@ import time
 
 import pytest
 
-from tests.real_site import CHECKOUT, RealSite, eventually, free_port
-
-
-@pytest.fixture(scope="module")
-def site():
-    with RealSite() as site:
-        yield site.start("--demo")
-
-
-def only_line(result):
-    assert result.returncode == 1
-    [line] = result.stderr.splitlines()
-    return line
+from tests.real_site import CHECKOUT, RealSite, eventually, free_port, only_line
 
 
 def is_alive(pid):
@@ -33,8 +21,8 @@ def is_alive(pid):
 
 
 def test_it_ends_by_printing_a_sign_in_and_the_address(site):
-    assert site.output().splitlines()[-1] == site.url
-    assert re.search(r"username demo, password \S{16}", site.output())
+    assert site.first_words.splitlines()[-1] == site.url
+    assert re.search(r"username demo, password \S{16}", site.first_words)
 
 
 def test_pages_static_files_and_pictures_are_served(site):

@@ -1,0 +1,44 @@
+"""What an admin can do for someone who is locked out."""
+
+from allauth.account.forms import default_token_generator
+from allauth.account.utils import user_pk_to_url_str
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.db import transaction
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from core import mail
+from core.errors import Refused
+
+
+def user_named(name: str) -> User:
+    user = User.objects.filter(username=name.removeprefix("@").lower()).first()
+    if user is None:
+        raise Refused(_("Nobody signs in as %(name)s.") % {"name": name})
+    return user
+
+
+def reset_link(*, user: User) -> str:
+    """The link that "Forgot your password?" would mail. It works once, and leaves 2FA on."""
+    if not user.is_active:
+        raise Refused(_("They are not allowed to sign in."))
+    parts = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
+    return settings.SITE_URL + reverse("account_reset_password_from_key", kwargs=parts)
+
+
+@transaction.atomic
+def clear_two_factor(*, user: User) -> None:
+    """Removes their recovery codes too. They are told, in case it was not they who asked."""
+    if not Authenticator.objects.filter(user=user).delete()[0]:
+        raise Refused(_("They do not have 2FA turned on."))
+    body = _(
+        "An admin turned off two-factor authentication for @%(name)s at %(site)s. "
+        "If you did not ask for that, change your password and turn it on again."
+    )
+    mail.send_later(
+        to=user.email,
+        subject=_("Two-factor authentication was turned off"),
+        body=body % {"name": user.username, "site": settings.SITE_URL},
+    )

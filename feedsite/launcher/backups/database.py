@@ -1,0 +1,134 @@
+"""Dumps and loads the site's database, bundled or not, with the bundled PostgreSQL's tools."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from feedsite.datadir import DataDir
+from feedsite.launcher.errors import LaunchError
+from feedsite.launcher.programs import program
+
+HAS_SITE = "SELECT FROM pg_class WHERE oid = to_regclass('django_migrations')"
+
+
+class Snapshot(NamedTuple):
+    name: str
+    migrations: list[str]
+
+
+def count_migrations(data: DataDir) -> int:
+    """How many have been applied, which is none in a database that holds no site."""
+    with _connected(data) as connection:
+        return len(_migrations(connection))
+
+
+def has_tables(data: DataDir) -> bool:
+    with _connected(data) as connection:
+        return bool(
+            connection.execute("SELECT FROM pg_tables WHERE schemaname = 'public'").rowcount
+        )
+
+
+def is_loaded_from(data: DataDir, mark: str) -> bool:
+    with _connected(data) as connection:
+        sql = "SELECT WHERE obj_description(to_regclass('django_migrations'), 'pg_class') = %s"
+        return bool(connection.execute(sql, [mark]).rowcount)
+
+
+@contextmanager
+def snapshot(data: DataDir) -> Iterator[Snapshot]:
+    """The database as it is now, for as long as the block lasts. Writers do not wait for it."""
+    with _connected(data) as connection:
+        connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        [(name,)] = connection.execute("SELECT pg_export_snapshot()")
+        yield Snapshot(name, _migrations(connection))
+
+
+def dump(data: DataDir, moment: Snapshot, target: IO[bytes]) -> None:
+    flags = ["--format=custom", "--compress=zstd", f"--snapshot={moment.name}"]
+    with _tool("pg_dump", flags, data=data, stdout=subprocess.PIPE) as dumper:
+        assert dumper.stdout
+        shutil.copyfileobj(dumper.stdout, target)
+
+
+def load(data: DataDir, dump_file: Path, *, mark: str) -> None:
+    """All or nothing. `mark` is committed with it, for `is_loaded_from`."""
+    as_sql = ["--no-owner", "--no-privileges", "--no-comments", "--no-tablespaces", "--file=-"]
+    strictly = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", f"--set=mark={mark}"]
+    with (
+        _tool("psql", strictly, data=data, stdin=subprocess.PIPE) as loader,
+        suppress(BrokenPipeError),  # psql has stopped, and says why
+    ):
+        assert loader.stdin
+        with _tool("pg_restore", [*as_sql, str(dump_file)], stdout=subprocess.PIPE) as reader:
+            assert reader.stdout
+            # Servers before 17 lack this setting. It is why the SQL passes through here.
+            head = reader.stdout.read(4096).replace(b"SET transaction_timeout = 0;", b"", 1)
+            # Not --single-transaction, which commits whatever it has when its input is cut off.
+            loader.stdin.write(b"BEGIN;\n" + head)
+            shutil.copyfileobj(reader.stdout, loader.stdin)
+        loader.stdin.write(b"COMMENT ON TABLE public.django_migrations IS :'mark';\nCOMMIT;\n")
+        loader.stdin.write(b"ANALYZE;\n")
+
+
+def _url(data: DataDir) -> str:
+    # It may name standbys too.
+    url = os.environ.get("DATABASE_URL") or data.database_url
+    return make_conninfo(url, target_session_attrs="read-write")
+
+
+@contextmanager
+def _connected(data: DataDir) -> Iterator[psycopg.Connection[Any]]:
+    try:
+        with psycopg.connect(_url(data), connect_timeout=10) as connection:
+            yield connection
+    except psycopg.OperationalError as error:
+        raise LaunchError(f"cannot use the database: {str(error).splitlines()[0]}") from error
+
+
+def _migrations(connection: psycopg.Connection[Any]) -> list[str]:
+    if not connection.execute(HAS_SITE).rowcount:
+        return []
+    rows = connection.execute("SELECT app || '.' || name FROM django_migrations ORDER BY id")
+    return [name for (name,) in rows]
+
+
+@contextmanager
+def _tool(
+    name: str,
+    flags: list[str],
+    *,
+    data: DataDir | None = None,
+    stdin: int = subprocess.DEVNULL,
+    stdout: int = subprocess.DEVNULL,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Runs while the block does, and must then succeed. With `data`, it connects."""
+    environment = dict(os.environ)
+    if data:
+        parts: dict[str, Any] = conninfo_to_dict(_url(data))
+        if password := parts.pop("password", None):
+            environment["PGPASSWORD"] = password  # anyone can read a command line
+        flags = [*flags, "--no-password", f"--dbname={make_conninfo(**parts)}"]
+    command = [str(program(name)), *flags]
+    with tempfile.TemporaryFile("w+", errors="replace") as errors:
+        tool = subprocess.Popen(command, stdin=stdin, stdout=stdout, stderr=errors, env=environment)
+        try:
+            yield tool
+        except BaseException:
+            tool.kill()
+            raise
+        finally:
+            tool.communicate()
+        if tool.returncode:
+            errors.seek(0)
+            # Only the first line: those after it can quote a row.
+            cause = errors.readline().strip().rstrip(".") or f"status {tool.returncode}"
+            raise LaunchError(f"{name} failed: {cause}.")

@@ -1,0 +1,40 @@
+"""Migrations, with a backup before them."""
+
+import os
+import subprocess
+import sys
+
+from feedsite.datadir import DataDir
+from feedsite.launcher.backups import database, shelf
+from feedsite.launcher.errors import LaunchError
+from feedsite.launcher.processes import DJANGO, run_django
+
+SWITCH = "FEEDSITE_BACKUP_BEFORE_MIGRATING"
+
+
+def bring_up_to_date(data: DataDir) -> None:
+    if not database.count_migrations(data) or is_behind():
+        back_up(data)
+        run_django("migrate", "--verbosity=0")
+
+
+def is_behind() -> bool:
+    check = [*DJANGO, "migrate", "--check", "--skip-checks"]
+    result = subprocess.run(check, capture_output=True, text=True, check=False)
+    if result.returncode and result.stderr:  # being behind is told by the status alone
+        sys.exit(result.stderr.rstrip())
+    return bool(result.returncode)
+
+
+def back_up(data: DataDir) -> None:
+    applied = database.count_migrations(data)
+    if not applied or os.environ.get(SWITCH) == "off":
+        return
+    print("Backing up before the database is migrated...", file=sys.stderr, flush=True)
+    try:
+        file = shelf.add_before_migrating(data, applied=applied)
+    except LaunchError as error:
+        raise LaunchError(
+            f"{error} Nothing was migrated. To go on without a backup, set {SWITCH}=off."
+        ) from error
+    print(f"The backup is {file}.", file=sys.stderr, flush=True)

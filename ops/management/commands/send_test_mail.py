@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.mail import send_mail
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.validators import validate_email
+
+
+class Command(BaseCommand):
+    help = "Send one mail now, and say what went wrong if the mail server does not take it."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("address", metavar="ADDRESS")
+
+    def handle(self, *args: Any, address: str, **options: Any) -> None:
+        server = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}"
+        try:
+            validate_email(address)
+            body = f"Mail from {settings.SITE_URL} reaches you.\n"
+            send_mail("A test from Feedsite", body, None, [address])
+        except ValidationError:
+            raise CommandError(f"{address!r} is not an email address.") from None
+        except (OSError, ValueError) as error:  # smtplib's and ssl's are among them
+            raise CommandError(f"The mail server {server} did not take it: {error}") from error
+        if settings.EMAIL_BACKEND.endswith("console.EmailBackend"):
+            self.stdout.write("It was only printed. Set EMAIL_URL to send mail.")
+        else:
+            self.stdout.write(
+                f"{server} took a mail from {settings.DEFAULT_FROM_EMAIL} to {address}."
+            )
