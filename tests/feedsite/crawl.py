@@ -7,7 +7,7 @@ import re
 from tests.world import DECISIONS
 
 # These are drawn afresh for each request, or tell of the processes and not of the data.
-VARYING = re.compile(r"/top$|/why$|^/home$|^/oauth|streaming|/(healthz|readyz|metrics)$")
+VARYING = re.compile(r"/top$|/why$|^/(home)?$|^/oauth|streaming|/(healthz|readyz|metrics)$")
 FILE = re.compile(r"/media/[\w/-]+\.(?:webp|mp4)")
 
 

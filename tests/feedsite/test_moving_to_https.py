@@ -71,11 +71,17 @@ def move(site, tmp_path_factory):
         )
 
 
+def difference(name, *values):
+    one, other = map(str, values)
+    start = max(0, len(os.path.commonprefix([one, other])) - 40)
+    return f"{name}: {one[start : start + 100]} became {other[start : start + 100]}"
+
+
 def test_every_row_and_everything_that_a_person_sees_is_the_same(move):
     for before, after in zip(move.before, move.after, strict=True):
         assert before.keys() == after.keys()
-        for name in before:
-            assert (name, after[name]) == (name, before[name])
+        changed = [name for name in before if after[name] != before[name]]
+        assert not changed, [difference(name, before[name], after[name]) for name in changed]
     seen = move.after[1]
     assert len(seen["home"]) > 100
     assert len(seen["files"]) > 20
