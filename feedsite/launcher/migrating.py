@@ -19,11 +19,9 @@ def bring_up_to_date(data: DataDir) -> None:
 
 
 def is_behind() -> bool:
+    """Also true if the check itself fails, and then `migrate` says why."""
     check = [*DJANGO, "migrate", "--check", "--skip-checks"]
-    result = subprocess.run(check, capture_output=True, text=True, check=False)
-    if result.returncode and result.stderr:  # being behind is told by the status alone
-        sys.exit(result.stderr.rstrip())
-    return bool(result.returncode)
+    return subprocess.run(check, capture_output=True, check=False).returncode != 0
 
 
 def back_up(data: DataDir) -> None:

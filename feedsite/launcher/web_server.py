@@ -62,6 +62,8 @@ def serve(options: argparse.Namespace) -> None:
         blocking_threads_idle_timeout=600,  # a thread takes its prepared statements with it
         websockets=False,
         log_level=LogLevels.error,
+        # Its errors go to the site's log, and not to a handler of its own.
+        log_dictconfig={"loggers": {"_granian": {"handlers": [], "propagate": True}}},
         respawn_failed_workers=True,
         workers_kill_timeout=options.finish_seconds,
         static_path_mount=[options.static] if options.static else None,

@@ -23,17 +23,36 @@ def unstarted():
         yield site
 
 
+def adapted(chosen, site):
+    caddy = chosen.caddy(site.data)
+    adapt = [caddy.command[0], "adapt", *caddy.command[2:]]
+    return json.loads(subprocess.check_output(adapt, env=os.environ | caddy.environment))
+
+
 def test_a_public_name_takes_both_ports_and_no_authority_of_our_own(unstarted):
     chosen = front.choose(domain="Example.ORG")
-    caddy = chosen.caddy(unstarted.data)
-    adapt = [caddy.command[0], "adapt", *caddy.command[2:]]
-    config = json.loads(subprocess.check_output(adapt, env=os.environ | caddy.environment))
+    config = adapted(chosen, unstarted)
     servers = {one["listen"][0]: one for one in config["apps"]["http"]["servers"].values()}
     assert (chosen.address, set(servers)) == ("https://example.org", {"0.0.0.0:443", "0.0.0.0:80"})
     assert servers["0.0.0.0:443"]["routes"][0]["match"] == [{"host": ["example.org"]}]
     assert "internal" not in json.dumps(config["apps"].get("tls"))
     assert config["apps"]["pki"]["certificate_authorities"]["local"]["install_trust"] is False
     assert config["admin"]["disabled"]
+
+
+def test_every_route_to_django_says_who_is_asking(unstarted):
+    def proxies(part):
+        if isinstance(part, dict) and part.get("handler") == "reverse_proxy":
+            yield part
+        elif isinstance(part, dict | list):
+            for inner in part.values() if isinstance(part, dict) else part:
+                yield from proxies(inner)
+
+    config = adapted(front.choose(), unstarted)
+    ours = [proxy for proxy in proxies(config) if ".sock" in json.dumps(proxy["upstreams"])]
+    assert len(ours) >= 3
+    for proxy in ours:
+        assert {"X-Forwarded-For", "X-Forwarded-Proto"} <= set(proxy["headers"]["request"]["set"])
 
 
 class Echo(BaseHTTPRequestHandler):

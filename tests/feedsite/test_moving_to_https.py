@@ -9,6 +9,7 @@ import subprocess
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from websockets.sync.client import connect
 
@@ -150,7 +151,11 @@ def test_no_other_user_of_the_machine_gets_into_a_bundled_server(move):
     with move.new.database() as database:
         assert database.execute("SHOW listen_addresses").fetchone() == ("",)
         assert database.execute("SELECT system_user").fetchone()[0].startswith("peer:")
-    assert move.new.store("timelines").config_get("port") == {"port": "0"}
+    family = {child.pid for child in psutil.Process(move.new.process.pid).children(recursive=True)}
+    listening = {
+        tuple(one.laddr) for one in psutil.net_connections() if one.pid in family and not one.raddr
+    }
+    assert listening == {("127.0.0.1", move.new.port), ("127.0.0.1", move.port)}
     if os.geteuid() == 0:  # then PostgreSQL's folder is this user's
         psql = [program("psql"), data.database_url, "-c", "SELECT"]
         other = as_user(pwd.getpwnam("nobody"))

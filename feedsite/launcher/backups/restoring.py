@@ -113,10 +113,11 @@ def _unpack_files(data: DataDir, backup: ZipFile) -> None:
         if archive.KEYS + name not in backup.namelist():
             continue
         file, aside = data.path / name, data.path / f"{name}.before-restore"
-        if file.exists() and not aside.exists():
+        secret = backup.read(archive.KEYS + name)
+        if file.exists() and file.read_bytes() != secret and not aside.exists():
             file.rename(aside)
         file.touch(mode=0o600)
-        file.write_bytes(backup.read(archive.KEYS + name))
+        file.write_bytes(secret)
 
 
 def _is_media(name: str) -> bool:

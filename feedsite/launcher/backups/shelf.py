@@ -7,6 +7,7 @@ from pathlib import Path
 from feedsite.datadir import DataDir
 from feedsite.launcher.backups.making import make
 from feedsite.launcher.errors import LaunchError
+from feedsite.launcher.locks import Lock, hold
 from feedsite.launcher.processes import number
 
 STAMP = "%Y%m%dT%H%M%SZ"
@@ -57,7 +58,8 @@ def _add(data: DataDir, name: str) -> Path:
         folder(data).mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise LaunchError(f"cannot keep backups in {folder(data)}: {error.strerror}.") from error
+    with hold(data, Lock.BACKUP):
+        for left_by_a_crash in folder(data).glob(f".*-{_ANY_STAMP}*.partial"):
+            left_by_a_crash.unlink()
     make(data, folder(data) / name)
-    for left_by_a_crash in folder(data).glob(f".*-{_ANY_STAMP}*.partial"):
-        left_by_a_crash.unlink(missing_ok=True)
     return folder(data) / name
