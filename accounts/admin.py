@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.db.models import F, Func, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 
-from accounts import tokens
+from accounts import recovery_admin, tokens
 from accounts.actions import membership, relations
 from accounts.actions.profile import update_profile
 from accounts.models import (
@@ -135,6 +135,7 @@ class UserAdmin(SearchedByUsername[User]):
     search_help_text = "A whole username or email address."
     readonly_fields = ["username", "email", "reason", "last_login"]
     fields = [*readonly_fields, "is_active", "is_staff", "is_superuser", "groups"]
+    actions = recovery_admin.ACTIONS
 
     def matching(self, term: str) -> Q:
         return Q(username=term.removeprefix("@").lower()) | Q(email=term.lower())

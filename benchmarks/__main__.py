@@ -7,8 +7,8 @@ import django
 
 from feedsite.datadir import DataDir, home
 from feedsite.launcher import stores
+from feedsite.launcher.processes import allow_many_sockets, run_django
 from feedsite.launcher.supervisor import Supervisor
-from feedsite.launcher.up import allow_many_sockets, run_django
 
 PARTS = (
     "reads",
@@ -22,6 +22,7 @@ PARTS = (
     "celebrity",
     "suggestions",
     "pagerank",
+    "idle",
 )
 ENVIRONMENT = {
     "FEEDSITE_FETCH": "off",
@@ -48,6 +49,7 @@ def main() -> None:
     from benchmarks import (
         dataset,
         delivery,
+        idle,
         plans,
         request_costs,
         results,
@@ -70,6 +72,7 @@ def main() -> None:
         "celebrity": delivery.celebrity,
         "suggestions": suggestions.suggestions,
         "pagerank": suggestions.pagerank,
+        "idle": idle.costs,
     }
     data = DataDir.from_environment()
     stores.make_folders(data)
@@ -80,7 +83,8 @@ def main() -> None:
         run_django("collectstatic", "--no-input", "--verbosity=0")
         print(results.TABLE_HEAD)
         for part in options.parts or PARTS:
-            dataset.reset()
+            if part != "idle":  # which starts a site of its own
+                dataset.reset()
             for result in work[part]():
                 print(result.table_row(), flush=True)
                 measured[part].append(result)

@@ -118,10 +118,11 @@ def _idle(site: Site, launcher: psutil.Process) -> Iterator[Result]:
         list(pool.map(site.request, VISITED * 12 * workers))
     _wait_while(lambda: not site.sql("SELECT FROM core_taskrun") or site.has_work())
     time.sleep(10)
-    before = _cpu_seconds(launcher)
+    fresh, before = _megabytes(launcher), _cpu_seconds(launcher)
     time.sleep(IDLE_SECONDS)
     share = 100 * (_cpu_seconds(launcher) - before) / IDLE_SECONDS
     detail = f"{len(_family(launcher))} processes, {workers} of them web workers"
+    detail += f"; {fresh:.0f} MB just after use"
     yield Result("Memory of an idle site", _megabytes(launcher), " MB", detail, 900)
     yield Result("CPU of an idle site", share, "%", f"of one core, over {IDLE_SECONDS} s", 3)
 

@@ -15,8 +15,8 @@ import django
 
 from feedsite.datadir import DataDir
 from feedsite.launcher import stores
+from feedsite.launcher.processes import run_django
 from feedsite.launcher.supervisor import Supervisor
-from feedsite.launcher.up import run_django
 
 FANS = 100_000
 REPEATS = 21  # enough for PostgreSQL to settle on a prepared plan

@@ -15,7 +15,7 @@ from benchmarks import dataset, site
 from benchmarks.request_costs import NEAR_200, cost, interleaved
 from benchmarks.results import Result
 from core import db
-from feedsite.launcher.up import DJANGO
+from feedsite.launcher.processes import DJANGO
 
 _EGO = f"SELECT id FROM accounts_account WHERE id <= {dataset.EGO_ACCOUNTS}"
 READERS = {

@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+from resource import getpagesize
 from typing import Any
 
 from django.db import close_old_connections
@@ -5,18 +8,43 @@ from rq import Queue, SimpleWorker
 from rq.job import Job
 from rq.serializers import JSONSerializer
 
+MOST_GROWTH = 32 * 1024 * 1024
+
+
+class Outgrown(Exception):
+    """The worker has stopped between jobs, and its process should start afresh."""
+
 
 class Worker(SimpleWorker):
     """Runs jobs without forking, which is four times as quick, and never reads a pickle."""
 
     max_connection_wait_time = 2.0  # RQ's own back-off would sleep on for a minute after an outage
+    grown = 0  # bytes, in long jobs: training leaves its libraries and its peak in the process
+    is_outgrown = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs["serializer"] = JSONSerializer
         super().__init__(*args, **kwargs)
 
+    def work(self, *args: Any, **kwargs: Any) -> bool:
+        did_work = super().work(*args, **kwargs)
+        if self.is_outgrown and not self._shutdown_requested_date:
+            raise Outgrown
+        return did_work
+
     def execute_job(self, job: Job, queue: Queue) -> None:
+        before = _resident_bytes() if queue.name == "long" else 0
         try:
             super().execute_job(job, queue)
         finally:
             close_old_connections()
+        if before:
+            self.grown += _resident_bytes() - before
+            if self.grown > MOST_GROWTH and queue.is_empty():
+                self.is_outgrown = self._stop_requested = True
+
+
+def _resident_bytes() -> int:
+    if sys.platform != "linux":
+        return 0
+    return int(Path("/proc/self/statm").read_text().split()[1]) * getpagesize()

@@ -50,8 +50,7 @@ if FANOUT_PLAN not in ("adaptive", "threshold", "push", "pull"):
 TWEET_CHANGE_HOOKS = ["search.indexing.update"]
 
 INSTALLED_APPS = [
-    "daphne",  # first, so that its `runserver`, which has sockets, wins
-    "ops",
+    "ops",  # before staticfiles, so that its `runserver`, which has sockets, wins
     "web",
     "api",
     "transfer",
@@ -83,6 +82,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -242,7 +242,11 @@ MFA_TOTP_TOLERANCE = 1
 
 # Browsers and apps
 
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.startswith("https:")
+SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]  # asked of each process directly
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.bool("FEEDSITE_HSTS_SUBDOMAINS", True)
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_PROXY else None
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 CSRF_FAILURE_VIEW = "web.views.errors.csrf_failure"

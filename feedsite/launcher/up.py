@@ -33,6 +33,7 @@ def up(data: DataDir, front: Front, *, demo: bool) -> None:
             front.check_ports()
             data.address_file.write_text(front.address)
             os.environ["FEEDSITE_BEHIND_PROXY"] = "on"
+            os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or each thread keeps its own peak
             supervisor = running.enter_context(Supervisor())
             stores.start(supervisor, data)
             migrating.bring_up_to_date(data)
@@ -54,17 +55,16 @@ def up(data: DataDir, front: Front, *, demo: bool) -> None:
 def app_children(data: DataDir, *, demo: bool) -> list[Child]:
     web = processes.web(f"--uds={data.socket('web')}")
     sockets = processes.sockets(f"--unix-socket={data.socket('sockets')}")
-    children = [
+    # These sleep most of the time, and a process for each would take 75 MB.
+    sleepers = [*DJANGO, "run_together", "rqworker outside", "run_scheduler"]
+    sleepers += ["run_demo"] if demo else []
+    return [
         Child("The web server", web, socket=data.socket("web"), has_children=True),
         Child("The socket server", sockets, socket=data.socket("sockets")),
         *(Child("A worker", processes.worker("default")) for _ in range(processes.workers())),
         Child("The worker for long jobs", processes.worker("long")),
-        Child("The worker for calls to other servers", processes.worker("outside")),
-        Child("The scheduler", processes.scheduler()),
+        Child("The scheduler, with the worker for calls to other servers", sleepers),
     ]
-    if demo:
-        children.append(Child("The demo's tweeters", [*DJANGO, "run_demo", "--skip-checks"]))
-    return children
 
 
 def _is_ready(data: DataDir) -> bool:

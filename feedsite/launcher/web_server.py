@@ -1,7 +1,8 @@
-"""granian, with two things added: `python -m feedsite.launcher.web_server OPTION...`.
+"""granian, with three things added: `python -m feedsite.launcher.web_server OPTION...`.
 
-The code is loaded once and the workers are forked from it, so they share its memory. And it can
-give a load balancer notice before it stops, as a request that meets a closing connection is lost.
+The code is loaded once and the workers are forked from it, so they share its memory. A thread
+that ends closes its database connection, for which PostgreSQL holds 15 MB. And it can give a
+load balancer notice before it stops, as a request that meets a closing connection is lost.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from collections.abc import Iterable
 from ctypes import c_bool
 from functools import partial
 from pathlib import Path
+from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from granian import Granian
@@ -24,12 +26,30 @@ from granian.log import LogLevels
 HEALTH_CHECKS = ("/healthz", "/readyz")
 YEAR = 365 * 24 * 3600
 
+_of_this_thread = threading.local()
+
+
+class _Closer:
+    """Django's own hold on a connection is a cycle, which an idle process would never collect."""
+
+    def __init__(self, connection: Any) -> None:
+        self.connection = connection
+
+    def __del__(self) -> None:
+        self.connection.close()
+
+
+def _close_with_thread(connection: Any, **_: object) -> None:
+    setattr(_of_this_thread, connection.alias, _Closer(connection.connection))
+
 
 def load() -> WSGIApplication:
+    from django.db.backends.signals import connection_created
     from django.urls import get_resolver
 
     from feedsite.wsgi import application
 
+    connection_created.connect(_close_with_thread)
     get_resolver().check()  # imports every view
     gc.freeze()  # a collection would write to the shared objects, and so copy them
     return application
@@ -59,7 +79,7 @@ def serve(options: argparse.Namespace) -> None:
         uds=options.uds,
         workers=options.workers,
         blocking_threads=options.blocking_threads,
-        blocking_threads_idle_timeout=600,  # a thread takes its prepared statements with it
+        blocking_threads_idle_timeout=60,
         websockets=False,
         log_level=LogLevels.error,
         # Its errors go to the site's log, and not to a handler of its own.

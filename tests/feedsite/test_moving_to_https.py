@@ -7,6 +7,7 @@ import signal
 import stat
 import subprocess
 from contextlib import closing, contextmanager
+from itertools import takewhile
 from types import SimpleNamespace
 
 import psutil
@@ -44,7 +45,7 @@ def standing_still(site):
 
         try:
             eventually(pause)
-            eventually(lambda: not database.execute("SELECT FROM core_event").rowcount, 180)
+            site.manage("drain")
             yield database
         finally:
             os.kill(residents, signal.SIGCONT)
@@ -74,7 +75,8 @@ def move(site, tmp_path_factory):
 
 def difference(name, *values):
     one, other = map(str, values)
-    start = max(0, len(os.path.commonprefix([one, other])) - 40)
+    same = sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))
+    start = max(0, same - 40)
     return f"{name}: {one[start : start + 100]} became {other[start : start + 100]}"
 
 
