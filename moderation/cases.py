@@ -1,0 +1,38 @@
+"""Opening cases and adding to them. Call these in a transaction.
+
+Locks go in one order: tweets, then accounts, then cases.
+"""
+
+from accounts.models import Account
+from moderation import severity
+from moderation.models import Case, Copy, Flag
+from tweets.models import Poll, Tweet
+
+
+def open_case(kind: Case.Kind, account: Account, tweet: Tweet | None = None) -> Case:
+    """The case that is waiting about this, or a new one. It is locked."""
+    waiting = Case.objects.select_for_update(no_key=True)
+    return waiting.get_or_create(kind=kind, account=account, tweet=tweet, closed_at=None)[0]
+
+
+def keep_copy(case: Case, tweet: Tweet) -> None:
+    """Each version of a tweet is kept once in a case."""
+    options = Poll.objects.filter(tweet=tweet).values_list("options", flat=True)
+    Copy.objects.get_or_create(
+        case=case,
+        tweet=tweet,
+        text=tweet.text,
+        warning=tweet.warning,
+        poll_options=(tweet.has_poll and options.first()) or [],
+        media=tweet.media,
+        defaults={"visibility": tweet.visibility, "language": tweet.language},
+    )
+
+
+def weigh(case: Case) -> None:
+    gravest: dict[int, float] = {}
+    for reporter_id, category in case.reports.values_list("reporter_id", "category"):
+        gravest[reporter_id] = max(gravest.get(reporter_id, 0), severity.OF_REPORT[category])
+    flags = [f.severity * severity.OF_MARK[f.mark] for f in Flag.objects.filter(case=case)]
+    case.severity = severity.combined([*gravest.values(), *flags])
+    case.save(update_fields=["severity"])

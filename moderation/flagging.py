@@ -1,0 +1,159 @@
+"""How a model puts a tweet or an account in the queue, and learns what moderators made of it.
+
+A model makes its own mark (a hold, a warning, the mark of a suspected bot), and then flags. The
+queue releases and hides tweets itself. For the other marks it calls the model back:
+
+    @flagging.on_verdict(Mark.BOT)
+    def follow_verdict(flag: Flag) -> None:
+        set_suspected(account=flag.case.account, suspected=flag.upheld is not False)
+
+Register that in a module which `moderation/jobs.py` imports, so that every process has it.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from accounts.models import Account
+from moderation import cases
+from moderation.models import Case, Copy, Flag
+from tweets.models import OPEN_VISIBILITIES, Tweet
+
+Mark = Flag.Mark
+Listener = Callable[[Flag], None]
+
+# An event for each reported tweet, whatever its visibility. Its subject is the tweet.
+REPORTED = "tweet.reported"
+MOST_LABELS = 20_000
+
+_listeners: dict[str, Listener] = {}
+
+
+@transaction.atomic
+def flag_tweet(
+    *,
+    tweet: Tweet,
+    mark: Mark,
+    severity: float,
+    reasons: Sequence[str],
+    facts: Mapping[str, Any] | None = None,
+) -> Flag:
+    """Queue a saved tweet, with a copy of it as given. Flagging it again replaces the flag.
+
+    `mark` is what the caller did to it: `HELD`, `WARNED`, or `NONE` if it only scored it.
+    `severity` is from 0 to 1, `reasons` are sentences for a moderator, and `facts` is any JSON
+    that the caller wants back with the verdict.
+    """
+    case = cases.open_case(Case.Kind.TWEET, tweet.author, tweet)
+    cases.keep_copy(case, tweet)
+    return _flag(case, mark, severity, reasons, facts)
+
+
+@transaction.atomic
+def flag_account(
+    *,
+    account: Account,
+    severity: float,
+    reasons: Sequence[str],
+    facts: Mapping[str, Any] | None = None,
+) -> Flag:
+    """Queue a suspected bot. Put its features in `facts`, to learn from them as they were.
+
+    After a verdict this opens a new case, so ask `account_labels` first.
+    """
+    return _flag(cases.open_case(Case.Kind.BOT, account), Mark.BOT, severity, reasons, facts)
+
+
+def _flag(
+    case: Case, mark: Mark, severity: float, reasons: Sequence[str], facts: Mapping[str, Any] | None
+) -> Flag:
+    found = {"mark": mark, "severity": float(severity), "reasons": list(reasons)}
+    flag, _ = Flag.objects.update_or_create(case=case, defaults=found | {"facts": facts or {}})
+    cases.weigh(case)
+    return flag
+
+
+def withdraw_tweet(*, tweet: Tweet) -> None:
+    """The model no longer objects, as after an edit. The caller lifts its own mark."""
+    _withdraw(Case.objects.filter(kind=Case.Kind.TWEET, tweet=tweet))
+
+
+def withdraw_account(*, account: Account) -> None:
+    _withdraw(Case.objects.filter(kind=Case.Kind.BOT, account=account))
+
+
+@transaction.atomic
+def _withdraw(among: QuerySet[Case]) -> None:
+    for case in among.filter(closed_at=None).select_for_update():
+        if case.reports.exists() or case.decisions.exists():
+            Flag.objects.filter(case=case).delete()
+            cases.weigh(case)
+        else:
+            case.delete()
+
+
+def on_verdict(mark: Mark) -> Callable[[Listener], Listener]:
+    """Register what to call when a flag with this mark is decided, or the decision is undone.
+
+    It runs in the moderator's transaction, which holds the locks on the tweet and the account.
+    `flag.upheld` is False if the mark must go, and True or (after an undo) None if it must be
+    there. The tweet may have been edited or deleted since it was flagged.
+    """
+
+    def register(listener: Listener) -> Listener:
+        _listeners[mark] = listener
+        return listener
+
+    return register
+
+
+def give_verdict(case: Case, upheld: bool | None) -> None:
+    """The queue's side of `on_verdict`."""
+    for flag in Flag.objects.filter(case=case):
+        flag.upheld = upheld
+        flag.save(update_fields=["upheld"])
+        if listener := _listeners.get(flag.mark):
+            listener(flag)
+
+
+class TextLabel(NamedTuple):
+    tweet_id: int
+    author_id: int
+    text: str  # as it was when flagged or reported
+    warning: str
+    language: str
+    offensive: bool
+    decided_at: datetime
+
+
+def text_labels(*, most: int = MOST_LABELS) -> list[TextLabel]:
+    """What moderators decided of flagged and reported tweets, newest first.
+
+    Left out are decisions that were undone, penalties for spam, and text that was never public.
+    """
+    copies = Copy.objects.filter(offensive__isnull=False, visibility__in=OPEN_VISIBILITIES)
+    columns = ("tweet_id", "case__account_id", "text", "warning", "language", "offensive")
+    rows = copies.order_by("-pk").values_list(*columns, "case__closed_at")
+    return [TextLabel._make(row) for row in rows[:most]]
+
+
+class AccountLabel(NamedTuple):
+    account_id: int
+    facts: dict[str, Any]  # as they were when flagged
+    is_bot: bool
+    decided_at: datetime
+
+
+def account_labels(
+    *, account_ids: Collection[int] | None = None, most: int = MOST_LABELS
+) -> list[AccountLabel]:
+    """The latest verdict that stands on each suspected bot, or on each of these accounts."""
+    flags = Flag.objects.filter(mark=Mark.BOT, upheld__isnull=False)
+    if account_ids is not None:
+        flags = flags.filter(case__account_id__in=account_ids)
+    latest = flags.order_by("-case__account_id", "-pk").distinct("case__account_id")
+    rows = latest.values_list("case__account_id", "facts", "upheld", "case__closed_at")
+    return [AccountLabel._make(row) for row in rows[:most]]

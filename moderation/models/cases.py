@@ -1,0 +1,114 @@
+"""The queue, and what puts things in it."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Account, Visibility
+from tweets.models import OPEN_VISIBILITIES, Tweet
+
+
+class Case(models.Model):
+    """One thing to decide. Whatever comes in about it while it waits joins it."""
+
+    class Kind(models.TextChoices):
+        TWEET = "tweet", _("Tweet")
+        ACCOUNT = "account", _("Account")
+        BOT = "bot", _("Suspected bot")
+        APPEAL = "appeal", _("Appeal")
+        SIGN_UP = "sign_up", _("Sign-up")
+
+    kind = models.CharField(max_length=8, choices=Kind)
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    tweet = models.ForeignKey(Tweet, models.CASCADE, null=True, related_name="+")
+    severity = models.FloatField(default=0)  # from 0 to 1: see `moderation.severity`
+    opened_at = models.DateTimeField(db_default=Now())
+    closed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name_plural = _("queue")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["account", "kind", "tweet"],
+                condition=Q(closed_at=None) & ~Q(kind="appeal"),
+                nulls_distinct=False,
+                name="one_open_case",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["-severity", "id"], condition=Q(closed_at=None), name="the_queue"),
+            models.Index(fields=["closed_at"], condition=~Q(closed_at=None), name="closed_cases"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Case {self.pk}"
+
+
+class Flag(models.Model):
+    """What a model found. A case has one at most, which is the latest."""
+
+    class Mark(models.TextChoices):
+        """What was done on the model's word alone."""
+
+        NONE = "", _("Scored")
+        HELD = "held", _("Held for review")
+        WARNED = "warned", _("Put behind a warning")
+        BOT = "bot", _("Marked as a suspected bot")
+
+    case = models.OneToOneField(Case, models.CASCADE, related_name="flag")
+    mark = models.CharField(max_length=8, choices=Mark, blank=True)
+    severity = models.FloatField()
+    reasons = ArrayField(models.TextField())
+    facts = models.JSONField(default=dict)  # the model's own, such as the features that it saw
+    upheld = models.BooleanField(null=True)  # a moderator's verdict
+
+    def __str__(self) -> str:
+        return f"Flag {self.pk}"
+
+
+class Report(models.Model):
+    class Category(models.TextChoices):
+        SPAM = "spam", _("Spam")
+        VIOLATION = "violation", _("It breaks a rule of this site")
+        LEGAL = "legal", _("It is illegal")
+        OTHER = "other", _("Abuse, or something else")
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="reports")
+    reporter = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    category = models.CharField(max_length=10, choices=Category)
+    comment = models.TextField(blank=True)
+    rules = models.JSONField(default=dict)  # each rule's words at the time, by its number
+    tweet_ids = ArrayField(models.BigIntegerField(), default=list)
+    profile = models.JSONField(default=dict)  # the account's username, name and bio at the time
+    created_at = models.DateTimeField(db_default=Now())
+
+    def __str__(self) -> str:
+        return f"Report {self.pk}"
+
+
+class Copy(models.Model):
+    """A tweet as it was when reported or flagged. No edit or deletion reaches it."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="copies")
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+")
+    text = models.TextField(blank=True)
+    warning = models.TextField(blank=True)
+    poll_options = ArrayField(models.TextField(), default=list)
+    media = models.JSONField(default=list)
+    visibility = models.CharField(max_length=8, choices=Visibility)
+    language = models.CharField(max_length=3, blank=True)
+    created_at = models.DateTimeField(db_default=Now())
+    offensive = models.BooleanField(null=True)  # what a moderator's decision says of this text
+
+    class Meta:
+        verbose_name_plural = "copies"
+        indexes = [models.Index(fields=["id"], condition=~Q(offensive=None), name="labelled")]
+
+    def __str__(self) -> str:
+        return f"Copy {self.pk}"
+
+    @property
+    def is_public(self) -> bool:
+        return self.visibility in OPEN_VISIBILITIES

@@ -1,0 +1,113 @@
+"""What moderators did, and what people are told of it."""
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Account
+from moderation.models.cases import Case, Report
+from tweets.models import Tweet
+
+
+class Action(models.TextChoices):
+    DISMISS = "dismiss", _("Dismissed")
+    UPHOLD = "uphold", _("Mark confirmed")
+    HIDE = "hide", _("Hidden")
+    WARN = "warn", _("Warned")
+    LIMIT = "limit", _("Limited")
+    SUSPEND = "suspend", _("Suspended")
+    APPROVE = "approve", _("Approved")
+    TURN_DOWN = "turn_down", _("Turned down")
+    GRANT = "grant", _("Appeal granted")
+    REJECT = "reject", _("Appeal rejected")
+
+
+# These go against a person, who is told why and can appeal.
+PENALTIES = (Action.HIDE, Action.WARN, Action.LIMIT, Action.SUSPEND)
+
+
+class Decision(models.Model):
+    """A line of the log. Undoing it marks the line, and never takes it away."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="decisions")
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    action = models.CharField(max_length=10, choices=Action)
+    moderator = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
+    reason = models.TextField(blank=True)  # the person reads it
+    was_held = models.BooleanField(default=False)  # what undoing a release goes back to
+    created_at = models.DateTimeField(db_default=Now())
+    until = models.DateTimeField(null=True)  # the end of a suspension for a time
+    ran_out = models.BooleanField(default=False)
+    undone_at = models.DateTimeField(null=True)
+    undone_by = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["until"],
+                condition=Q(until__isnull=False, ran_out=False, undone_at=None),
+                name="running_suspensions",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Decision {self.pk}"
+
+    @property
+    def stands(self) -> bool:
+        return self.undone_at is None and not self.ran_out
+
+
+class Appeal(models.Model):
+    """It waits in the queue as a case of its own, and that case's decision answers it."""
+
+    decision = models.OneToOneField(Decision, models.CASCADE, related_name="appeal")
+    case = models.OneToOneField(Case, models.CASCADE, related_name="appeal")
+    text = models.TextField()
+    created_at = models.DateTimeField(db_default=Now())
+
+    def __str__(self) -> str:
+        return f"Appeal {self.pk}"
+
+
+class Notice(models.Model):
+    """Tells one person of a decision: about them, or about something that they reported."""
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
+    report = models.ForeignKey(Report, models.CASCADE, null=True, related_name="+")
+    is_read = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["account"], condition=Q(is_read=False), name="unread_notices")
+        ]
+
+
+class Note(models.Model):
+    """What moderators tell each other about an account."""
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+")
+    author = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
+    text = models.TextField()
+    created_at = models.DateTimeField(db_default=Now())
+
+    def __str__(self) -> str:
+        return f"Note {self.pk}"
+
+
+class Look(models.Model):
+    """A moderator was shown a reported tweet that is for followers only, or direct."""
+
+    moderator = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="+")
+    tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        verbose_name = _("look at private text")
+        verbose_name_plural = _("looks at private text")
+
+    def __str__(self) -> str:
+        return f"Look {self.pk}"
