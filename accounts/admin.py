@@ -5,8 +5,10 @@ from allauth.mfa.admin import Authenticator
 from django.contrib import admin
 from django.db.models import F, Func, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from accounts import tokens
+from accounts import roles, tokens
 from accounts.actions import membership, relations
 from accounts.actions.profile import update_profile
 from accounts.models import (
@@ -22,11 +24,16 @@ from accounts.models import (
 )
 from accounts.muted_words.models import MutedTweet, MutedWord, WordFilter
 from accounts.oauth import admin as oauth_admin  # noqa: F401
-from core.errors import Refused
 from core.large_admin import LargeAdmin, M
 
 # allauth's own lists count and search whole tables, and one of them shows 2FA secrets.
 admin.site.unregister([EmailAddress, Authenticator])
+
+
+def staff_of(request: HttpRequest) -> Account:
+    """The account of whoever is using the admin."""
+    assert isinstance(request.user, User)
+    return request.user.account
 
 
 class SearchedByUsername(LargeAdmin[M]):
@@ -64,12 +71,14 @@ class StandingFilter(admin.SimpleListFilter):
 
 @admin.register(Account)
 class AccountAdmin(SearchedByUsername[Account]):
+    """`moderation.admin` adds the actions that are logged as decisions."""
+
     list_display = ["username", "name", "standing", "followers_count", "tweets_count", "created_at"]
     list_filter = [StandingFilter]
     list_select_related = ["user"]
     search_fields = ["pk"]
     exclude = ["profile_version", "timeline_version", "username_version", "last_tweet_id"]
-    actions = ["approve", "turn_down", "suspend", "limit", "restore", "clear_profile", "claim_link"]
+    actions = ["clear_profile", "claim_link"]
 
     @admin.display
     def standing(self, account: Account) -> str:
@@ -79,47 +88,20 @@ class AccountAdmin(SearchedByUsername[Account]):
             return "Suspended" if account.suspended_at else "Limited"
         return "Member" if account.user else "Unclaimed"
 
-    @admin.action(description="Approve the sign-up", permissions=["act"])
-    def approve(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
-        self.act_on_each(request, accounts, lambda a: membership.approve(account=a), "Approved")
-
-    @admin.action(description="Turn down the sign-up", permissions=["act"])
-    def turn_down(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
-        self.act_on_each(
-            request, accounts, lambda a: membership.turn_down(account=a), "Turned down"
-        )
-
-    @admin.action(description="Suspend", permissions=["act"])
-    def suspend(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
-        def suspend(account: Account) -> None:
-            if account.user == request.user:
-                raise Refused("You cannot suspend yourself.")
-            membership.set_suspended(account=account, suspended=True)
-
-        self.act_on_each(request, accounts, suspend, "Suspended")
-
-    @admin.action(description="Limit: keep out of public timelines", permissions=["act"])
-    def limit(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
-        self.act_on_each(
-            request, accounts, lambda a: membership.set_limited(account=a, limited=True), "Limited"
-        )
-
-    @admin.action(description="Lift any suspension or limit", permissions=["act"])
-    def restore(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
-        def restore(account: Account) -> None:
-            membership.set_suspended(account=account, suspended=False)
-            membership.set_limited(account=account, limited=False)
-
-        self.act_on_each(request, accounts, restore, "Restored")
-
     @admin.action(description="Clear the name, bio and pictures", permissions=["act"])
     def clear_profile(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
-        empty = {"name": "", "bio": "", "avatar": None, "header": None}
-        self.act_on_each(
-            request, accounts, lambda a: update_profile(account=a, changes=empty), "Cleared"
-        )
+        def clear(account: Account) -> None:
+            roles.check_may_act(staff_of(request), on=account)
+            empty = {"name": "", "bio": "", "avatar": None, "header": None}
+            update_profile(account=account, changes=empty)
 
-    @admin.action(description="Make a link to claim the account", permissions=["act"])
+        self.act_on_each(request, accounts, clear, "Cleared")
+
+    def has_invite_permission(self, request: HttpRequest) -> bool:
+        # Whoever makes the link could use it.
+        return request.user.has_perm("accounts.add_invite")
+
+    @admin.action(description="Make a link to claim the account", permissions=["invite"])
     def claim_link(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
         def show_link(account: Account) -> None:
             invite = membership.make_claim_link(account=account)
@@ -130,11 +112,12 @@ class AccountAdmin(SearchedByUsername[Account]):
 
 @admin.register(User)
 class UserAdmin(SearchedByUsername[User]):
-    list_display = ["username", "email", "is_active", "is_staff", "last_login"]
+    list_display = ["username", "email", "is_active", "is_moderator", "is_staff", "last_login"]
     search_fields = ["username"]
     search_help_text = "A whole username or email address."
     readonly_fields = ["username", "email", "reason", "last_login"]
-    fields = [*readonly_fields, "is_active", "is_staff", "is_superuser", "groups"]
+    fields = [*readonly_fields, "is_active", "is_moderator", "is_staff", "is_superuser", "groups"]
+    actions = ["make_moderator", "end_moderator"]
 
     def matching(self, term: str) -> Q:
         return Q(username=term.removeprefix("@").lower()) | Q(email=term.lower())
@@ -142,6 +125,23 @@ class UserAdmin(SearchedByUsername[User]):
     def has_change_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         # Whoever can edit a user can make an admin.
         return isinstance(request.user, User) and request.user.is_superuser
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        obj.save()
+        if "is_moderator" in form.changed_data:
+            roles.set_moderator(user=obj, moderator=obj.is_moderator)
+
+    @admin.action(description=gettext_lazy("Make a moderator"), permissions=["change"])
+    def make_moderator(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        self.act_on_each(
+            request, users, lambda u: roles.set_moderator(user=u, moderator=True), _("Appointed")
+        )
+
+    @admin.action(description=gettext_lazy("End the role of moderator"), permissions=["change"])
+    def end_moderator(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        self.act_on_each(
+            request, users, lambda u: roles.set_moderator(user=u, moderator=False), _("Ended")
+        )
 
 
 @admin.register(Follow, FollowRequest)

@@ -2,11 +2,17 @@ from allauth.account.auth_backends import AuthenticationBackend
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from accounts import roles
 from accounts.models import Account, User
 from core import db
 
 
 class SignInBackend(AuthenticationBackend):  # type: ignore[misc]
+    def get_user_permissions(self, user_obj: User, obj: object = None) -> set[str]:
+        own: set[str] = super().get_user_permissions(user_obj, obj)
+        is_moderator = user_obj.is_active and user_obj.is_moderator and obj is None
+        return own | roles.MODERATORS_MAY if is_moderator else own
+
     def get_user(self, user_id: int) -> User | None:
         """Every page needs the account too, so fetch both at once."""
         more = "".join(f", {import_string(path)}" for path in settings.READ_WITH_ACCOUNT.values())

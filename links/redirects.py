@@ -1,7 +1,7 @@
 """Where a link leads, and whether to warn first. A warm answer takes one Redis call and no SQL.
 
-Each cached answer names the edition of the block list that it was read under. A change to the list
-drops the edition, which outdates them all.
+Each cached answer names the edition of the block list that it was read under. A change to the list,
+or a moderator's decision, drops the edition, which outdates them all.
 """
 
 import secrets
@@ -10,7 +10,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import orjson
+from django.conf import settings
 from django.db import transaction
+from django.utils.module_loading import import_string
 from redis import RedisError
 
 from core.errors import NotFound
@@ -31,9 +33,10 @@ class Destination(NamedTuple):
 
 def of_code(code: str) -> Destination:
     def read() -> Destination:
-        if link := ShortLink.objects.filter(code=code, owner__suspended_at=None).first():
-            return _judged(link.url)
-        raise NotFound
+        link = ShortLink.objects.filter(code=code, owner__suspended_at=None).first()
+        if link is None or any(import_string(path)(link) for path in settings.LINK_WITHHOLDERS):
+            raise NotFound
+        return _judged(link.url)
 
     if not addresses.CODE.fullmatch(code):
         raise NotFound

@@ -4,15 +4,21 @@ Locks go in one order: tweets, then accounts, then cases.
 """
 
 from accounts.models import Account
+from core.events import emit
 from moderation import severity
 from moderation.models import Case, Copy, Flag
 from tweets.models import Poll, Tweet
+
+OPENED = "case.opened"
 
 
 def open_case(kind: Case.Kind, account: Account, tweet: Tweet | None = None) -> Case:
     """The case that is waiting about this, or a new one. It is locked."""
     waiting = Case.objects.select_for_update(no_key=True)
-    return waiting.get_or_create(kind=kind, account=account, tweet=tweet, closed_at=None)[0]
+    case, is_new = waiting.get_or_create(kind=kind, account=account, tweet=tweet, closed_at=None)
+    if is_new:
+        emit(OPENED, subject_id=case.pk)
+    return case
 
 
 def keep_copy(case: Case, tweet: Tweet) -> None:

@@ -8,13 +8,15 @@ from core.ids import parse_id
 from core.large_admin import LargeAdmin
 from tweets.actions import posting
 from tweets.media import admin as media_admin  # noqa: F401  (registers its list)
-from tweets.models import OPEN_VISIBILITIES, Activity, Like, Poll, Restriction, Revision, Tweet
+from tweets.models import OPEN_VISIBILITIES, Activity, Like, Poll, Revision, Tweet
 
 NOT_SHOWN = "(not public, so not shown)"
 
 
 @admin.register(Tweet)
 class TweetAdmin(SearchedByUsername[Tweet]):
+    """`moderation.admin` adds the actions that are logged as decisions."""
+
     list_display = ["id", "author", "excerpt", "visibility", "restriction", "created_at"]
     list_filter = ["restriction"]
     search_fields = list_select_related = ["author"]
@@ -25,7 +27,7 @@ class TweetAdmin(SearchedByUsername[Tweet]):
         *("reply_to", "retweet_of", "quote_of", "source", "source_id"),
         *("likes_count", "retweets_count", "replies_count", "quotes_count", "shares_count"),
     ]
-    actions = ["hide", "release", "delete_for_good"]
+    actions = ["delete_for_good"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tweet]:
         return super().get_queryset(request).filter(deleted_at=None)
@@ -46,20 +48,11 @@ class TweetAdmin(SearchedByUsername[Tweet]):
     def excerpt(self, tweet: Tweet) -> str:
         return Truncator(self.shown_text(tweet)).chars(100)
 
-    @admin.action(description="Hide from all but the author", permissions=["act"])
-    def hide(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
-        def hide(tweet: Tweet) -> None:
-            posting.restrict(id=tweet.pk, restriction=Restriction.HIDDEN)
+    def has_erase_permission(self, request: HttpRequest) -> bool:
+        """Not a moderator's, as it cannot be undone."""
+        return request.user.has_perm("tweets.delete_tweet")
 
-        self.act_on_each(request, tweets, hide, "Hidden")
-
-    @admin.action(description="Show again", permissions=["act"])
-    def release(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
-        self.act_on_each(
-            request, tweets, lambda t: posting.restrict(id=t.pk, restriction=""), "Shown again"
-        )
-
-    @admin.action(description="Delete for good", permissions=["act"])
+    @admin.action(description="Delete for good", permissions=["erase"])
     def delete_for_good(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
         self.act_on_each(
             request, tweets, lambda t: posting.delete(account=t.author, id=t.pk), "Deleted"

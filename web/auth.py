@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.forms import LoginForm, SignupForm
+from allauth.account.forms import AddEmailForm, LoginForm, SignupForm
 from allauth.core import context
 from allauth.mfa.adapter import DefaultMFAAdapter
 from cryptography.fernet import Fernet
@@ -15,6 +15,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from accounts import usernames
 from accounts.actions import membership
@@ -22,6 +23,7 @@ from accounts.models import USERNAME_TAKEN, Account, Invite, User
 from accounts.queries import usable_invite
 from core import mail
 from core.ratelimits import client_address
+from moderation import email_domains
 from web.visitors import site_of, viewer_of
 
 INVITE_KEY = "invite"
@@ -37,6 +39,18 @@ class SignInForm(LoginForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["login"].label = "Username or email"
+
+
+def _unless_blocked(email: str) -> str:
+    """Not in the adapter's `clean_email`, which would stop members from resetting a password."""
+    if email_domains.is_blocked(email):
+        raise ValidationError(_("This site does not accept addresses at that domain."), "blocked")
+    return email
+
+
+class NewEmailForm(AddEmailForm):  # type: ignore[misc]
+    def clean_email(self) -> str:
+        return _unless_blocked(super().clean_email())
 
 
 class SignUpForm(SignupForm):  # type: ignore[misc]
@@ -57,6 +71,9 @@ class SignUpForm(SignupForm):  # type: ignore[misc]
                 max_length=500,
                 widget=forms.Textarea({"rows": 3}),
             )
+
+    def clean_email(self) -> str:
+        return _unless_blocked(super().clean_email())
 
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"]

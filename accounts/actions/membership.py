@@ -15,6 +15,7 @@ from core.events import emit
 from core.models import Site
 
 ACCESS_ENDED = "account.access_ended"
+APPLIED = "account.applied"
 CLAIM_LINKS_LAST = timedelta(days=14)
 INVITE_SPENT = "This invite link has expired or has been used."
 
@@ -45,6 +46,8 @@ def sign_up(*, user: User, username: str, invite: Invite | None = None) -> Accou
             account.save()
             if FormerUsername.holds(account.username):
                 raise Refused(USERNAME_TAKEN, field="username")
+            if not account.approved:
+                emit(APPLIED, actor_id=account.pk)
     except IntegrityError as error:
         raise Refused(USERNAME_TAKEN, field="username") from error
     return account

@@ -1,4 +1,4 @@
-from moderation.models.cases import Case, Copy, Flag, Report
+from moderation.models.cases import Case, Copy, Flag, Picture, Report
 from moderation.models.decisions import PENALTIES, Action, Appeal, Decision, Look, Note, Notice
 from moderation.models.email_domains import BlockedEmailDomain
 
@@ -14,5 +14,6 @@ __all__ = [
     "Look",
     "Note",
     "Notice",
+    "Picture",
     "Report",
 ]

@@ -26,6 +26,7 @@ class Case(models.Model):
     severity = models.FloatField(default=0)  # from 0 to 1: see `moderation.severity`
     opened_at = models.DateTimeField(db_default=Now())
     closed_at = models.DateTimeField(null=True)
+    alerted_at = models.DateTimeField(null=True)  # when moderators were mailed about it
 
     class Meta:
         verbose_name_plural = _("queue")
@@ -81,7 +82,7 @@ class Report(models.Model):
     comment = models.TextField(blank=True)
     rules = models.JSONField(default=dict)  # each rule's words at the time, by its number
     tweet_ids = ArrayField(models.BigIntegerField(), default=list)
-    profile = models.JSONField(default=dict)  # the account's username, name and bio at the time
+    profile = models.JSONField(default=dict)  # the username, name, bio and pictures at the time
     created_at = models.DateTimeField(db_default=Now())
 
     def __str__(self) -> str:
@@ -112,3 +113,14 @@ class Copy(models.Model):
     @property
     def is_public(self) -> bool:
         return self.visibility in OPEN_VISIBILITIES
+
+
+class Picture(models.Model):
+    """A reported photo's preview, or a profile's picture, which its owner could delete."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="pictures", db_index=False)
+    name = models.TextField()  # its attachment's id, or the name that the profile's file had
+    webp = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["case", "name"], name="picture_once")]

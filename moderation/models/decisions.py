@@ -35,7 +35,6 @@ class Decision(models.Model):
     action = models.CharField(max_length=10, choices=Action)
     moderator = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
     reason = models.TextField(blank=True)  # the person reads it
-    was_held = models.BooleanField(default=False)  # what undoing a release goes back to
     created_at = models.DateTimeField(db_default=Now())
     until = models.DateTimeField(null=True)  # the end of a suspension for a time
     ran_out = models.BooleanField(default=False)
@@ -58,6 +57,11 @@ class Decision(models.Model):
     def stands(self) -> bool:
         return self.undone_at is None and not self.ran_out
 
+    @property
+    def can_be_undone(self) -> bool:
+        """An applicant is let in, or their credentials are erased, for good."""
+        return self.undone_at is None and self.action not in (Action.APPROVE, Action.TURN_DOWN)
+
 
 class Appeal(models.Model):
     """It waits in the queue as a case of its own, and that case's decision answers it."""
@@ -70,6 +74,12 @@ class Appeal(models.Model):
     def __str__(self) -> str:
         return f"Appeal {self.pk}"
 
+    @property
+    def state(self) -> str:
+        if self.case.closed_at is None:
+            return "pending"
+        return "approved" if self.decision.undone_at else "rejected"
+
 
 class Notice(models.Model):
     """Tells one person of a decision: about them, or about something that they reported."""
@@ -77,12 +87,12 @@ class Notice(models.Model):
     account = models.ForeignKey(Account, models.CASCADE, related_name="+")
     decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
     report = models.ForeignKey(Report, models.CASCADE, null=True, related_name="+")
-    is_read = models.BooleanField(default=False)
+    is_lifting = models.BooleanField(default=False)  # it says that a penalty is over
+    created_at = models.DateTimeField(db_default=Now())
 
-    class Meta:
-        indexes = [
-            models.Index(fields=["account"], condition=Q(is_read=False), name="unread_notices")
-        ]
+    @property
+    def is_penalty(self) -> bool:
+        return self.decision.action in PENALTIES and not (self.report_id or self.is_lifting)
 
 
 class Note(models.Model):

@@ -1,0 +1,39 @@
+"""Moderators: staff who judge members, and can change no setting and nobody's role."""
+
+from django.utils.translation import gettext as _
+
+from accounts.models import Account, User
+from core.errors import Forbidden
+
+MODERATORS_MAY = {
+    f"{app}.{verb}_{model}"
+    for app, model, verbs in [
+        ("moderation", "case", "view change"),
+        ("moderation", "decision", "view change"),
+        ("moderation", "blockedemaildomain", "view add delete"),
+        ("accounts", "account", "view change"),
+        ("tweets", "tweet", "view change"),
+    ]
+    for verb in verbs.split()
+}
+
+
+def set_moderator(*, user: User, moderator: bool) -> None:
+    """The way into the admin comes and goes with the role, unless they have another use for it."""
+    has_other_rights = user.is_superuser or user.groups.exists() or user.user_permissions.exists()
+    user.is_moderator, user.is_staff = moderator, moderator or (user.is_staff and has_other_rights)
+    user.save(update_fields=["is_moderator", "is_staff"])
+
+
+def is_admin(account: Account) -> bool:
+    return account.user is not None and account.user.is_superuser
+
+
+def may_act(moderator: Account, *, on: Account) -> bool:
+    """Only an admin judges staff, so no moderator judges their own case."""
+    return is_admin(moderator) or on.user is None or not (on.user.is_staff or on.user.is_superuser)
+
+
+def check_may_act(moderator: Account, *, on: Account) -> None:
+    if not may_act(moderator, on=on):
+        raise Forbidden(_("Only an admin can act on an admin or a moderator."))

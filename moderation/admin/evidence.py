@@ -1,0 +1,124 @@
+"""What a moderator is shown of a case. Only here is text that is not public let out."""
+
+import base64
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count, Prefetch, QuerySet
+
+from accounts.models import Account
+from moderation import deciding
+from moderation.admin.choices import LENGTHS, offered
+from moderation.models import PENALTIES, Action, Case, Copy, Decision, Look, Note, Report
+from tweets.media.links import links_to
+from tweets.media.models import Item
+from tweets.models import OPEN_VISIBILITIES, Tweet
+
+# In the queue, and on a case's own page.
+MOST_IN_BRIEF = 3
+MOST_IN_FULL = 100
+MOST_RECENT_TWEETS = 5
+
+
+def whole(cases: QuerySet[Case]) -> QuerySet[Case]:
+    copies = Copy.objects.select_related("tweet__reply_to__author").order_by("pk")
+    reports = Report.objects.select_related("reporter").order_by("pk")
+    related = cases.select_related("account__user", "flag", "appeal__decision__moderator")
+    return related.prefetch_related(
+        Prefetch("copies", copies), Prefetch("reports", reports), "decisions"
+    )
+
+
+def describe(cases: Sequence[Case], *, opened_by: Account | None = None) -> list[dict[str, Any]]:
+    """In brief, or in full for the moderator who has opened one. `cases` come from `whole`."""
+    appealed_ids = [c.appeal.decision.case_id for c in cases if c.kind == Case.Kind.APPEAL]
+    appealed = whole(Case.objects.all()).in_bulk(appealed_ids)
+    ids = {case.account_id for case in cases}
+    penalties = Decision.objects.filter(account__in=ids, action__in=PENALTIES, undone_at=None)
+    penalty_counts = dict(penalties.values_list("account").annotate(Count("pk"))[: len(ids)])
+    notes = Note.objects.filter(account__in=ids).order_by("account", "-pk").distinct("account")
+    last_notes = {note.account_id: note for note in notes}
+    rows = []
+    for case in cases:
+        about = appealed[case.appeal.decision.case_id] if case.kind == Case.Kind.APPEAL else case
+        choices = offered(case)
+        rows.append(
+            _evidence(about, opened_by)
+            | {
+                "case": case,
+                "percent": round(case.severity * 100),
+                "choices": [one for one in choices if one.action != Action.SUSPEND],
+                "suspensions": [(one, LENGTHS[one.name]) for one in choices if one.name in LENGTHS],
+                "usual_reason": deciding.usual_reason(case) if about is case else "",
+                "penalties": penalty_counts.get(case.account_id, 0),
+                "note": last_notes.get(case.account_id),
+            }
+        )
+    return rows
+
+
+def _evidence(case: Case, opened_by: Account | None) -> dict[str, Any]:
+    most = MOST_IN_FULL if opened_by else MOST_IN_BRIEF
+    copies, reports = list(case.copies.all()), list(case.reports.all())
+    reported = {id for report in reports for id in report.tweet_ids}
+    private = {copy.tweet_id for copy in copies if not copy.is_public}
+    readable = private & reported if opened_by else set()
+    Look.objects.bulk_create(Look(moderator=opened_by, case=case, tweet_id=id) for id in readable)
+    kept = {one.name: _inline(one.webp) for one in case.pictures.all()} if opened_by else {}
+    profile = reports[0].profile if reports and not case.tweet_id else None
+    flag = deciding.flag_of(case)
+    return {
+        "about": case,
+        "copies": [
+            _copy(copy, case.account, kept)
+            if copy.is_public or copy.tweet_id in readable
+            else {"copy": copy, "is_closed": True, "is_reported": copy.tweet_id in reported}
+            for copy in copies[:most]
+        ],
+        "reports": reports[:most],
+        "unshown": len(copies[most:]) + len(reports[most:]),
+        "profile": profile,
+        "profile_pictures": [kept[n] for n in profile["pictures"] if n in kept] if profile else [],
+        "flag": flag,
+        "reasons": flag.reasons if flag and private <= readable else [],  # they may quote it
+    }
+
+
+def _inline(webp: bytes | memoryview) -> str:
+    return f"data:image/webp;base64,{base64.b64encode(webp).decode()}"
+
+
+def _copy(copy: Copy, author: Account, kept: dict[str, str]) -> dict[str, Any]:
+    tweet, pictures = copy.tweet, []
+    are_files_served = not tweet.deleted_at and not author.suspended_at
+    for item in Item.all_in(copy.media):
+        full, preview = links_to(item, tweet) if are_files_served else ("", _blurred(item))
+        pictures.append({"item": item, "full": full, "preview": kept.get(str(item.id), preview)})
+    parent = tweet.reply_to
+    return {
+        "copy": copy,
+        "pictures": pictures,
+        "is_edited": not tweet.deleted_at and tweet.text != copy.text,
+        "parent": parent,
+        "parent_text": parent.text if parent and parent.visibility in OPEN_VISIBILITIES else "",
+    }
+
+
+def _blurred(item: Item) -> str:
+    return f"data:image/webp;base64,{item.blur}"
+
+
+def record_of(account: Account) -> dict[str, Any]:
+    """An account's history, notes and latest public tweets."""
+    decisions = Decision.objects.filter(account=account).select_related("moderator", "undone_by")
+    notes = Note.objects.filter(account=account).select_related("author")
+    own = Tweet.objects.filter(author=account, deleted_at=None).order_by("-pk")
+    public = Tweet.objects.filter(
+        pk__in=own.values("pk")[:MOST_IN_FULL], visibility__in=OPEN_VISIBILITIES, retweet_of=None
+    )
+    return {
+        "account": account,
+        "decisions": decisions.order_by("-pk")[:MOST_IN_FULL],
+        "notes": notes.order_by("-pk")[:MOST_IN_FULL],
+        "tweets": public.order_by("-pk")[:MOST_RECENT_TWEETS],
+    }

@@ -1,0 +1,75 @@
+"""The log of decisions, the log of looks at private text, and blocked email domains."""
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts.admin import SearchedByUsername, staff_of
+from core.large_admin import LargeAdmin
+from moderation import alerts, deciding, email_domains
+from moderation.models import BlockedEmailDomain, Decision, Look
+
+
+@admin.register(Decision)
+class DecisionAdmin(SearchedByUsername[Decision]):
+    list_display = ["created_at", "account", "action", "moderator", "reason", "state", "its_case"]
+    fields = [*list_display, "until", "undone_at"]
+    list_filter = ["action"]
+    list_select_related = ["account", "moderator", "undone_by"]
+    search_fields = ["account", "moderator"]
+    actions = ["undo"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Decision]:
+        return super().get_queryset(request).filter(case__in=alerts.cases_for(staff_of(request)))
+
+    @admin.display
+    def state(self, decision: Decision) -> str:
+        if decision.undone_at:
+            return _("Undone by %s") % (decision.undone_by or _("a former moderator"))
+        return _("Ran out") if decision.ran_out else _("Stands")
+
+    @admin.display(description=gettext_lazy("case"))
+    def its_case(self, decision: Decision) -> str:
+        url = reverse("admin:moderation_case_change", args=[decision.case_id])
+        return format_html('<a href="{}">{}</a>', url, _("Case %d") % decision.case_id)
+
+    @admin.action(description=gettext_lazy("Undo"), permissions=["act"])
+    def undo(self, request: HttpRequest, decisions: QuerySet[Decision]) -> None:
+        def undo(decision: Decision) -> None:
+            deciding.undo(moderator=staff_of(request), decision=decision)
+
+        self.act_on_each(request, decisions, undo, _("Undone"))
+
+
+@admin.register(Look)
+class LookAdmin(SearchedByUsername[Look]):
+    list_display = ["created_at", "moderator", "case", "tweet_id"]
+    list_select_related = ["moderator", "case"]
+    search_fields = ["moderator"]
+
+
+class DomainForm(forms.ModelForm[BlockedEmailDomain]):
+    def clean_domain(self) -> str:
+        if domain := email_domains.domain_in(self.cleaned_data["domain"]):
+            return domain
+        raise forms.ValidationError(_("This is not a domain."))
+
+
+@admin.register(BlockedEmailDomain)
+class BlockedEmailDomainAdmin(LargeAdmin[BlockedEmailDomain]):
+    form = DomainForm
+    list_display = ["domain", "note", "created_at"]
+    search_fields = ["domain__exact"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return admin.ModelAdmin.has_add_permission(self, request)
+
+    def has_delete_permission(
+        self, request: HttpRequest, obj: BlockedEmailDomain | None = None
+    ) -> bool:
+        return admin.ModelAdmin.has_delete_permission(self, request, obj)

@@ -1,0 +1,99 @@
+"""Gives the admin's lists of accounts and tweets the queue's actions, under the same rules."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.helpers import ActionForm
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts import roles
+from accounts.admin import AccountAdmin, staff_of
+from accounts.models import Account
+from moderation import direct
+from moderation.admin import evidence
+from moderation.admin.choices import CHOICES, LENGTHS
+from moderation.words import LONGEST_REASON
+from tweets.admin import TweetAdmin
+from tweets.models import Tweet
+
+admin.site.unregister([Account, Tweet])
+
+
+class WithReason(ActionForm):
+    reason = forms.CharField(
+        label=gettext_lazy("Reason, which they read:"),
+        required=False,
+        widget=forms.TextInput({"maxlength": LONGEST_REASON}),
+    )
+
+
+def _judging(name: str) -> Any:
+    choice = CHOICES[name]
+
+    @admin.action(description=choice.label, permissions=["act"])
+    def act(page: AccountAdmin, request: HttpRequest, accounts: QuerySet[Account]) -> None:
+        def judge(account: Account) -> None:
+            direct.judge(
+                moderator=staff_of(request),
+                account=account,
+                action=choice.action,
+                reason=request.POST.get("reason", ""),
+                lasts=choice.lasts,
+            )
+
+        page.act_on_each(request, accounts, judge, str(choice.action.label))
+
+    act.__name__ = name
+    return act
+
+
+@admin.register(Account)
+class JudgedAccountAdmin(AccountAdmin):
+    action_form = WithReason
+    actions = [
+        *map(_judging, ["approve", "turn_down", "warn", "limit", *LENGTHS]),
+        "restore",
+        *AccountAdmin.actions,
+    ]
+    change_form_template = "moderation/admin/account.html"
+
+    @admin.action(description=gettext_lazy("Lift any suspension or limit"), permissions=["act"])
+    def restore(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
+        def restore(account: Account) -> None:
+            direct.restore(moderator=staff_of(request), account=account)
+
+        self.act_on_each(request, accounts, restore, _("Restored"))
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        account = context["original"]
+        may_judge = roles.may_act(staff_of(request), on=account)
+        if may_judge and request.user.has_perm("moderation.view_case"):
+            context["record"] = evidence.record_of(account)
+        return super().render_change_form(request, context, *args, **kwargs)
+
+
+@admin.register(Tweet)
+class JudgedTweetAdmin(TweetAdmin):
+    action_form = WithReason
+    actions = ["hide", "release", *TweetAdmin.actions]
+
+    @admin.action(description=gettext_lazy("Hide from all but the author"), permissions=["act"])
+    def hide(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
+        def hide(tweet: Tweet) -> None:
+            reason = request.POST.get("reason", "")
+            direct.hide(moderator=staff_of(request), tweet=tweet, reason=reason)
+
+        self.act_on_each(request, tweets, hide, _("Hidden"))
+
+    @admin.action(description=gettext_lazy("Show again"), permissions=["act"])
+    def release(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
+        def show(tweet: Tweet) -> None:
+            direct.show(moderator=staff_of(request), tweet=tweet)
+
+        self.act_on_each(request, tweets, show, _("Shown again"))

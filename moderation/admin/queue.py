@@ -1,0 +1,161 @@
+"""The queue, and the page of one case."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.urls import URLPattern, path, reverse
+from django.utils.decorators import method_decorator
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from accounts.admin import staff_of
+from accounts.models import Account
+from core.errors import NotFound, Refused
+from core.ids import parse_id
+from core.large_admin import LargeAdmin
+from core.paging import number_in
+from moderation import alerts, deciding, direct
+from moderation.admin import evidence
+from moderation.admin.choices import CHOICES
+from moderation.models import Case, Decision
+
+CASES_PER_PAGE = 25
+LAST_PAGE = 400
+MOST_AT_ONCE = 100
+MOST_JUST_DECIDED = 3
+
+
+@admin.register(Case)
+class CaseAdmin(LargeAdmin[Case]):
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Case]:
+        return alerts.cases_for(staff_of(request))
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view
+        return [
+            path("undo/", view(self.undo), name="moderation_undo"),
+            path("note/", view(self.note), name="moderation_note"),
+            *super().get_urls(),
+        ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if request.method == "POST":
+            self._decide(request, request.POST.getlist("_selected_action"))
+            return HttpResponseRedirect(request.get_full_path())
+        moderator, kind = staff_of(request), request.GET.get("kind", "")
+        name = request.GET.get("q", "").strip().removeprefix("@")
+        waiting = self.get_queryset(request).filter(closed_at=None)
+        if kind in Case.Kind.values:
+            waiting = waiting.filter(kind=kind)
+        if name:
+            waiting = waiting.filter(account__in=Account.objects.named(name))
+        page = min(number_in(request.GET, "p") or 1, LAST_PAGE)
+        start = (page - 1) * CASES_PER_PAGE
+        ordered = evidence.whole(waiting).order_by("-severity", "pk")
+        cases = list(ordered[start : start + CASES_PER_PAGE + 1])
+        rows = evidence.describe(cases[:CASES_PER_PAGE])
+        counts = alerts.count_waiting(moderator)
+        fitting = {action for case in cases for action in deciding.remaining(case)}
+        mine = Decision.objects.filter(moderator=moderator, undone_at=None).order_by("-pk")
+        context = {
+            "title": _("Queue"),
+            "rows": rows,
+            "kind": kind,
+            "name": name,
+            "tabs": [("", _("All"), counts.total())]
+            + [(one, one.label, counts[one]) for one in Case.Kind if counts[one] or one == kind],
+            "bulk": [choice for choice in CHOICES.values() if choice.action in fitting],
+            "next_page": page + 1 if len(cases) > CASES_PER_PAGE else None,
+            "just_decided": mine.select_related("account")[:MOST_JUST_DECIDED],
+        }
+        return self._render(request, "queue", context)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        found = evidence.whole(self.get_queryset(request)).filter(pk=parse_id(object_id) or 0)
+        if (case := found.first()) is None:
+            raise NotFound
+        if request.method == "POST":
+            if self._decide(request, [object_id], further="further" in request.POST):
+                return HttpResponseRedirect(reverse("admin:moderation_case_changelist"))
+            return HttpResponseRedirect(request.path)
+        context = {
+            "title": str(case),
+            "row": evidence.describe([case], opened_by=staff_of(request))[0],
+            "record": evidence.record_of(case.account),
+        }
+        return self._render(request, "case", context)
+
+    def _render(self, request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
+        context |= self.admin_site.each_context(request)
+        context |= {"opts": self.opts, "is_nav_sidebar_enabled": False}
+        return render(request, f"moderation/admin/{name}.html", context)
+
+    def _check_may_act(self, request: HttpRequest) -> None:
+        if not self.has_act_permission(request):
+            raise PermissionDenied
+
+    def _decide(self, request: HttpRequest, ids: list[str], *, further: bool = False) -> int:
+        """Returns how many were decided. One that is refused does not stop the others."""
+        self._check_may_act(request)
+        choice = CHOICES.get(request.POST.get("action", ""))
+        if choice is None or not 0 < len(ids) <= MOST_AT_ONCE:
+            advice = _("Choose an action, and from 1 to %d cases.") % MOST_AT_ONCE
+            self.message_user(request, advice, messages.ERROR)
+            return 0
+        done = 0
+        chosen = self.get_queryset(request).filter(pk__in=[parse_id(id) or 0 for id in ids])
+        for case in chosen.order_by("pk"):
+            try:
+                deciding.decide(
+                    moderator=staff_of(request),
+                    case=case,
+                    action=choice.action,
+                    reason=request.POST.get("reason", ""),
+                    lasts=choice.lasts,
+                    further=further,
+                )
+            except Refused as refusal:
+                self.message_user(request, f"{case}: {refusal.message}", messages.ERROR)
+            else:
+                done += 1
+        level = messages.SUCCESS if done else messages.WARNING
+        self.message_user(request, f"{choice.action.label}: {done}.", level)
+        return done
+
+    @method_decorator(require_POST)
+    def undo(self, request: HttpRequest) -> HttpResponse:
+        self._check_may_act(request)
+        decisions = Decision.objects.filter(case__in=self.get_queryset(request))
+        if not (decision := decisions.filter(pk=number_in(request.POST, "decision") or 0).first()):
+            raise NotFound
+        deciding.undo(moderator=staff_of(request), decision=decision)
+        self.message_user(request, _("Undone."))
+        return _go_back(request)
+
+    @method_decorator(require_POST)
+    def note(self, request: HttpRequest) -> HttpResponse:
+        self._check_may_act(request)
+        account = Account.objects.filter(pk=number_in(request.POST, "account") or 0).first()
+        if account is None:
+            raise NotFound
+        text = request.POST.get("text", "")
+        direct.add_note(moderator=staff_of(request), account=account, text=text)
+        self.message_user(request, _("The note was added."))
+        return _go_back(request)
+
+
+def _go_back(request: HttpRequest) -> HttpResponse:
+    to = request.POST.get("next", "")
+    is_ours = url_has_allowed_host_and_scheme(to, allowed_hosts=None)
+    return HttpResponseRedirect(to if is_ours else reverse("admin:moderation_case_changelist"))

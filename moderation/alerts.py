@@ -1,0 +1,62 @@
+"""Tells moderators that something waits."""
+
+from collections import Counter
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts import roles
+from accounts.models import Account, User
+from core import mail
+from core.models import Site
+from moderation.models import Case
+
+BETWEEN_MAILS = timedelta(hours=1)
+MOST_COUNTED = 999
+
+# A column about a user `person`, for the badge on every page. It costs a member nothing.
+WAITING = f"""CASE WHEN person.is_superuser OR person.is_moderator THEN (SELECT count(*) FROM (
+    SELECT FROM moderation_case waiting WHERE closed_at IS NULL AND (person.is_superuser OR (
+        SELECT is_staff OR is_superuser FROM accounts_user
+        WHERE id = (SELECT user_id FROM accounts_account WHERE id = waiting.account_id)
+    ) IS NOT true) LIMIT {MOST_COUNTED}) some_cases) END"""
+
+
+def cases_for(moderator: Account) -> QuerySet[Case]:
+    """A moderator does not see cases about staff, and so never who reported them."""
+    if roles.is_admin(moderator):
+        return Case.objects.all()
+    return Case.objects.exclude(account__user__is_staff=True).exclude(
+        account__user__is_superuser=True
+    )
+
+
+def count_waiting(moderator: Account) -> Counter[str]:
+    waiting = cases_for(moderator).filter(closed_at=None)
+    return Counter(waiting.values_list("kind", flat=True)[:MOST_COUNTED])
+
+
+@transaction.atomic
+def mail_moderators() -> None:
+    """At once for the first case, and then hourly at most, until they have dealt with those."""
+    waiting, now = Case.objects.filter(closed_at=None), timezone.now()
+    if waiting.filter(alerted_at__gt=now - BETWEEN_MAILS).exists():
+        return
+    new = waiting.filter(alerted_at=None).select_for_update(no_key=True, skip_locked=True)
+    if not (ids := list(new.values_list("pk", flat=True))):
+        return
+    Case.objects.filter(pk__in=ids).update(alerted_at=now)
+    site = Site.current()
+    if site.is_demo:  # its mail is printed where a newcomer looks for the address
+        return
+    staff = User.objects.filter(is_staff=True, is_active=True, account__suspended_at=None)
+    for user in staff.exclude(email="").select_related("account"):
+        if user.has_perm("moderation.change_case") and (counts := count_waiting(user.account)):
+            lines = [f"{Case.Kind(kind).label}: {count}" for kind, count in counts.most_common()]
+            subject = _("Waiting for a moderator: %d") % counts.total()
+            body = "\n".join([*lines, "", f"{settings.SITE_URL}/admin/moderation/case/", ""])
+            mail.send_later(to=user.email, subject=f"[{site.name}] {subject}", body=body)

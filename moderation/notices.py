@@ -1,0 +1,165 @@
+"""Telling people of decisions, and their appeals. A notice never names a moderator or reporter."""
+
+from collections.abc import Collection, Iterable
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils.dateformat import format as format_date
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts.actions.relations import lock_accounts
+from accounts.models import Account
+from core import db, mail
+from core.errors import NotFound, Refused
+from core.events import emit
+from core.models import Site
+from core.paging import Page, Window, paginate
+from moderation import cases, severity, words
+from moderation.models import Action, Appeal, Case, Decision, Notice
+from notifications import store
+from notifications.models import OFFICIAL, Kind, Notification
+
+GIVEN = "notice.given"
+
+HEADLINES = {
+    Action.DISMISS.value: gettext_lazy("A moderator read your held tweet, and published it"),
+    Action.HIDE.value: gettext_lazy("A moderator hid what you tweeted"),
+    Action.WARN.value: gettext_lazy("A moderator has warned you"),
+    Action.LIMIT.value: gettext_lazy("Your account is limited"),
+    Action.SUSPEND.value: gettext_lazy("Your account is suspended"),
+    Action.GRANT.value: gettext_lazy("Your appeal was granted, and the decision undone"),
+    Action.REJECT.value: gettext_lazy("Your appeal was rejected"),
+}
+LIFTED = {
+    Action.HIDE.value: gettext_lazy("The decision to hide what you tweeted was undone"),
+    Action.WARN.value: gettext_lazy("A warning to you was withdrawn"),
+    Action.LIMIT.value: gettext_lazy("A limit on your account was lifted"),
+    Action.SUSPEND.value: gettext_lazy("A suspension of your account is over"),
+}
+
+
+def headline(notice: Notice) -> str:
+    decision = notice.decision
+    if not notice.report_id:
+        return str((LIFTED if notice.is_lifting else HEADLINES)[decision.action])
+    if decision.action == Action.DISMISS:
+        return _("A moderator read your report about %s, and took no action") % decision.account
+    return _("A moderator acted on your report about %s") % decision.account
+
+
+def reason_in(notice: Notice) -> str:
+    """A reporter is not told what was said to the other person."""
+    return "" if notice.report_id or notice.is_lifting else notice.decision.reason
+
+
+def effect_of(notice: Notice) -> str:
+    decision = notice.decision
+    if not notice.is_penalty:
+        return ""
+    if decision.action == Action.HIDE:
+        return _("Only you can see it.")
+    if decision.action == Action.LIMIT:
+        return _("Your tweets stay out of the public timelines, others’ searches, and trends.")
+    if decision.until:
+        return _("It lasts until %s UTC.") % format_date(decision.until, "j F Y, H:i")
+    return _("It has no end date.") if decision.action == Action.SUSPEND else ""
+
+
+def tell(decision: Decision, *, is_lifting: bool = False) -> None:
+    """Tell the person whom it is about, by mail too, as they may be away or shut out."""
+    if (user := decision.account.user) is None:
+        return
+    notice = Notice.objects.create(
+        account=decision.account, decision=decision, is_lifting=is_lifting
+    )
+    emit(GIVEN, payload={"ids": [notice.pk]})
+    link = _("Read it, or appeal: %s") if notice.is_penalty else _("Read it: %s")
+    title = headline(notice)
+    lines = [
+        f"{title}.",
+        reason_in(notice),
+        effect_of(notice),
+        link % f"{settings.SITE_URL}/notices",
+    ]
+    body = "\n\n".join(filter(None, lines)) + "\n"
+    mail.send_later(to=user.email, subject=f"[{Site.current().name}] {title}", body=body)
+
+
+def tell_reporters(decision: Decision) -> None:
+    latest = decision.case.reports.values_list("reporter_id").annotate(Max("pk"))
+    made = Notice.objects.bulk_create(
+        Notice(account_id=reporter_id, decision=decision, report_id=id)
+        for reporter_id, id in latest
+    )
+    if made:
+        emit(GIVEN, payload={"ids": [notice.pk for notice in made]})
+
+
+PROPOSED = """
+SELECT account_id, account_id, %(kind)s::text, id, NULL::bigint
+FROM moderation_notice WHERE id = ANY(%(ids)s::bigint[])"""
+
+
+def notify(ids: Collection[int]) -> None:
+    given = Notice.objects.filter(pk__in=ids).select_related("decision")
+    for kind in OFFICIAL:
+        if of_kind := [one.pk for one in given if one.is_penalty == (kind == Kind.WARNING)]:
+            store.add(PROPOSED, {"kind": str(kind), "ids": db.id_array(of_kind)})
+
+
+def _whole() -> QuerySet[Notice]:
+    related = ("report__case__account", "decision__account", "decision__appeal__case")
+    return Notice.objects.select_related(*related).prefetch_related("decision__case__copies")
+
+
+def behind(notifications: Iterable[Notification]) -> dict[int, Notice]:
+    """The notices that some of these tell of, by the notification's id."""
+    wanted = {one.source_id: one.pk for one in notifications if one.kind in OFFICIAL}
+    return {wanted[id]: notice for id, notice in _whole().in_bulk(wanted).items()}
+
+
+def notices_of(*, account: Account, window: Window) -> Page[Notice]:
+    return paginate(_whole().filter(account=account), window)
+
+
+def get_notice(*, account: Account, id: int) -> Notice:
+    if notice := _whole().filter(account=account, pk=id).first():
+        return notice
+    raise NotFound
+
+
+def suspensions_of(account: Account) -> list[Notice]:
+    """One notice for each suspension that stands."""
+    told = _whole().filter(account=account, report=None, is_lifting=False)
+    told = told.filter(decision__action=Action.SUSPEND, decision__undone_at=None)
+    return list(
+        told.filter(decision__ran_out=False).order_by("-decision_id").distinct("decision_id")
+    )
+
+
+def appeal_of(notice: Notice) -> Appeal | None:
+    return getattr(notice.decision, "appeal", None) if notice.is_penalty else None
+
+
+def answer_to(notice: Notice) -> Decision | None:
+    """The decision on its appeal."""
+    return Decision.objects.filter(case__appeal__decision=notice.decision, undone_at=None).first()
+
+
+def can_appeal(notice: Notice) -> bool:
+    return notice.is_penalty and notice.decision.stands and appeal_of(notice) is None
+
+
+@transaction.atomic
+def appeal(*, account: Account, id: int, text: str) -> Notice:
+    lock_accounts(account.pk)
+    notice = get_notice(account=account, id=id)
+    if not can_appeal(notice):
+        raise Refused(_("A decision against you can be appealed once, while it stands."))
+    text = words.checked(text, field="text", longest=words.LONGEST_APPEAL, required=True)
+    case = Case.objects.create(kind=Case.Kind.APPEAL, account=account, severity=severity.OF_APPEAL)
+    notice.decision.appeal = Appeal.objects.create(decision=notice.decision, case=case, text=text)
+    emit(cases.OPENED, subject_id=case.pk)
+    return notice

@@ -1,0 +1,118 @@
+"""Reporting an account, with any of its tweets."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from accounts.models import Account
+from core import db
+from core.errors import NotFound, Refused
+from core.events import emit
+from core.models import Site
+from core.ratelimits import Rate
+from moderation import cases, words
+from moderation.flagging import REPORTED
+from moderation.models import Case, Picture, Report
+from tweets.models import Attachment, Tweet
+from tweets.visibility import MAY_REPORT, TWEETS
+
+MOST_TWEETS = 20
+MOST_SEARCHED = 1000
+REPORTS = Rate("reports", 50, 24 * 3600, "reports a day")
+
+# A retweet stands for its original.
+REPORTABLE = f"""
+SELECT tweet.id FROM (SELECT %(me)s AS id) viewer, {TWEETS}
+WHERE tweet.id IN (SELECT coalesce(retweet_of_id, id) FROM tweets_tweet
+                   WHERE id = ANY(%(ids)s::bigint[])) AND {MAY_REPORT}"""
+
+
+def _reportable(reporter: Account, ids: Collection[int]) -> list[Tweet]:
+    found = db.column(REPORTABLE, {"me": reporter.pk, "ids": db.id_array(ids)})
+    return list(Tweet.objects.filter(pk__in=found).select_related("author").order_by("-pk"))
+
+
+def get_tweet(*, reporter: Account, id: int) -> Tweet:
+    """It may be across a block, so it is not for showing."""
+    for tweet in _reportable(reporter, [id]):
+        return tweet
+    raise NotFound
+
+
+def mentions_of(reporter: Account, *, by: Account) -> list[int]:
+    """What someone lately wrote to the reporter, who after a block can no longer point at it."""
+    latest = Tweet.objects.filter(author=by, deleted_at=None).order_by("-pk")[:MOST_SEARCHED]
+    rows = latest.values_list("pk", "mentioned_ids", "reply_to_account_id")
+    ids = [id for id, mentioned, answered in rows if reporter.pk in (*mentioned, answered)]
+    return [tweet.pk for tweet in _reportable(reporter, ids)[:MOST_TWEETS]]
+
+
+def report(
+    *,
+    reporter: Account,
+    account: Account,
+    tweet_ids: Collection[int] = (),
+    category: str = "",
+    rule_ids: Collection[int] = (),
+    comment: str = "",
+) -> Report:
+    """A report of one tweet joins that tweet's case, and any other joins the account's."""
+    if account == reporter:
+        raise Refused(_("You cannot report yourself."))
+    category = Report.Category.VIOLATION if rule_ids else category or Report.Category.OTHER
+    said = {
+        "category": category,
+        "rules": _rules(rule_ids) if category == Report.Category.VIOLATION else {},
+        "comment": words.checked(comment, field="comment", longest=words.LONGEST_COMMENT),
+    }
+    tweets = _tweets(reporter, account, tweet_ids)
+    REPORTS.spend(reporter.pk)
+    with transaction.atomic():
+        if len(tweets) == 1:
+            case = cases.open_case(Case.Kind.TWEET, account, tweets[0])
+        else:
+            case = cases.open_case(Case.Kind.ACCOUNT, account)
+        for tweet in tweets:
+            cases.keep_copy(case, tweet)
+            emit(REPORTED, subject_id=tweet.pk)
+        pictures = [] if case.tweet_id else [f.name for f in (account.avatar, account.header) if f]
+        _keep_pictures(case, tweets, pictures)
+        profile = {"username": account.handle, "name": account.name, "bio": account.bio}
+        ids = [tweet.pk for tweet in tweets]
+        # A form that is sent twice makes one report.
+        for earlier in case.reports.filter(reporter=reporter, **said):
+            if earlier.tweet_ids == ids:
+                return earlier
+        made = case.reports.create(
+            reporter=reporter, tweet_ids=ids, profile=profile | {"pictures": pictures}, **said
+        )
+        cases.weigh(case)
+    return made
+
+
+def _rules(ids: Collection[int]) -> dict[str, str]:
+    rules = dict(enumerate(Site.current().rule_list, 1))
+    if not ids or not set(ids) <= set(rules):
+        raise Refused(_("Choose which of this site’s rules it breaks."), field="rule_ids")
+    return {str(id): rules[id] for id in sorted(ids)}
+
+
+def _tweets(reporter: Account, account: Account, ids: Collection[int]) -> list[Tweet]:
+    if len(ids) > MOST_TWEETS:
+        raise Refused(_("A report can have at most %d tweets.") % MOST_TWEETS, field="status_ids")
+    tweets = _reportable(reporter, ids)
+    if len(tweets) < len(set(ids)) or any(tweet.author != account for tweet in tweets):
+        raise NotFound
+    return tweets
+
+
+def _keep_pictures(case: Case, tweets: list[Tweet], of_profile: list[str]) -> None:
+    attachments = Attachment.objects.filter(pk__in=[i["id"] for t in tweets for i in t.media])
+    files = {str(one.pk): one.preview for one in attachments} | {name: name for name in of_profile}
+    for name in files.keys() - set(case.pictures.values_list("name", flat=True)):
+        # Its owner may be deleting it just now.
+        with suppress(FileNotFoundError), default_storage.open(files[name]) as file:
+            Picture.objects.create(case=case, name=name, webp=file.read())

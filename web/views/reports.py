@@ -1,0 +1,77 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_http_methods
+
+from accounts.models import Account
+from accounts.queries import get_account_named
+from core.errors import Refused
+from moderation import reporting
+from moderation.models import Report
+from tweets.queries import cards
+from web.cards import render_one
+from web.visitors import for_members, site_of
+
+
+class ReportForm(forms.Form):
+    category = forms.ChoiceField(label=gettext_lazy("What is wrong?"), widget=forms.RadioSelect)
+    rule_ids = forms.TypedMultipleChoiceField(
+        label=gettext_lazy("Which rules?"),
+        coerce=int,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    comment = forms.CharField(
+        label=gettext_lazy("Anything else that a moderator should know"),
+        required=False,
+        widget=forms.Textarea({"rows": 4, "dir": "auto"}),
+    )
+    mentions = forms.BooleanField(required=False)
+
+    def __init__(self, data: Any, rules: list[str]) -> None:
+        super().__init__(data)
+        fields: Any = self.fields
+        fields["rule_ids"].choices = list(enumerate(rules, 1))
+        fields["category"].choices = [
+            one for one in Report.Category.choices if rules or one[0] != Report.Category.VIOLATION
+        ]
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def of_tweet(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    tweet = reporting.get_tweet(reporter=viewer, id=id)
+    card = cards(viewer=viewer, ids=[tweet.pk]).get(tweet.pk)
+    context = {"is_of_tweet": True, "card": card and render_one(card, viewer)}
+    return _report(request, viewer, tweet.author, [tweet.pk], context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def of_account(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
+    account = get_account_named(viewer=viewer, username=username)
+    ids = reporting.mentions_of(viewer, by=account) if "mentions" in request.POST else []
+    return _report(request, viewer, account, ids, {"most_tweets": reporting.MOST_TWEETS})
+
+
+def _report(
+    request: HttpRequest, viewer: Account, account: Account, ids: list[int], context: dict[str, Any]
+) -> HttpResponse:
+    data = request.POST if request.method == "POST" else None
+    form = ReportForm(data, site_of(request).rule_list)
+    if form.is_valid():
+        given = {name: form.cleaned_data[name] for name in ("category", "rule_ids", "comment")}
+        try:
+            reporting.report(reporter=viewer, account=account, tweet_ids=ids, **given)
+        except Refused as refusal:
+            form.add_error(refusal.field if refusal.field in given else None, refusal.message)
+        else:
+            messages.success(request, _("Thank you. You will hear what a moderator decides."))
+            return redirect(account)
+    context |= {"form": form, "account": account}
+    return render(request, "moderation/report.html", context, status=422 if form.errors else 200)
