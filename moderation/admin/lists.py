@@ -18,7 +18,10 @@ from moderation.models import BlockedEmailDomain, Decision, Look
 @admin.register(Decision)
 class DecisionAdmin(SearchedByUsername[Decision]):
     list_display = ["created_at", "account", "action", "moderator", "reason", "state", "its_case"]
-    fields = [*list_display, "until", "undone_at"]
+    fields = [
+        *("account", "action", "moderator", "reason", "state", "its_case"),
+        *("created_at", "until", "undone_at"),
+    ]
     list_filter = ["action"]
     list_select_related = ["account", "moderator", "undone_by"]
     search_fields = ["account", "moderator"]

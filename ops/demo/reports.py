@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from random import Random
 
 from accounts.models import Account, User
+from core import images
 from moderation import deciding, direct, notices, reporting
 from moderation.models import Action, Notice
+from ops.demo.portraits import portrait
 from tweets.actions import posting
 
 
@@ -14,7 +17,10 @@ def _newcomer(username: str, name: str, bio: str) -> Account:
     user = User(username=username, email=f"{username}@example.org")
     user.set_unusable_password()
     user.save()
-    return Account.objects.create(user=user, username=username, name=name, bio=bio)
+    account = Account(user=user, username=username, name=name, bio=bio)
+    account.avatar = images.replace(account.avatar, portrait(Random(username)))
+    account.save()
+    return account
 
 
 def fill_the_queue(visitor: Account, residents: Sequence[Account]) -> None:

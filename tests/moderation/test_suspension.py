@@ -14,9 +14,10 @@ from tests.people import PASSWORD, Person, cards_in
 from tests.recommendations.suggested import reasons
 from tests.search import steps as search
 from tests.top import run_task, top
-from tests.trends.steps import QUAKE, crowd, look, say, tags
+from tests.trends.steps import crowd, look, say, tags
 from tests.web.test_sockets import asynchronous, close_code, do, listen
 from trends import watching
+from trends.models import RisingTweet
 from tweets.models import Tweet
 from tweets.previews import attach
 
@@ -38,13 +39,9 @@ def test_a_suspension_counts_everywhere_with_warm_caches_and_no_worker(
     link = f"/l/{ShortLink.objects.get().code}"
     say(crowd(50) * 7, "my #coffee", over=7 * 86400)
     say([ben.account, *crowd(2)], "#Picnic")  # the fewest who make a trend
-    say([ben.account, *crowd(6)], QUAKE)
     watching.memory.cache_clear()
     look(), drain()
-
-    def trending():
-        events = ana.get("trends/events")
-        return {status["account"]["id"] for event in events for status in event["statuses"]}
+    RisingTweet.objects.create(pk=id, chance=0.9, engagements=5)
 
     def places():
         return {
@@ -55,11 +52,10 @@ def test_a_suspension_counts_everywhere_with_warm_caches_and_no_worker(
             "public": id in nobody.ids("timelines/public"),
             "hashtag": id in nobody.ids("timelines/tag/oak"),
             "Top": id in top(ana),
-            "search": ben.id
-            in cy.app.get("/api/v2/search?q=lanterns&type=statuses").text.split('"'),
+            "search": id in search.tweets(cy, "lanterns"),
             "people": "ben" in search.names(cy, "ben"),
             "trending hashtag": "picnic" in tags(ana),
-            "trending tweets": ben.id in trending(),
+            "rising": id in ana.ids("trends/statuses"),
             "suggestions": "ben" in reasons(cy),
             "notifications": bool(ana.get("notifications")),
             "profile": nobody.browser.get("/@ben").status_code == 200,
