@@ -64,6 +64,12 @@ class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(db_index=True)
     is_active = models.BooleanField("can sign in", default=True)
     is_staff = models.BooleanField("can use the admin", default=False)
+    is_moderator = models.BooleanField(
+        "moderator",
+        default=False,
+        db_default=False,
+        help_text="Works the queue, and cannot change settings or act on staff.",
+    )
     reason = models.TextField("reason for joining", max_length=500, blank=True)
 
     objects: ClassVar[UserManager] = UserManager()

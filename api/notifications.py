@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from accounts.models import Account
-from api import shapes, statuses
+from api import notices, shapes, statuses
 from core.errors import NotFound
 from core.ids import parse_id
 from notifications import queries
@@ -56,7 +56,7 @@ def each(viewer: Account, notifications: Sequence[Notification]) -> list[bytes]:
 def _each(
     viewer: Account, notifications: Sequence[Notification], accounts: dict[int, Account]
 ) -> list[bytes]:
-    found = _statuses(viewer, notifications)
+    found, official = _statuses(viewer, notifications), notices.for_notifications(notifications)
     return [
         orjson.dumps(
             {
@@ -66,6 +66,7 @@ def _each(
                 "group_key": group_key(n),
                 "account": shapes.account(accounts[n.actor_id]),
                 **({"status": orjson.Fragment(found[n.tweet_id])} if n.tweet_id else {}),
+                **official.get(n.pk, {}),
             }
         )
         for n in notifications
@@ -104,10 +105,13 @@ def grouped(
     groups = [g for g in groups if g.newest.tweet_id is None or g.newest.tweet_id in found]
     accounts = Account.objects.in_bulk({id for group in groups for id in group.actor_ids})
     whole = {group.actor_ids[0] for group in groups} if partial else set(accounts)
+    official = notices.for_notifications([group.newest for group in groups])
     body: dict[str, Any] = {
         "accounts": [shapes.account(account) for id, account in accounts.items() if id in whole],
         "statuses": [orjson.Fragment(status) for status in found.values()],
-        "notification_groups": [_group(group, oldest_ids) for group in groups],
+        "notification_groups": [
+            _group(group, oldest_ids) | official.get(group.newest.pk, {}) for group in groups
+        ],
     }
     if partial:
         profiles = (shapes.profile(one) for id, one in accounts.items() if id not in whole)

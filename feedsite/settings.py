@@ -47,6 +47,8 @@ if FANOUT_PLAN not in ("adaptive", "threshold", "push", "pull"):
 
 # Each is called with the tweets that were posted, imported, edited or deleted, before the commit.
 TWEET_CHANGE_HOOKS = ["search.indexing.update"]
+# Each is asked whether a short link must lead nowhere for now.
+LINK_WITHHOLDERS = ["moderation.marks.withholds"]
 
 INSTALLED_APPS = [
     "daphne",  # first, so that its `runserver`, which has sockets, wins
@@ -216,7 +218,10 @@ DEFAULT_FROM_EMAIL = env.str("FEEDSITE_FROM_EMAIL", "") or f"feedsite@{SITE_HOST
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["accounts.backends.SignInBackend"]
 # SQL columns that every page reads along with its account, by the attribute that each fills.
-READ_WITH_ACCOUNT = {"has_news": "notifications.queries.HAS_NEWS"}
+READ_WITH_ACCOUNT = {
+    "has_news": "notifications.queries.HAS_NEWS",
+    "waiting_cases": "moderation.alerts.WAITING",
+}
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -228,7 +233,11 @@ SESSION_COOKIE_AGE = 90 * 24 * 3600
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 
 ACCOUNT_ADAPTER = "web.auth.AccountAdapter"
-ACCOUNT_FORMS = {"login": "web.auth.SignInForm", "signup": "web.auth.SignUpForm"}
+ACCOUNT_FORMS = {
+    "login": "web.auth.SignInForm",
+    "signup": "web.auth.SignUpForm",
+    "add_email": "web.auth.NewEmailForm",
+}
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
 ACCOUNT_PRESERVE_USERNAME_CASING = False

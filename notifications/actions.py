@@ -6,7 +6,7 @@ from accounts.markers import Timeline, set_marker
 from accounts.models import Account
 from core import db
 from notifications import queries, store
-from notifications.models import Inbox, Kind
+from notifications.models import OPTIONAL, Inbox
 
 
 def mark_read(*, account: Account, up_to_id: int) -> None:
@@ -37,7 +37,7 @@ def dismiss_group(*, account: Account, group: queries.Group) -> None:
 
 def choose(*, account: Account, kinds: Collection[str], wants_email: bool) -> None:
     """No more are made of the kinds that are left out. Those that exist stay."""
-    choices = {"kinds_off": [k for k in Kind.values if k not in kinds], "wants_email": wants_email}
+    choices = {"kinds_off": [k for k, _ in OPTIONAL if k not in kinds], "wants_email": wants_email}
     Inbox.objects.update_or_create(account=account, defaults=choices)
 
 

@@ -22,8 +22,13 @@ class Kind(models.TextChoices):
     REQUEST = "request", "Follow requests"
     POLL = "poll", "Polls that have ended"
     TWEET = "tweet", "Tweets by accounts whose bell is on"
+    WARNING = "warning", "Moderators’ decisions against you"
+    NOTICE = "notice", "Other notices from moderators"
 
 
+# Their actor is their recipient, as moderators go unnamed. They cannot be turned off.
+OFFICIAL = (Kind.WARNING, Kind.NOTICE)
+OPTIONAL = [choice for choice in Kind.choices if choice[0] not in OFFICIAL]
 ADDRESSED = (Kind.MENTION, Kind.REPLY, Kind.MESSAGE, Kind.QUOTE)
 GROUPED = (Kind.LIKE, Kind.RETWEET, Kind.FOLLOW)
 

@@ -26,7 +26,7 @@ FROM (
                 WHEN kind = 'follow' THEN (now() AT TIME ZONE 'UTC')::date - date '1970-01-01'
            END AS group_id
     FROM ({proposed}) proposed(recipient_id, actor_id, kind, source_id, tweet_id)
-    WHERE recipient_id <> actor_id OR kind = 'poll'
+    WHERE recipient_id <> actor_id OR kind IN ('poll', 'warning', 'notice')
     OFFSET 0
 ) n, LATERAL (SELECT n.recipient_id AS id) viewer
 WHERE (SELECT n.kind = ANY(kinds_off) FROM notifications_inbox WHERE account_id = viewer.id)

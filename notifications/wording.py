@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 
 from accounts.models import Account
 from accounts.muted_words.models import Place, WordFilter
-from notifications.models import Kind, Notification
+from notifications.models import OFFICIAL, Kind, Notification
 from tweets import muted_words
 from tweets.models import Tweet
 from tweets.queries import cards, load
@@ -28,6 +28,8 @@ DEEDS: dict[str, str] = {
     Kind.REQUEST: "asked to follow you",
     Kind.POLL: "ran a poll that has ended",
     Kind.TWEET: "tweeted",
+    Kind.WARNING: "The moderators have made a decision about you",
+    Kind.NOTICE: "The moderators have sent you a notice",
 }
 OWN_POLL_ENDED = "Your poll has ended"
 
@@ -43,6 +45,8 @@ APP_TYPES: dict[str, str] = {
     Kind.REQUEST: "follow_request",
     Kind.POLL: "poll",
     Kind.TWEET: "status",
+    Kind.WARNING: "moderation_warning",
+    Kind.NOTICE: "moderation_notice",
 }
 
 
@@ -91,6 +95,9 @@ def _caught(
 
 
 def _summary(notification: Notification, actor: Account, tweet: Tweet | None) -> Summary:
+    if notification.kind in OFFICIAL:
+        url = f"{settings.SITE_URL}/notices"
+        return Summary(actor, None, DEEDS[notification.kind], url, url)
     name = " ".join(actor.shown_name.split())[: MOST_CODE_POINTS // 2]
     is_own = actor.pk == notification.recipient_id
     title = OWN_POLL_ENDED if is_own else f"{name} {DEEDS[notification.kind]}"

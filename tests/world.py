@@ -11,6 +11,7 @@ from accounts.actions import membership
 from accounts.models import Invite, Token
 from accounts.oauth import models
 from core.runner import drain
+from moderation import direct
 from notifications import email
 from syndication.actions import find_or_make
 from tests.apps import OOB, App, with_token
@@ -112,6 +113,8 @@ class World:
         filters = [make_filter(person, own) for person in (ana, ben)]
         links = [person.post("links", OUTSIDE) for person in (ana, ben)]
         ana.post("markers", {"home": {"last_read_id": own}})
+        for person in (ana, ben):
+            direct.judge(moderator=dee.account, account=person.account, action="warn")
         drain()
         events = make_events()
 
@@ -145,6 +148,7 @@ class World:
             "own_upload": [one["id"] for one in uploads],
             "own_notification": first("notifications"),
             "own_group": [group_of(ana), group_of(ben)],
+            "own_notice": first("notices"),
             "own_list": lists,
             "own_link": [one["id"] for one in links],
             "known_link": [links[1]["code"], "aaaaaaaaa"],
@@ -195,6 +199,11 @@ class World:
             "/home/position": {"id": seen},
             "POST /api/v1/links": OUTSIDE,
             "POST /links": OUTSIDE,
+            "/api/v1/reports": {"account_id": ben.id, "status_ids[]": seen},
+            "POST /tweets/{id}/report": {"category": "spam"},
+            "POST /@{username}/report": {"category": "spam"},
+            "/api/v1/notices/{id}/appeal": {"text": "Why?"},
+            "POST /notices/{id}/appeal": {"text": "Why?"},
             "/l/out": {"to": OUTSIDE["url"]},
             "POST /api/v1/feeds": OUTSIDE,
             "POST /feeds": OUTSIDE,

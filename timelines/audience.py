@@ -6,7 +6,7 @@ from typing import NamedTuple
 from core import db
 from core.ids import parse_id
 from timelines import rules
-from tweets.visibility import IN_AUDIENCE, MAY_SEE, TWEETS
+from tweets.visibility import HAS_LOST, MAY_SEE, TWEETS
 
 # A stream is one of these two, "#" and a folded hashtag, or what `list_stream` gives.
 HOME, PUBLIC = "home", "public"
@@ -53,7 +53,7 @@ ARRIVALS = _in_streams(
     is_seen=MAY_SEE,
 )
 # A deleted tweet has lost its hashtags, so it may have been under any.
-DEPARTURES = _in_streams(is_tagged=rules.NOT_A_RETWEET, is_seen=IN_AUDIENCE)
+DEPARTURES = _in_streams(is_tagged=rules.NOT_A_RETWEET, is_seen=HAS_LOST)
 
 
 def _find(sql: str, ids: Collection[int], watching: Watching) -> list[Arrival]:
@@ -102,7 +102,7 @@ def _pairs(rule: str, ids: Collection[int], reader_ids: Collection[int]) -> list
 
 def witnesses(ids: Collection[int], reader_ids: Collection[int]) -> list[tuple[int, ...]]:
     """(reader, tweet) for each deleted tweet that a reader could see. No other may hear."""
-    return _pairs(IN_AUDIENCE, ids, reader_ids)
+    return _pairs(HAS_LOST, ids, reader_ids)
 
 
 def viewers(ids: Collection[int], reader_ids: Collection[int]) -> list[tuple[int, ...]]:

@@ -48,25 +48,36 @@ def _is_blocked_by(account: str) -> str:
     return f"(EXISTS (SELECT FROM {by_anyone}) AND {by_this_one})"
 
 
-def _in_audience(tweet: str, author: str) -> str:
+def _in_audience(tweet: str, author: str, *, marks: bool = True, blocking: bool = True) -> str:
+    across_a_block = f"{blocks(f'{tweet}.author_id')} OR {_is_blocked_by(f'{tweet}.author_id')}"
     return f"""CASE
-        WHEN {author}.suspended_at IS NOT NULL THEN false
+        WHEN {marks} AND {author}.suspended_at IS NOT NULL THEN false
         WHEN {tweet}.author_id = viewer.id THEN true
-        WHEN {tweet}.restriction <> '' THEN false
+        WHEN {marks} AND {tweet}.restriction <> '' THEN false
         WHEN viewer.id = {ANONYMOUS} THEN {tweet}.visibility IN ('public', 'unlisted')
             AND NOT EXISTS (SELECT FROM core_site WHERE members_only)
-        WHEN {blocks(f"{tweet}.author_id")} OR {_is_blocked_by(f"{tweet}.author_id")} THEN false
+        WHEN {blocking} AND ({across_a_block}) THEN false
         WHEN {tweet}.visibility IN ('public', 'unlisted') THEN true
         WHEN viewer.id = ANY({tweet}.mentioned_ids) THEN true
         ELSE {tweet}.visibility = 'private' AND {follows(f"{tweet}.author_id")}
     END"""
 
 
-# Would the viewer see it, if it is or were not deleted? These are the people told of a deletion.
+# Would the viewer see it, if it is or were not deleted?
 IN_AUDIENCE = f"""{_in_audience("tweet", "author")}
     AND (tweet.retweet_of_id IS NULL OR {_in_audience("original", "original_author")})"""
 
 MAY_SEE = f"tweet.deleted_at IS NULL AND original.deleted_at IS NULL AND {IN_AUDIENCE}"
+
+# Who is told that it has gone: deleted, or taken from them by a moderator.
+HAS_LOST = f"""CASE WHEN coalesce(tweet.deleted_at, original.deleted_at) IS NOT NULL
+    THEN {IN_AUDIENCE}
+    ELSE NOT ({IN_AUDIENCE}) AND {_in_audience("tweet", "author", marks=False)} AND (
+        tweet.retweet_of_id IS NULL OR {_in_audience("original", "original_author", marks=False)})
+END"""
+
+# A block must not shield anyone from a report. This is no leave to show the tweet.
+MAY_REPORT = f"tweet.deleted_at IS NULL AND {_in_audience('tweet', 'author', blocking=False)}"
 
 # May it appear where strangers browse? A limited account's public tweets act as unlisted.
 IS_LISTED = "tweet.visibility = 'public' AND author.limited_at IS NULL"

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 
 from core import ratelimits, request_limits
-from core.errors import OUTAGES, Forbidden, Refused, Unavailable
+from core.errors import OUTAGES, Refused, Unavailable
+from web import suspension
 from web.views.errors import refusal_page
 from web.visitors import viewer_of
 
 # The API makes the same checks with its tokens. The others must work for anyone, without stores.
 UNCHECKED: tuple[str, ...] = ("/api/", "/static/", "/media/", "/favicon.ico", "/healthz", "/readyz")
 UNCHECKED += ("/oauth/token", "/oauth/revoke", "/.well-known/", "/nodeinfo/", "/l/")
-OPEN_TO_THE_SUSPENDED = ("/auth/logout/", "/about", "/privacy")
 PICTURES_ACCEPTED = {"/settings": 2, "/admin/core/site/1/change/": 1}
 TAKES_MEDIA = re.compile(r"/compose(/media)?|/tweets/\d+/edit")
 
@@ -27,6 +27,8 @@ class RefusalMiddleware:
             return self.get_response(request)
         try:
             _check(request)
+            if turned_away := suspension.turn_away(request):
+                return turned_away
         except (Refused, *OUTAGES) as error:
             return _page_for(request, error)
         response = self.get_response(request)
@@ -44,9 +46,7 @@ def _check(request: HttpRequest) -> None:
     request_limits.check(request, pictures=pictures, video=takes_media)
     viewer = viewer_of(request)
     ratelimits.spend_request(request, viewer.pk if viewer else None)
-    if viewer and viewer.suspended_at and request.path not in OPEN_TO_THE_SUSPENDED:
-        raise Forbidden("Your account is suspended.")
-    if takes_media:
+    if takes_media and viewer and not viewer.suspended_at:
         request_limits.read_form(request)
 
 

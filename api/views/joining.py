@@ -30,6 +30,7 @@ ERROR_CODES = {
     "max_length": "ERR_TOO_LONG",
     "password_too_short": "ERR_TOO_SHORT",
     "email_taken": "ERR_TAKEN",
+    "blocked": "ERR_BLOCKED",
     "not_accepted": "ERR_ACCEPTED",
 }
 

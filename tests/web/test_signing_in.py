@@ -86,7 +86,7 @@ def test_two_factor_codes_cannot_be_guessed_without_limit(client, ana):
 
 def test_a_suspended_person_can_only_sign_out(ana):
     membership.set_suspended(account=ana.account, suspended=True)
-    assert "Your account is suspended" in ana.page("/home", expect=403)
+    assert "Your account is suspended" in ana.page("/home")
     assert ana.browser.post("/compose", {"text": "hi"}).status_code == 403
     ana.browser.post("/auth/logout/")
     ana.page("/public")

@@ -10,8 +10,9 @@ from accounts.models import Account
 from accounts.muted_words.models import Place
 from core.errors import Malformed
 from core.paging import tweet_window
+from moderation import notices
 from notifications import actions, email, push, queries, wording
-from notifications.models import ADDRESSED, Kind
+from notifications.models import ADDRESSED, OPTIONAL, Kind
 from notifications.push import subscriptions
 from notifications.queries import Group, Selection
 from timelines.reading import Entry
@@ -32,6 +33,8 @@ ICONS: dict[str, str] = {
     Kind.REQUEST: "user-plus",
     Kind.POLL: "chart-bar",
     Kind.TWEET: "bell",
+    Kind.WARNING: "shield",
+    Kind.NOTICE: "shield",
 }
 
 
@@ -66,12 +69,14 @@ def _rows(groups: list[Group], viewer: Account, read_id: int) -> list[dict[str, 
     entries = [Entry(card) for card in found.values()]
     rendered = cards.render(entries, viewer, place=Place.NOTIFICATIONS, is_copy=True)
     html = dict(zip(found, rendered, strict=True))
+    official = notices.behind(group.newest for group in groups)
     return [
         {
             "notification": group.newest,
             "is_unread": group.newest.pk > read_id,
             "icon": ICONS[group.newest.kind],
             "deed": wording.DEEDS[group.newest.kind],
+            "headline": (notice := official.get(group.newest.pk)) and notices.headline(notice),
             "actors": [actors[id] for id in group.actor_ids],
             "others": group.size - 1,
             "tweet": (tweet := own.get(id or 0) if is_grouped else None),
@@ -112,7 +117,7 @@ def settings(request: HttpRequest, viewer: Account) -> HttpResponse:
         return redirect("/settings/notifications")
     context = {
         "inbox": queries.inbox_of(viewer),
-        "kinds": Kind.choices,
+        "kinds": OPTIONAL,
         "address": email.confirmed_address(viewer),
         "push_key": push.public_key(),
         "is_pushed": subscriptions.of_browser(request.session.session_key or "").exists(),
