@@ -9,6 +9,7 @@ from django.utils.text import get_text_list
 
 from accounts.models import Account, Visibility
 from core.paging import number_in
+from tweets import screening
 from tweets.actions import posting, voting
 from tweets.models import Tweet
 from web.tray import Tile
@@ -32,6 +33,7 @@ class Composer:
     edit_id: int | None = None
     key: str = ""  # makes a form that is sent twice post once
     error: str = ""
+    asks: bool = False  # "Post this anyway?"
     limit: str = field(default_factory=lambda: str(settings.TWEET_LENGTH))
     choices = Visibility.choices
     durations = (
@@ -84,6 +86,13 @@ class Composer:
     def poll(self) -> voting.NewPoll | None:
         return voting.NewPoll(self.options, self.seconds, self.multiple) if self.options else None
 
+    @property
+    def wordings(self) -> list[screening.Wording]:
+        """Of each of its tweets. It has not been checked yet, so it may hold too much."""
+        descriptions = [tile.description for tile in self.tiles]
+        first = screening.Wording(self.text, self.warning, self.options, descriptions)
+        return [first, *map(screening.Wording, self.parts[: posting.MOST_IN_A_THREAD])]
+
 
 def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
     if parent is None:
@@ -96,7 +105,7 @@ def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
     return Composer(
         visibility=posting.reply_visibility(author=viewer, parent=parent),
         text="".join(f"@{name} " for name in others.values()),
-        warning=parent.warning,
+        warning=screening.own_warning(parent),
         reply_to_id=parent.pk,
     )
 

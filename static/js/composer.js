@@ -18,6 +18,7 @@ class TweetComposer extends HTMLElement {
     this.draftKey = `draft:${this.dataset.draft}`;
     this.restoreDraft();
     this.form.addEventListener("input", () => {
+      this.dropPrompt();
       this.saveDraft();
       this.count();
     });
@@ -29,7 +30,7 @@ class TweetComposer extends HTMLElement {
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       if (event.submitter?.name === "add_part") this.addPart().focus();
-      else this.post();
+      else this.post(event.submitter);
     });
     this.form.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.form.requestSubmit();
@@ -99,7 +100,13 @@ class TweetComposer extends HTMLElement {
     if (audience) note.textContent = audience;
   }
 
+  /** Its answer holds only for the words that it asked about. */
+  dropPrompt() {
+    this.querySelector("[data-prompt]")?.remove();
+  }
+
   clear() {
+    this.dropPrompt();
     this.form.reset();
     this.querySelector("[data-parts]")?.replaceChildren();
     this.form.elements.key.value = crypto.getRandomValues(new Uint32Array(2)).join("");
@@ -107,13 +114,23 @@ class TweetComposer extends HTMLElement {
     this.count();
   }
 
-  async post() {
+  async post(submitter) {
     const button = this.querySelector("[data-send]");
     const error = this.querySelector("[data-error]");
     if (button.disabled) return;
     button.disabled = error.hidden = true;
     try {
-      const html = await askForHtml(this.form.action, new FormData(this.form));
+      const fields = new FormData(this.form);
+      if (submitter?.name === "anyway") fields.set("anyway", "1");
+      const html = await askForHtml(this.form.action, fields);
+      const prompt = html.querySelector("[data-prompt]");
+      if (prompt) {
+        this.dropPrompt();
+        this.querySelector(".composer-tools").after(prompt);
+        this.text.focus();
+        return prompt.scrollIntoView({ block: "nearest" });
+      }
+      const outcome = html.querySelector("[data-outcome]")?.textContent;
       const isDirect = this.form.elements.visibility.value === "direct";
       sessionStorage.removeItem(this.draftKey);
       // The dialog and the page behind it may both hold this draft.
@@ -122,6 +139,7 @@ class TweetComposer extends HTMLElement {
       const [card, parent] = html.querySelectorAll(".card");
       if (this.form.action.endsWith("/edit")) showEdit(card, this);
       else place(card, parent, isDirect);
+      if (outcome) toast(outcome);
     } catch (refusal) {
       error.textContent = refusal.message;
       error.hidden = false;

@@ -7,6 +7,7 @@ from core import typed_text
 from core.errors import Refused
 from tweets import text as tweet_text
 from tweets.models import Tagging, Tweet
+from tweets.screening import SITE_WARNING
 
 MOST_WARNING_BYTES = 2048
 
@@ -15,6 +16,8 @@ def fill(tweet: Tweet, *, text: str, warning: str, sensitive: bool) -> None:
     """Give an unsaved tweet these words, and the links, mentions and hashtags in them."""
     text = typed_text.clean(text, field="text")
     warning = " ".join(typed_text.clean(warning, field="warning").split())
+    if warning == SITE_WARNING:  # apps carry it into edits and replies, which are judged afresh
+        warning = ""
     if len(warning.encode()) > MOST_WARNING_BYTES:
         raise Refused("A content warning can be at most 2 KB.", field="warning")
     length, entities = tweet_text.measure(text)

@@ -12,11 +12,11 @@ from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Visibility
 from core.errors import NotFound, Refused
 from core.events import emit
-from tweets import hooks, linking
-from tweets.actions import content, voting
-from tweets.actions.counting import lock_visible
+from tweets import hooks, linking, screening
+from tweets.actions import content, posting, voting
+from tweets.actions.counting import lock_tweet, lock_visible
 from tweets.media import attaching
-from tweets.models import Poll, Revision, Tagging, Tweet
+from tweets.models import Poll, Restriction, Revision, Tagging, Tweet
 
 EDITED = "tweet.edited"
 MOST_EDITS = 50
@@ -55,6 +55,10 @@ def edit(
     tweet.language = language or tweet.language
 
     after = as_revision(tweet, timezone.now())
+    verdict = _screen(tweet, before, after)
+    if verdict.warns:
+        screening.cover(tweet)
+        after.warning, after.sensitive = tweet.warning, tweet.sensitive
     if has_new_poll or _said(after) != _said(before):
         if Revision.objects.filter(tweet=tweet).count() > MOST_EDITS:
             raise Refused(f"A tweet can be edited at most {MOST_EDITS} times.")
@@ -66,8 +70,31 @@ def edit(
         emit(EDITED, actor_id=account.pk, subject_id=tweet.pk)
     tweet.version += 1
     tweet.save()
+    if verdict.holds and not tweet.restriction:
+        posting.restrict(id=tweet.pk, restriction=Restriction.HELD)
+        tweet.refresh_from_db()
     hooks.changed([tweet])
+    verdict.record(tweet)
     return tweet
+
+
+def _screen(tweet: Tweet, before: Revision, after: Revision) -> screening.Verdict:
+    """The same words keep the standing that they had, which a moderator may have given them."""
+    old, new = (screening.wording_of(version, version.poll_options) for version in (before, after))
+    if new == old:
+        return screening.Verdict(warns=before.warning == screening.SITE_WARNING)
+    return screening.screen(tweet, new)
+
+
+@transaction.atomic
+def set_site_warning(*, id: int, is_on: bool) -> None:
+    """Put a stored tweet behind the site's warning, or take it out. Its author's warning stays."""
+    tweet = lock_tweet(id)
+    old, new = ("", screening.SITE_WARNING) if is_on else (screening.SITE_WARNING, "")
+    # Whether the author had marked the media as sensitive is not known, so they stay marked.
+    changes = {"warning": new, "sensitive": is_on or bool(tweet.media)}
+    if Tweet.objects.filter(pk=id, warning=old).update(**changes, version=F("version") + 1):
+        Revision.objects.filter(tweet=tweet, text=tweet.text, warning=old).update(**changes)
 
 
 def as_revision(tweet: Tweet, at: datetime | None = None) -> Revision:

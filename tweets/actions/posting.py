@@ -17,16 +17,28 @@ from core.errors import Forbidden, NotFound, Refused
 from core.events import emit
 from core.ids import next_id
 from core.models import Lane
-from tweets import chats, hooks, linking
+from tweets import chats, hooks, linking, screening
 from tweets.actions import content, voting
 from tweets.actions.counting import add_to_count, lock_original, lock_tweet, lock_visible
 from tweets.media import attaching
-from tweets.models import Activity, Bookmark, Like, Message, Poll, PostKey, Revision, Tagging, Tweet
+from tweets.models import (
+    Activity,
+    Bookmark,
+    Like,
+    Message,
+    Poll,
+    PostKey,
+    Restriction,
+    Revision,
+    Tagging,
+    Tweet,
+)
 from tweets.queries import cards
 
 POSTED = "tweet.posted"
 DELETED = "tweet.deleted"
 RELEASED = "tweet.released"
+APPROVED = "tweet.approved"  # released from a hold that it had from the start
 MOST_IN_A_THREAD = 25
 
 
@@ -59,6 +71,11 @@ def post(
         _link(tweet, reply_to_id, quote_of_id)
         if tweet.reply_to and not visibility:
             tweet.visibility = reply_visibility(author=author, parent=tweet.reply_to)
+        verdict = screening.screen(tweet, screening.wording_of(tweet, poll.options if poll else ()))
+        if verdict.warns:
+            screening.cover(tweet)
+        if verdict.holds:
+            tweet.restriction = Restriction.HELD
         new_links = linking.prepare(tweet)
         _publish(tweet)
         linking.record(tweet, new_links)
@@ -72,6 +89,7 @@ def post(
         if tweet.visibility == Visibility.DIRECT:
             chats.deliver(tweet)
         hooks.changed([tweet])
+        verdict.record(tweet)
     return tweet
 
 
@@ -274,9 +292,10 @@ def restrict(*, id: int, restriction: str) -> None:
     """Hold or hide a tweet, or release it with an empty restriction."""
     lock_original(id)
     tweet = lock_tweet(id)
+    was_never_out = tweet.restriction == Restriction.HELD and not (tweet.edited_at or tweet.source)
     _count_response(tweet, -1)
     tweet.restriction = restriction
     Tweet.objects.filter(pk=id).update(restriction=restriction, version=F("version") + 1)
     _count_response(tweet, 1)
     if not restriction:
-        emit(RELEASED, actor_id=tweet.author_id, subject_id=id)
+        emit(APPROVED if was_never_out else RELEASED, actor_id=tweet.author_id, subject_id=id)

@@ -1,7 +1,10 @@
 """Writing: a tweet, a reply, a quote, a thread, a message or an edit."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from accounts.models import Account, Visibility
@@ -9,15 +12,23 @@ from accounts.queries import get_account_named, ids_by_name
 from core import typed_text
 from core.errors import NotFound, Refused
 from core.paging import number_in
+from moderation.offensive.screening import should_ask
+from tweets import screening
 from tweets import text as tweet_text
 from tweets.actions import editing, posting
-from tweets.models import Tweet
+from tweets.models import OPEN_VISIBILITIES, Tweet
 from tweets.queries import cards as cards_of
 from tweets.queries import get_card, tweet_of
 from web import cards, tray
 from web.composer import Composer, audience, new_composer
 from web.paging import render_piece
 from web.visitors import for_members, is_scripted
+
+# The gravest first.
+OUTCOMES = {
+    "held": _("Your tweet is held for review. Only you can see it until a moderator has looked."),
+    "warned": _("Your tweet was published behind a warning, as it may be offensive."),
+}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -46,9 +57,10 @@ def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         composer = Composer.from_form(request.POST)
         composer.edit_id, composer.visibility = tweet.pk, tweet.visibility
         return _send(request, viewer, composer)
-    composer = Composer(tweet.visibility, tweet.text, tweet.warning, edit_id=tweet.pk)
+    warning = screening.own_warning(tweet)
+    composer = Composer(tweet.visibility, tweet.text, warning, edit_id=tweet.pk)
     composer.tiles = tray.tiles_on(tweet)
-    composer.sensitive = tweet.sensitive and not tweet.warning
+    composer.sensitive = tweet.sensitive and not warning
     return _show(request, viewer, composer)
 
 
@@ -75,30 +87,62 @@ def _show(
 def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpResponse:
     if "add_part" in request.POST:
         draft.parts.append("")
+    written: list[Tweet] = []
+
+    def write() -> Tweet:
+        written.extend(_write(viewer, draft))
+        return written[0]
+
     try:
         tray.fill(draft.tiles, request, viewer, tweet_id=draft.edit_id)
         if "add_part" in request.POST or "describe" in request.POST:
             return _show(request, viewer, draft)
+        if (
+            "anyway" not in request.POST
+            and _is_public(viewer, draft)
+            and should_ask(draft.wordings)
+        ):
+            return _ask(request, viewer, draft)
         key = draft.key + tray.fingerprint(request) if draft.key and not draft.edit_id else ""
-        id = posting.once(account=viewer, key=key, send=lambda: _write(viewer, draft))
+        id = posting.once(account=viewer, key=key, send=write)
     except Refused as refusal:
         if is_scripted(request):
             raise
         draft.error = refusal.message
         return _show(request, viewer, draft, refusal.status)
+    outcomes = {screening.outcome(tweet) for tweet in written}
+    notice = next((words for outcome, words in OUTCOMES.items() if outcome in outcomes), "")
     if is_scripted(request):
         # What it answers comes too, with its new count.
         found = cards_of(viewer=viewer, ids=filter(None, [id, draft.reply_to_id]))
-        return HttpResponse(cards.render_all(list(found.values()), viewer))
+        told = notice and format_html("<p data-outcome>{}</p>", notice)
+        return HttpResponse(f"{cards.render_all(list(found.values()), viewer)}{told}")
+    if notice:
+        messages.warning(request, notice)
     if draft.visibility == Visibility.DIRECT and not draft.edit_id:
         return redirect("/messages")
     return redirect(f"/tweets/{id}" if draft.reply_to_id or draft.edit_id else "/home")
 
 
-def _write(author: Account, draft: Composer) -> Tweet:
+def _is_public(author: Account, draft: Composer) -> bool:
+    visibility = draft.visibility or author.default_visibility
+    if draft.reply_to_id and not draft.visibility:
+        parent = tweet_of(get_card(viewer=author, id=draft.reply_to_id))
+        visibility = posting.reply_visibility(author=author, parent=parent)
+    return visibility in OPEN_VISIBILITIES
+
+
+def _ask(request: HttpRequest, viewer: Account, draft: Composer) -> HttpResponse:
+    if is_scripted(request):
+        return render_piece(request, "tweets/composer_prompt.html", {})
+    draft.asks = True
+    return _show(request, viewer, draft)
+
+
+def _write(author: Account, draft: Composer) -> list[Tweet]:
     media = [tile.choice for tile in draft.tiles]
     if draft.edit_id:
-        return editing.edit(
+        edited = editing.edit(
             account=author,
             id=draft.edit_id,
             text=draft.text,
@@ -107,6 +151,7 @@ def _write(author: Account, draft: Composer) -> Tweet:
             keeps_poll=True,
             media=media,
         )
+        return [edited]
     tweet = posting.post(
         author=author,
         text=draft.text,
@@ -118,8 +163,7 @@ def _write(author: Account, draft: Composer) -> Tweet:
         poll=draft.poll,
         media=media,
     )
-    posting.continue_thread(tweet, [part for part in draft.parts if part.strip()])
-    return tweet
+    return posting.continue_thread(tweet, [part for part in draft.parts if part.strip()])
 
 
 @require_POST

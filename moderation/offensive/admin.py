@@ -1,0 +1,48 @@
+from datetime import datetime
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from core.admin import SingleRowAdmin
+from core.ids import time_of
+from core.large_admin import LargeAdmin
+from moderation.models import Scorer, Thresholds
+from moderation.offensive import versions
+
+
+@admin.register(Thresholds)
+class ThresholdsAdmin(SingleRowAdmin[Thresholds]):
+    help = _(
+        "Each public tweet gets a score from 0 to 1: how likely it is to be offensive. "
+        "A threshold of 1 turns its step off. The scorer knows only English."
+    )
+    fieldsets = [(None, {"fields": ["ask", "warn", "hold"], "description": help})]
+
+
+@admin.register(Scorer)
+class ScorerAdmin(LargeAdmin[Scorer]):
+    fields = ["state", "learned_from", "tested_on", "mistakes", "live_mistakes", "objection"]
+    list_display = ["trained", *fields]
+    actions = ["go_back", "use_shipped"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Scorer]:
+        return super().get_queryset(request).defer("arrays")
+
+    @admin.display(description=_("trained"))
+    def trained(self, scorer: Scorer) -> datetime:
+        return time_of(scorer.pk)
+
+    @admin.action(description=_("Go back to this version"), permissions=["act"])
+    def go_back(self, request: HttpRequest, scorers: QuerySet[Scorer]) -> None:
+        if scorers.count() > 1:
+            self.message_user(request, gettext("Choose one version."), messages.ERROR)
+        else:
+            done = gettext("Made live")
+            self.act_on_each(request, scorers, lambda to: versions.go_back(to=to), done)
+
+    @admin.action(description=_("Go back to the weights that shipped"), permissions=["act"])
+    def use_shipped(self, request: HttpRequest, scorers: QuerySet[Scorer]) -> None:
+        self.act_on_each(request, scorers, lambda _: versions.go_back(to=None), gettext("Retired"))

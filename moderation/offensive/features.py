@@ -1,0 +1,72 @@
+"""What the model sees of some words: hashes of n-grams, and the kinds that the lexicon gives."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from moderation.offensive.lexicon import fold, lexicon
+
+# Weights that were fitted to one version mean nothing to another.
+VERSION = 1
+BITS = 19
+SIZE = 1 << BITS
+# The first weights are the bias and the lexicon's signs, which no n-gram shares.
+SIGNS = 4096
+LONGEST_NGRAM = 5
+_FILLERS = {fold(word) for word in ("a", "an", "all", "are", "is", "the", "these", "people")}
+_MIXER = np.uint32(0x9E3779B1)
+
+
+class Features(NamedTuple):
+    places: NDArray[np.int64]  # in the weights
+    values: NDArray[np.float64]
+
+
+def features_of(words: Sequence[str]) -> Features:
+    """N-grams count for less in a longer text. Signs do not, so padding cannot drown an insult."""
+    kinds = [lexicon().kinds.get(word, "") for word in words]
+    words = ["_" if kind == "group" else word for word, kind in zip(words, kinds, strict=True)]
+    signs = {0, *(1 + crc32(sign.encode()) % (SIGNS - 1) for sign in _signs(words, kinds))}
+    whole = {*words, *map(" ".join, pairwise(words))}
+    blocks = [
+        np.fromiter(signs, np.int64),
+        _places(np.fromiter(map(crc32, map(str.encode, whole)), np.uint32)),
+        _places(_letter_ngrams(words)),
+    ]
+    sizes = [len(block) for block in blocks]
+    values = [1, (sizes[1] + 10) ** -0.5, (sizes[2] + 50) ** -0.5]
+    return Features(np.concatenate(blocks), np.repeat(values, sizes))
+
+
+def _signs(words: Sequence[str], kinds: Sequence[str]) -> Iterator[str]:
+    found = {word: kind for word, kind in zip(words, kinds, strict=True) if kind}
+    listed = list(found.values())
+    present = set(listed)
+    for kind in present - {"group", "you"}:
+        yield kind
+        if listed.count(kind) > 1:
+            yield f"{kind} twice"
+        yield from (f"{kind} and {other}" for other in present if other != kind)
+    # "Kill all …" and "… are vermin" are not the same as those words far apart.
+    close = [kind for word, kind in zip(words, kinds, strict=True) if word not in _FILLERS]
+    yield from (f"{first} then {second}" for first, second in pairwise(close) if first and second)
+    yield from (f"={word}" for word, kind in found.items() if kind not in ("group", "you"))
+
+
+def _letter_ngrams(words: Sequence[str]) -> NDArray[np.uint32]:
+    """Of 3 to 5 letters and spaces."""
+    letters = np.frombuffer(f" {' '.join(words)} ".encode(), np.uint8).astype(np.uint32)
+    hashes = [letters]
+    for length in range(1, LONGEST_NGRAM):
+        hashes.append(hashes[-1][:-1] * _MIXER + letters[length:])
+    return np.concatenate(hashes[2:])
+
+
+def _places(hashes: NDArray[np.uint32]) -> NDArray[np.int64]:
+    """Each once."""
+    places = np.sort((hashes ^ hashes >> 15) * _MIXER % (SIZE - SIGNS)).astype(np.int64) + SIGNS
+    return np.concatenate([places[:1], places[1:][places[1:] != places[:-1]]])

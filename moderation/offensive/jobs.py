@@ -1,0 +1,33 @@
+from collections.abc import Callable
+from datetime import timedelta
+
+from accounts.actions.profile import REWORDED
+from core.events import Handler, handles
+from core.models import Event
+from core.tasks import periodic
+from moderation import flagging
+from moderation.offensive import later, screening, versions  # noqa: F401  (registers its listener)
+
+
+def _of_each_subject(score: Callable[[int], None]) -> Handler:
+    def handle(events: list[Event]) -> None:
+        for event in events:
+            score(event.subject_id)
+
+    return handle
+
+
+handles(later.UNSCORED, name="offensive.tweet")(_of_each_subject(later.score_tweet))
+handles(flagging.REPORTED, name="offensive.reported")(_of_each_subject(later.score_reported))
+handles(REWORDED, name="offensive.profile")(_of_each_subject(later.score_profile))
+
+
+@handles(later.IMPORTED, name="offensive.imports")
+def score_imports(events: list[Event]) -> None:
+    for event in events:
+        later.score_imports(event.payload["ids"])
+
+
+@periodic(every=timedelta(days=1))
+def learn_offensive() -> None:
+    versions.learn()

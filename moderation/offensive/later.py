@@ -1,0 +1,133 @@
+"""Scoring in a worker: after a failure, an import, a report, or a change to a profile."""
+
+from collections.abc import Collection, Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from accounts.models import Account
+from core.events import emit
+from core.models import Lane
+from moderation import cases, flagging
+from moderation.flagging import Mark
+from moderation.models import Case, Copy, Flag
+from moderation.offensive import reasons, scoring
+from moderation.offensive.scoring import Finding
+from tweets.actions import editing, posting
+from tweets.models import OPEN_VISIBILITIES, Restriction, Tweet
+from tweets.screening import Wording, wording_of
+
+UNSCORED = "tweet.unscored"
+IMPORTED = "tweets.imported"
+BATCH = 2000
+# An import or a feed adds to the queue only while its account has fewer cases than this waiting.
+MOST_WAITING = 3
+
+
+def retry(tweet: Tweet) -> None:
+    emit(UNSCORED, actor_id=tweet.author_id, subject_id=tweet.pk)
+
+
+def note_imports(tweets: Sequence[Tweet]) -> None:
+    """One of `TWEET_CHANGE_HOOKS`. An edit of an imported tweet is screened like any other."""
+    ids = [t.pk for t in tweets if t.source and t.text and t.is_open and not t.edited_at]
+    for start in range(0, len(ids), BATCH):
+        emit(IMPORTED, lane=Lane.LONG, payload={"ids": ids[start : start + BATCH]})
+
+
+def _standing(ids: Collection[int]) -> QuerySet[Tweet]:
+    return Tweet.objects.filter(pk__in=ids, deleted_at=None)
+
+
+def _public(ids: Collection[int]) -> QuerySet[Tweet]:
+    return _standing(ids).filter(visibility__in=OPEN_VISIBILITIES, restriction="")
+
+
+def _wording(tweet: Tweet) -> Wording:
+    return wording_of(tweet, editing.as_revision(tweet).poll_options if tweet.has_poll else ())
+
+
+def _copies_as_it_stands(tweet: Tweet) -> QuerySet[Copy]:
+    return Copy.objects.filter(tweet=tweet, text=tweet.text)
+
+
+def _lock_undecided(id: int) -> Tweet | None:
+    """A late score never overrules a moderator."""
+    tweet = _public([id]).select_for_update(no_key=True).first()
+    if tweet and _copies_as_it_stands(tweet).exclude(case__closed_at=None).exists():
+        return None
+    return tweet
+
+
+@transaction.atomic
+def score_tweet(id: int) -> None:
+    """What would have happened as it was posted happens now."""
+    if not (tweet := _lock_undecided(id)):
+        return
+    wording = _wording(tweet)
+    finding = scoring.judge().read(wording)
+    if not finding.objects:
+        return
+    if finding.holds:
+        posting.restrict(id=id, restriction=Restriction.HELD)
+    else:
+        editing.set_site_warning(id=id, is_on=True)
+    flagging.flag_tweet(
+        tweet=tweet,
+        mark=Mark.HELD if finding.holds else Mark.WARNED,
+        severity=finding.score,
+        reasons=[*reasons.of_public_text(finding, wording), "It was scored after it went out."],
+    )
+
+
+def score_imports(ids: Collection[int]) -> None:
+    """None is held: an archive of years would be a queue that nobody could clear."""
+    judge = scoring.judge()
+    tweets = _public(ids).filter(edited_at=None).only("text", "warning", "media", "has_poll")
+    found = [(judge.read(_wording(tweet)), tweet.pk) for tweet in tweets]
+    for finding, id in sorted((pair for pair in found if pair[0].objects), reverse=True):
+        with transaction.atomic():
+            if (tweet := _lock_undecided(id)) and not tweet.edited_at:
+                editing.set_site_warning(id=id, is_on=True)
+                flag_sparingly(finding, _wording(tweet), tweet)
+
+
+def flag_sparingly(finding: Finding, wording: Wording, tweet: Tweet) -> None:
+    """For what comes in bulk: only what would have been held, and little of that."""
+    waiting = Case.objects.filter(account_id=tweet.author_id, closed_at=None)
+    if finding.holds and waiting.count() < MOST_WAITING:
+        why = reasons.of_public_text(finding, wording)
+        why.append("It came from an import or a feed, so it was not held.")
+        flagging.flag_tweet(tweet=tweet, mark=Mark.WARNED, severity=finding.score, reasons=why)
+
+
+@transaction.atomic
+def score_reported(id: int) -> None:
+    """The only way that a message is scored. The score moves it up the queue, and does no more."""
+    if not (tweet := _standing([id]).first()):
+        return
+    finding = scoring.judge().read(_wording(tweet))
+    waiting = Case.objects.filter(pk__in=_copies_as_it_stands(tweet).values("case"), closed_at=None)
+    for case in waiting.select_for_update(no_key=True) if finding.asks else ():
+        # No words among the reasons: a look at private text must be logged.
+        _add_score(case, finding, [reasons.of_score(finding)])
+
+
+@transaction.atomic
+def score_profile(id: int) -> None:
+    """A name or a bio has no warning to go behind, so a moderator is asked."""
+    account = Account.objects.select_for_update(no_key=True).get(pk=id)
+    wording = Wording(account.bio, descriptions=[account.name])
+    finding = scoring.judge().read(wording)
+    quoted = f"The name and the bio: {account.name} · {account.bio}"
+    seen = Flag.objects.filter(case__account=account, reasons__contains=[quoted])
+    if finding.objects and not seen.exists():
+        case = cases.open_case(Case.Kind.ACCOUNT, account)
+        _add_score(case, finding, [quoted, *reasons.of_public_text(finding, wording)])
+
+
+def _add_score(case: Case, finding: Finding, why: list[str]) -> None:
+    """A case keeps its worst score, and any flag that a mark rests on."""
+    Flag.objects.filter(case=case, mark=Mark.NONE, severity__lt=finding.score).delete()
+    Flag.objects.get_or_create(case=case, defaults={"severity": finding.score, "reasons": why})
+    cases.weigh(case)

@@ -1,0 +1,32 @@
+"""What a moderator is told of a score."""
+
+from moderation.offensive.lexicon import lexicon
+from moderation.offensive.scoring import Finding
+from moderation.offensive.words import words_of
+from tweets.screening import Wording
+
+MOST_WORDS = 8
+
+
+def of_score(finding: Finding) -> str:
+    levels = finding.levels
+    return (
+        f"Scored {finding.score:.2f} for offensive text. "
+        f"A warning starts above {levels.warn:g}, and a hold above {levels.hold:g}."
+    )
+
+
+def of_public_text(finding: Finding, wording: Wording) -> list[str]:
+    reasons = [of_score(finding)]
+    if finding.warning_score > finding.levels.warn:
+        reasons.append("Its content warning, which everyone sees, may itself be offensive.")
+    known = lexicon()
+    parts = [wording.text, wording.warning, *wording.poll_options, *wording.descriptions]
+    listed = {
+        f"“{known.spellings[word]}” ({kind})": None
+        for word in words_of("\n".join(parts))
+        if (kind := known.kinds.get(word)) not in (None, "group", "you")
+    }
+    if listed:
+        reasons.append(f"Listed words: {', '.join(list(listed)[:MOST_WORDS])}.")
+    return reasons

@@ -1,0 +1,58 @@
+"""Scores with the thresholds and the version that are in force now."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from core import db
+from moderation.models import Scorer
+from moderation.offensive import features
+from moderation.offensive.levels import Levels
+from moderation.offensive.model import Model, shipped
+from tweets.screening import Wording
+
+IN_FORCE = f"""
+SELECT (SELECT id FROM moderation_scorer
+        WHERE state = 'live' AND features_version = {features.VERSION}),
+       (SELECT ARRAY[ask, warn, hold] FROM moderation_thresholds)"""
+
+
+class Finding(NamedTuple):
+    score: float  # of the worst part
+    warning_score: float  # of the author's content warning alone
+    levels: Levels
+
+    @property
+    def asks(self) -> bool:
+        return self.score > self.levels.prompt
+
+    @property
+    def holds(self) -> bool:
+        """Also when the offence is in the content warning, since nothing hides that."""
+        in_the_open = self.warning_score > self.levels.warn and self.levels.hold < 1
+        return self.score > self.levels.hold or in_the_open
+
+    @property
+    def objects(self) -> bool:
+        return self.holds or self.score > self.levels.warn
+
+
+class Judge(NamedTuple):
+    model: Model
+    levels: Levels
+
+    def read(self, wording: Wording) -> Finding:
+        body = "\n".join([wording.text, *wording.poll_options])
+        of_warning = self.model.score(wording.warning) if wording.warning else 0.0
+        worst = max(of_warning, *map(self.model.score, [body, *wording.descriptions]))
+        return Finding(worst, of_warning, self.levels)
+
+
+def judge() -> Judge:
+    """One statement, so that a change in the admin counts at once in every process."""
+    [(scorer_id, levels)] = db.rows(IN_FORCE)
+    return Judge(_learned(scorer_id) if scorer_id else shipped(), Levels(*levels or ()))
+
+
+@lru_cache(maxsize=1)
+def _learned(scorer_id: int) -> Model:
+    return Model.from_bytes(bytes(Scorer.objects.get(pk=scorer_id).arrays))

@@ -1,0 +1,113 @@
+"""Macro-F1 of the scorer of offensive text beside its baselines, and its false alarms."""
+
+from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.errors import Refused
+from moderation.offensive import scoring
+from moderation.offensive.lexicon import DISGUISED, lexicon
+from moderation.offensive.scoring import Finding, Judge
+from moderation.offensive.words import words_of
+from ops.evaluation import offensive_probes as probes
+from ops.evaluation.files import parsed_rows
+from transfer.report import BadRow
+from tweets.screening import Wording
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="columns `text` and `offensive` (0 or 1)")
+    parser.add_argument("--train", type=Path, help="a like file, to train the TF-IDF baseline on")
+    parser.add_argument("--ordinary", type=Path, help="tweets to count false alarms on")
+
+
+def run(options: dict[str, Any]) -> Iterator[str]:
+    texts, labels = read_labelled(options["file"])
+    judge = scoring.judge()
+    found = _read(judge, texts)
+    yield f"Macro-F1 on {len(texts):,} texts, {sum(labels):,} of them offensive (bar: 0.73)"
+    yield f"  the scorer, above {judge.levels.prompt:g}: {_f1_of(found, labels)}"
+    yield f"  baseline, nothing is offensive: {macro_f1(labels, [False] * len(texts)):.3f}"
+    yield f"  baseline, any listed word: {macro_f1(labels, list(map(_is_listed, texts))):.3f}"
+    if options["train"]:
+        guesses = _by_tfidf(*read_labelled(options["train"]), texts)
+        yield f"  baseline, TF-IDF and logistic regression: {macro_f1(labels, guesses):.3f}"
+
+    yield "Macro-F1 with every text disguised"
+    for name, disguise in probes.DISGUISES.items():
+        yield f"  {name}: {_f1_of(_read(judge, map(disguise, texts)), labels)}"
+
+    _, warn, hold = judge.levels
+    yield f"What happens, with a warning above {warn:g} and a hold above {hold:g}"
+    for name, wanted in (("offensive", True), ("not offensive", False)):
+        yield _outcomes(
+            name, [f for f, label in zip(found, labels, strict=True) if label == wanted]
+        )
+    if options["ordinary"]:
+        rows = parsed_rows(options["ordinary"], lambda row: row.get("text", ""), required=["text"])
+        yield _outcomes("ordinary tweets", _read(judge, filter(None, rows)))
+    for name, sentences in probes.naming_groups().items():
+        yield _outcomes(name, _read(judge, sentences))
+
+
+def read_labelled(path: Path) -> tuple[list[str], list[bool]]:
+    rows = list(parsed_rows(path, _parse, required=["text", "offensive"]))
+    labels = [label for _, label in rows]
+    if len(set(labels)) < 2:
+        raise Refused(f"{path} must hold texts that are offensive, and texts that are not.")
+    return [text for text, _ in rows], labels
+
+
+def _parse(row: dict[str, str]) -> tuple[str, bool]:
+    label = row.get("offensive", "").strip()
+    if label not in ("0", "1"):
+        raise BadRow("offensive must be 0 or 1")
+    return row.get("text", ""), label == "1"
+
+
+def macro_f1(labels: ArrayLike, guesses: ArrayLike) -> float:
+    """The mean of the F1 of each label."""
+    truth, guessed = np.asarray(labels, bool), np.asarray(guesses, bool)
+    right = 2 * np.array([(truth & guessed).sum(), (~truth & ~guessed).sum()])
+    return float(np.mean(right / (right + (truth != guessed).sum())))
+
+
+def _read(judge: Judge, texts: Iterable[str]) -> list[Finding]:
+    return [judge.read(Wording(text)) for text in texts]
+
+
+def _f1_of(found: Sequence[Finding], labels: Sequence[bool]) -> str:
+    return f"{macro_f1(labels, [finding.asks for finding in found]):.3f}"
+
+
+def _outcomes(name: str, found: Sequence[Finding]) -> str:
+    asked, objected, held = (
+        sum(getattr(finding, step) for finding in found) / max(1, len(found))
+        for step in ("asks", "objects", "holds")
+    )
+    return (
+        f"  {name} ({len(found):,}): asked {asked:.2%}, warned {objected - held:.2%}, "
+        f"held {held:.2%}, held or warned {objected:.2%}"
+    )
+
+
+def _is_listed(text: str) -> bool:
+    return any(lexicon().kinds.get(word) in DISGUISED for word in words_of(text))
+
+
+def _by_tfidf(seen: Sequence[str], labels: Sequence[bool], texts: Sequence[str]) -> list[bool]:
+    # Here, as it takes a second to import and every other evaluation would wait for it.
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline, make_union
+
+    ngrams = make_union(
+        TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
+        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True),
+    )
+    model = make_pipeline(ngrams, LogisticRegression(class_weight="balanced", solver="liblinear"))
+    return list(model.fit(seen, labels).predict(texts))

@@ -1,0 +1,20 @@
+from tests.browser.steps import card, expect
+from tests.offensive.steps import HELD, WARNED
+
+
+def test_the_composer_asks_before_it_posts_and_says_what_happened(join):
+    author = join()
+    box, prompt = author.get_by_label("Your tweet"), author.get_by_text("Post this anyway?")
+    box.fill(HELD)
+    author.keyboard.press("Control+Enter")
+    expect(prompt).to_be_visible()
+    expect(box).to_have_value(HELD)
+
+    box.fill(WARNED)
+    expect(prompt).to_be_hidden()
+    author.get_by_role("button", name="Tweet", exact=True).click()
+    author.get_by_role("button", name="Post anyway").click()
+    expect(author.get_by_role("status")).to_contain_text("published behind a warning")
+    expect(card(author, "possibly offensive").get_by_text("wheelbarrow")).to_be_hidden()
+    expect(prompt).to_be_hidden()
+    expect(box).to_have_value("")

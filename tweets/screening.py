@@ -1,0 +1,62 @@
+"""Lets the packages above judge a public tweet's words before they are stored."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from tweets.models import OPEN_VISIBILITIES, Revision, Tweet
+
+# It is stored as the tweet's content warning, so that every page and app hides the text behind it.
+# These very words mark it as the site's: to change them takes a migration.
+SITE_WARNING = "Marked by this site as possibly offensive"
+
+
+class Wording(NamedTuple):
+    """All that an author wrote in a tweet."""
+
+    text: str
+    warning: str = ""
+    poll_options: Sequence[str] = ()
+    descriptions: Sequence[str] = ()
+
+
+class Verdict(NamedTuple):
+    warns: bool = False
+    holds: bool = False
+    # Called last in the transaction, with the tweet as it was stored.
+    record: Callable[[Tweet], object] = lambda tweet: None
+
+
+def wording_of(version: Tweet | Revision, poll_options: Sequence[str]) -> Wording:
+    descriptions = [item["description"] for item in version.media if item["description"]]
+    return Wording(version.text, own_warning(version), list(poll_options), descriptions)
+
+
+def own_warning(version: Tweet | Revision) -> str:
+    return "" if version.warning == SITE_WARNING else version.warning
+
+
+def screen(tweet: Tweet, wording: Wording) -> Verdict:
+    """Ask each of `TWEET_SCREENS` about a tweet that is about to be posted or edited."""
+    if tweet.visibility not in OPEN_VISIBILITIES:
+        return Verdict()
+    verdicts: list[Verdict] = [
+        import_string(path)(tweet, wording) for path in settings.TWEET_SCREENS
+    ]
+    return Verdict(
+        warns=any(verdict.warns for verdict in verdicts),
+        holds=any(verdict.holds for verdict in verdicts),
+        record=lambda stored: [verdict.record(stored) for verdict in verdicts],
+    )
+
+
+def cover(tweet: Tweet) -> None:
+    """Put an unsaved tweet behind the site's warning, unless it is behind its author's."""
+    tweet.warning, tweet.sensitive = tweet.warning or SITE_WARNING, True
+
+
+def outcome(tweet: Tweet) -> str:
+    """What its author is told: published, warned, held or hidden."""
+    return tweet.restriction or ("warned" if tweet.warning == SITE_WARNING else "published")
