@@ -21,11 +21,13 @@ from moderation.offensive.words import words_of
 
 ONE_TESTED_IN = 3
 ANCHOR_WEIGHT = 0.1
-NGRAM_LEEWAY = 3.0
+NGRAM_LEEWAY = 2.0
 SIGN_LEEWAY = 0.5
 # By how many standard deviations of a coin's tosses the texts put right must pass those put wrong.
 MARGIN = 1.6
+# It may get this share of other texts newly wrong, and a few more: some were just never reported.
 MOST_DRIFT = 0.02
+DRIFT_SLACK = 2
 
 
 class Trial(NamedTuple):
@@ -50,16 +52,16 @@ def trial(labels: Mapping[str, bool], *, ordinary: Sequence[str], live: Judge) -
     new = live._replace(model=fit(joined(decided, anchors), leeway=leeway, start=shipped()))
 
     mistakes, live_mistakes = _mistakes(new, tested), _mistakes(live, tested)
-    gains = np.sign(live_mistakes - mistakes)
-    first = live._replace(model=shipped())
+    gains = np.sign(live_mistakes.sum(axis=0) - mistakes.sum(axis=0))
+    is_worse_at_one = (mistakes.sum(axis=1) > live_mistakes.sum(axis=1)).any()
     objection = ""
-    if gains.sum() <= MARGIN * math.sqrt(np.count_nonzero(gains)):
+    if is_worse_at_one or gains.sum() <= MARGIN * math.sqrt(np.count_nonzero(gains)):
         objection = "It was not clearly better on the decisions kept from it."
-    elif _share_wrong(new, usual_tested) > _share_wrong(first, usual_tested) + MOST_DRIFT:
+    elif _has_drifted(new, usual_tested):
         objection = "It objected to more of the site’s ordinary tweets."
-    elif _share_wrong(new, plain) > _share_wrong(first, plain) + MOST_DRIFT:
+    elif _has_drifted(new, plain):
         objection = "It did worse on plain abuse and on harmless sentences."
-    counts = (np.count_nonzero(mistakes), np.count_nonzero(live_mistakes))
+    counts = (mistakes.any(axis=0).sum(), live_mistakes.any(axis=0).sum())
     return Trial(new.model, len(decided.targets), len(tested.targets), *map(int, counts), objection)
 
 
@@ -73,12 +75,14 @@ def _split(labels: Mapping[str, bool]) -> tuple[Examples, Examples]:
     return examples.only(~is_tested), examples.only(is_tested)
 
 
-def _mistakes(judge: Judge, examples: Examples) -> NDArray[np.int64]:
-    """For each text, at how many of the prompt's and the warning's thresholds it is wrong."""
+def _mistakes(judge: Judge, examples: Examples) -> NDArray[np.bool_]:
+    """Which texts it gets wrong: a row for the prompt's threshold, and one for the warning's."""
     thresholds = np.array([[judge.levels.prompt], [judge.levels.warn]])
-    is_wrong = (examples.scores(judge.model) > thresholds) != (examples.targets == 1)
-    return np.asarray(is_wrong.sum(axis=0))
+    return np.asarray((examples.scores(judge.model) > thresholds) != (examples.targets == 1))
 
 
-def _share_wrong(judge: Judge, examples: Examples) -> float:
-    return np.count_nonzero(_mistakes(judge, examples)) / max(1, len(examples.targets))
+def _has_drifted(new: Judge, examples: Examples) -> bool:
+    """From the shipped weights, so that small steps cannot add up."""
+    first = new._replace(model=shipped())
+    now, then = (_mistakes(judge, examples).any(axis=0).sum() for judge in (new, first))
+    return bool(now - then > MOST_DRIFT * len(examples.targets) + DRIFT_SLACK)

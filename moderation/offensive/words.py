@@ -21,7 +21,7 @@ _SPELLED = [
     re.compile(rf"{_FIRST}([^a-z\d@$]){_NEXT}(?:(?:\1{_NEXT})+|(?<=\..)|(?=\1\1)){_END}"),
     re.compile(rf"{_FIRST}([^a-z\d@$]{{2,3}}){_NEXT}(?:\1{_NEXT})+{_END}"),
 ]
-_WORD = re.compile(r"[a-z\d$@](?:[a-z\d$@*]|[!|+#]{1,2}(?=[a-z\d$]))*")
+_WORD = re.compile(r"(?:[a-z\d$@]|(?<!\S)[!|](?=[a-z]))(?:[a-z\d$@*]|[!|+#]{1,2}(?=[a-z\d$]))*")
 _MENTION = re.compile(r"(?<![\w@$])@\w{2,}(?![\w@$])")
 _STRETCHED = re.compile(r"([a-z])\1\1")
 _DIGITS = str.maketrans("013456789$@!|+#", "oieasgtbgsaiit*")

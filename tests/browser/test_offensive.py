@@ -14,7 +14,7 @@ def test_the_composer_asks_before_it_posts_and_says_what_happened(join):
     expect(prompt).to_be_hidden()
     author.get_by_role("button", name="Tweet", exact=True).click()
     author.get_by_role("button", name="Post anyway").click()
-    expect(author.get_by_role("status")).to_contain_text("published behind a warning")
+    expect(author.locator("#toast")).to_contain_text("published behind a warning")
     expect(card(author, "possibly offensive").get_by_text("wheelbarrow")).to_be_hidden()
     expect(prompt).to_be_hidden()
     expect(box).to_have_value("")
