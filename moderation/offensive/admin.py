@@ -12,6 +12,8 @@ from core.large_admin import LargeAdmin
 from moderation.models import Scorer, Thresholds
 from moderation.offensive import versions
 
+SHOWN = ("state", "learned_from", "tested_on", "mistakes", "live_mistakes", "objection")
+
 
 @admin.register(Thresholds)
 class ThresholdsAdmin(SingleRowAdmin[Thresholds]):
@@ -24,8 +26,8 @@ class ThresholdsAdmin(SingleRowAdmin[Thresholds]):
 
 @admin.register(Scorer)
 class ScorerAdmin(LargeAdmin[Scorer]):
-    fields = ["state", "learned_from", "tested_on", "mistakes", "live_mistakes", "objection"]
-    list_display = ["trained", *fields]
+    fields = SHOWN
+    list_display = ("trained", *SHOWN)
     actions = ["go_back", "use_shipped"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Scorer]:

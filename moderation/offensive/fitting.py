@@ -69,7 +69,9 @@ def fit(examples: Examples, *, leeway: Floats, start: Model | None = None) -> Mo
         return float(examples.weights @ each + moves @ moves / 2), slope
 
     if len(free):
-        options = {"maxiter": STEPS, "maxcor": 6}
-        best = minimize(loss, np.zeros(len(free)), jac=True, method="L-BFGS-B", options=options)
+        still = np.zeros(len(free))
+        best = minimize(
+            loss, still, jac=True, method="L-BFGS-B", options={"maxiter": STEPS, "maxcor": 6}
+        )
         weights[free] += best.x * leeway[free]
     return Model(weights.astype(np.float16))

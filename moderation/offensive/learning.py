@@ -61,8 +61,8 @@ def trial(labels: Mapping[str, bool], *, ordinary: Sequence[str], live: Judge) -
         objection = "It objected to more of the site’s ordinary tweets."
     elif _has_drifted(new, plain):
         objection = "It did worse on plain abuse and on harmless sentences."
-    counts = (mistakes.any(axis=0).sum(), live_mistakes.any(axis=0).sum())
-    return Trial(new.model, len(decided.targets), len(tested.targets), *map(int, counts), objection)
+    wrong, live_wrong = (int(found.any(axis=0).sum()) for found in (mistakes, live_mistakes))
+    return Trial(new.model, len(decided.targets), len(tested.targets), wrong, live_wrong, objection)
 
 
 def _split(labels: Mapping[str, bool]) -> tuple[Examples, Examples]:
