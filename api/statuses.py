@@ -9,7 +9,7 @@ from django.conf import settings
 from accounts.models import Account
 from api import filters, media, previews, shapes
 from core import fragments
-from tweets import muted_words
+from tweets import muted_words, screening
 from tweets import text as tweet_text
 from tweets.models import Revision, Tweet
 from tweets.polls import PollState
@@ -141,7 +141,9 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
         "language": tweet.language or None,
         "uri": url,
         "url": url,
-        "content": _quote_link(tweet)
+        "moderation": screening.outcome(tweet),
+        "content": _restriction_note(tweet)
+        + _quote_link(tweet)
         + tweet_text.to_html(
             tweet.text, entities, absolute=True, usernames=names, short_links=tweet.short_links
         ),
@@ -157,6 +159,12 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
         "card": tweet.link_preview and previews.card(tweet.link_preview),
         "account": shapes.profile(tweet.author),
     }
+
+
+def _restriction_note(tweet: Tweet) -> str:
+    """Apps know nothing of holds, and only the author is ever sent such a tweet."""
+    note = f"<p><em>{tweet.get_restriction_display()}: only you can see it.</em></p>"
+    return note if tweet.restriction else ""
 
 
 def _quote_link(tweet: Tweet) -> str:

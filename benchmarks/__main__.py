@@ -13,6 +13,7 @@ from feedsite.launcher.up import allow_many_sockets, run_django
 PARTS = (
     "reads",
     "tweets",
+    "offensive",
     "top",
     "search",
     "ten-times",
@@ -61,6 +62,7 @@ def main() -> None:
     work = {
         "reads": request_costs.reads,
         "tweets": request_costs.tweets,
+        "offensive": request_costs.scores,
         "top": top.costs,
         "search": search.costs,
         "ten-times": request_costs.with_ten_times_the_tweets,

@@ -1,6 +1,7 @@
 """The CPU of a read and of a tweet, as multiples of an empty view's."""
 
 import itertools
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +13,9 @@ from benchmarks import dataset, site
 from benchmarks.results import Result
 from core import db
 from core.redis import timeline_store
+from moderation.offensive import scoring
 from timelines import lists
+from tweets.screening import Wording
 
 ROUNDS = 5
 NEAR_200 = """SELECT id FROM accounts_account WHERE following_count BETWEEN 180 AND 220
@@ -124,6 +127,26 @@ def tweets(label: str = "") -> Iterator[Result]:
         post()
         measured = interleaved({"": post})[""]
     yield cost(f"A tweet with 20 followers, and its jobs{label}", measured, 45)
+
+
+def scores() -> Iterator[Result]:
+    """In this process, with the statement that reads the thresholds and PostgreSQL's part in it."""
+    texts = dataset.texts()[:1000]
+    prose = " ".join(texts)
+    longest = Wording(prose[:280], descriptions=[prose[n * 1500 :][:1500] for n in range(4)])
+
+    def score(wordings: list[Wording]) -> float:
+        before = site.cpu_seconds() + time.process_time()
+        for wording in wordings:
+            scoring.judge().read(wording)
+        return (site.cpu_seconds() + time.process_time() - before) / len(wordings)
+
+    usual = list(map(Wording, texts))
+    with site.running():
+        score(usual)
+        costs = interleaved({"usual": lambda: score(usual), "long": lambda: score([longest] * 100)})
+    yield cost("Scoring a tweet for offensive text", costs["usual"], 10)
+    yield cost("The same with four descriptions of 1,500 characters", costs["long"], 10)
 
 
 def with_ten_times_the_tweets() -> Iterator[Result]:

@@ -12,6 +12,7 @@ from core.tasks import periodic
 from moderation import alerts, cases, deciding, marks, notices, severity
 from moderation.enforcing import standing
 from moderation.models import Action, Case, Picture
+from moderation.offensive import jobs  # noqa: F401  (registers its handlers)
 from notifications import store
 from notifications.models import Notification
 from tweets.models import Tweet

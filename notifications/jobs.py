@@ -10,7 +10,7 @@ from notifications import causes, email, rules, store
 from notifications.models import Kind
 from notifications.push import sending
 from tweets.actions.editing import EDITED
-from tweets.actions.posting import DELETED, POSTED, RELEASED
+from tweets.actions.posting import APPROVED, DELETED, POSTED, RELEASED
 from tweets.actions.reactions import LIKED, UNLIKED
 from tweets.actions.voting import ENDED
 
@@ -34,6 +34,7 @@ handles("push.due", name=sending.SEND)(sending.send)
 
 
 @handles(POSTED, name="notifications.tweet")
+@handles(APPROVED, name="notifications.approval")
 def notify_of_tweets(events: list[Event]) -> None:
     naming, ringing = causes.reach(_subjects(events))
     if naming:

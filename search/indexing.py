@@ -9,6 +9,7 @@ from search.models import Entry
 from search.words import pair_keys, word_key, words_of
 from tweets.entities import find_entities
 from tweets.models import Poll, Tweet
+from tweets.screening import own_warning
 
 BATCH = 2000
 
@@ -61,7 +62,7 @@ def _store(tweets: Sequence[Tweet]) -> None:
 def entry_of(tweet: Tweet, poll_options: Sequence[str] = ()) -> tuple[str, set[int]]:
     """The `words` and the `keys` of a tweet's entry."""
     descriptions = (item["description"] or "" for item in tweet.media)
-    texts = filter(None, (tweet.text, tweet.warning, *poll_options, *descriptions))
+    texts = filter(None, (tweet.text, own_warning(tweet), *poll_options, *descriptions))
     parts = [words_of(text) for text in texts]
     keys = {key for words in parts for key in pair_keys(words)}
     parts.append(list(dict.fromkeys(_marks_of(tweet))))

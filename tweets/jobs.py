@@ -8,12 +8,13 @@ from core.tasks import periodic
 from tweets import previews  # noqa: F401  (registers its handlers)
 from tweets.actions import voting
 from tweets.actions.editing import EDITED
-from tweets.actions.posting import DELETED, POSTED
+from tweets.actions.posting import APPROVED, DELETED, POSTED
 from tweets.media import jobs  # noqa: F401  (registers its handlers)
 from tweets.models import PostKey
 
 
 @handles(POSTED, name="tweets.announce")
+@handles(APPROVED, name="tweets.announce_approval")
 def announce(events: list[Event]) -> None:
     """It need not wait for the fan-out: readers pull a tweet until it has been pushed."""
     live.publish({"type": "posted", "ids": [event.subject_id for event in events]})

@@ -8,8 +8,10 @@ from accounts.actions.relations import accept_request, lock_accounts
 from accounts.models import LONGEST_BIO, LONGEST_NAME, Account, FollowRequest
 from core import images, typed_text
 from core.errors import Refused
+from core.events import emit
 from core.ids import NextId
 
+REWORDED = "profile.reworded"
 PICTURE_SIZES = {"avatar": (400, 400), "header": (1500, 500)}
 PLAIN_FIELDS = {"locked", "bot", "discoverable", "default_visibility", "default_language"}
 # Enough for any real grapheme, and a stop to one letter under a thousand accents.
@@ -33,6 +35,10 @@ def update_profile(*, account: Account, changes: Mapping[str, Any]) -> None:
         for field, picture in pictures.items():
             values[field] = images.replace(getattr(stored, field), picture)
         Account.objects.filter(pk=account.pk).update(**values, profile_version=NextId())
+        if any(
+            values[field] != getattr(stored, field) for field in values.keys() & {"name", "bio"}
+        ):
+            emit(REWORDED, actor_id=account.pk, subject_id=account.pk)
     account.refresh_from_db()
     if stored.locked and not account.locked:
         _accept_waiting_requests(account)

@@ -13,7 +13,7 @@ from api.endpoint import Endpoint, id_in_path, paged_response
 from api.formats import ids_in_query, json_response, validated
 from api.views.accounts import accounts_response
 from core.paging import MOST_TWEETS_PER_PAGE, Page, account_window, tweet_window
-from tweets import linking, shelves, threads
+from tweets import linking, screening, shelves, threads
 from tweets.actions import editing, posting, reactions, voting
 from tweets.models import Tweet
 from tweets.queries import Card, cards, get_card, tweet_of
@@ -152,7 +152,8 @@ class Source(Endpoint):
 
     def get(self, request: Request, id: str) -> HttpResponse:
         tweet = tweet_of(get_card(viewer=self.account, id=id_in_path(id)))
-        return Response({"id": str(tweet.pk), "text": tweet.text, "spoiler_text": tweet.warning})
+        warning = screening.own_warning(tweet)
+        return Response({"id": str(tweet.pk), "text": tweet.text, "spoiler_text": warning})
 
 
 class Quotes(Endpoint):

@@ -1,6 +1,7 @@
 from moderation.models.cases import Case, Copy, Flag, Picture, Report
 from moderation.models.decisions import PENALTIES, Action, Appeal, Decision, Look, Note, Notice
 from moderation.models.email_domains import BlockedEmailDomain
+from moderation.models.offensive import Scorer, Thresholds
 
 __all__ = [
     "PENALTIES",
@@ -16,4 +17,6 @@ __all__ = [
     "Notice",
     "Picture",
     "Report",
+    "Scorer",
+    "Thresholds",
 ]

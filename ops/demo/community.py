@@ -19,6 +19,7 @@ from ops.demo.lists import make_lists
 from ops.demo.muting import add_muting
 from ops.demo.news import add_news
 from ops.demo.notices import greet
+from ops.demo.offensive import quarrel
 from ops.demo.photos import post_photos
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
@@ -69,6 +70,7 @@ def make_demo(*, password: str) -> None:
     post_things_to_find([resident.account for resident in residents[7:]])
     post_photos([resident.account for resident in residents[:12]], random)
     add_news(visitor, [resident.account for resident in residents], random)
+    quarrel([resident.account for resident in residents[30:]])
     choices.prefer(reader=visitor, account=residents[4].account, change=1)
     greet(visitor, [resident.account for resident in residents[:-3]])
     sign_in_an_app(visitor)

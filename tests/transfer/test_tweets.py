@@ -66,7 +66,8 @@ def test_a_conversation_imports_whole_in_any_order_and_only_once(
         first,
         None,
     )
-    assert (Activity.objects.count(), Event.objects.count()) == (4, 0)
+    assert Activity.objects.count() == 4
+    assert {event.handler for event in Event.objects.all()} == {"offensive.imports"}
 
 
 @pytest.mark.parametrize(

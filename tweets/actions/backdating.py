@@ -1,4 +1,4 @@
-"""Adds tweets from the past, in bulk. No event is sent, so nobody is notified."""
+"""Adds tweets from the past, in bulk. No `POSTED` event is sent, so nobody is notified."""
 
 from collections.abc import Collection, Iterable, Sequence
 

@@ -33,6 +33,7 @@ STYLES = (
     "tweets",
     "home",
     "writing",
+    "screening",
     "people",
     "muting",
     "lists",
