@@ -50,12 +50,14 @@ if FANOUT_PLAN not in ("adaptive", "threshold", "push", "pull"):
     sys.exit(f"FEEDSITE_FANOUT_PLAN must be adaptive, threshold, push or pull, not {FANOUT_PLAN}.")
 
 # Each is called with the tweets that were posted, imported, edited or deleted, before the commit.
-TWEET_CHANGE_HOOKS = ["search.indexing.update"]
+TWEET_CHANGE_HOOKS = ["search.indexing.update", "moderation.offensive.later.note_imports"]
 # Starts of names. Their failed events are never pruned: a timeline would get a hole, or what
 # someone deleted would stay.
 HANDLERS_THAT_MUST_FINISH = ["timelines.", "media.delete_files", "transfer.", "moderation."]
 # Each is asked whether a short link must lead nowhere for now.
 LINK_WITHHOLDERS = ["moderation.marks.withholds"]
+# Each judges a new or edited public tweet before it is stored: see `tweets.screening`.
+TWEET_SCREENS = ["moderation.offensive.screening.screen"]
 
 INSTALLED_APPS = [
     "ops",  # before staticfiles, so that its `runserver`, which has sockets, wins

@@ -35,6 +35,7 @@ STYLES = (
     "tweets",
     "home",
     "writing",
+    "screening",
     "people",
     "muting",
     "lists",
