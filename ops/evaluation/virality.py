@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import Refused
+from core.forest import auc
 from core.ids import seconds_of
 from transfer import tweet_rows
 from transfer.report import BadRow
@@ -41,7 +42,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
     yield f"AUC on the other {len(cascades) - cut:,} (bar at 10 shares: 0.75)"
     learned = model.fit(rows[:cut], doubled[:cut])
     for name, one in (("speed alone", None), ("learned", learned)):
-        yield f"  {name}: {model.auc(model.chances(one, rows[cut:]), doubled[cut:]):.3f}"
+        yield f"  {name}: {auc(model.chances(one, rows[cut:]), doubled[cut:]):.3f}"
 
 
 def _read(path: Path) -> Iterator[tuple[float, list[float]]]:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.forest import Array, Forest, auc
 from core.ids import IDS_IN_A_SECOND
 from trends.models import RisingModel
 from trends.rising import cascades, model
 from trends.rising.cascades import Cascade
-from trends.rising.model import Array, Model
 from trends.usual import DAY
 
 SETTLED = 2 * DAY  # a tweet has this long to double
@@ -20,9 +20,9 @@ TRAINED_ON = 0.7
 MODELS_KEPT = 8
 
 
-def current() -> Model | None:
+def current() -> Forest | None:
     row = RisingModel.objects.order_by("pk").last()
-    return Model.from_bytes(bytes(row.trees)) if row else None
+    return Forest.from_bytes(bytes(row.trees)) if row else None
 
 
 def train(now: int) -> None:
@@ -32,14 +32,14 @@ def train(now: int) -> None:
     (rows, doubled), (later_rows, later) = _examples(settled[:cut]), _examples(settled[cut:])
     if min(doubled.count(True), doubled.count(False)) < FEWEST_OF_EACH or len(set(later)) < 2:
         return
-    auc = model.auc(model.fit(rows, doubled).chances(later_rows), later)
-    if auc <= 0.5:
+    score = auc(model.fit(rows, doubled).chances(later_rows), later)
+    if score <= 0.5:
         return
     fitted = model.fit(np.vstack([rows, later_rows]), doubled + later)
     RisingModel.objects.create(
         examples=len(doubled) + len(later),
-        auc=auc,
-        speed_auc=model.auc(model.chances(None, later_rows), later),
+        auc=score,
+        speed_auc=auc(model.chances(None, later_rows), later),
         trees=fitted.to_bytes(),
     )
     RisingModel.objects.exclude(pk__in=RisingModel.objects.order_by("-pk")[:MODELS_KEPT]).delete()

@@ -1,14 +1,11 @@
 """Will a tweet's engagements double? Extremely randomized trees judge by when they came."""
 
 from collections.abc import Sequence
-from io import BytesIO
 from math import cos, log, log1p, pi, sin
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from core.forest import Array, Forest
 
 FEWEST_ENGAGEMENTS = 3
 TREES, MOST_LEAVES, SMALLEST_LEAF = 150, 128, 8
@@ -39,36 +36,12 @@ def features(posted_at: float, delays: Sequence[float]) -> list[float]:
     ]
 
 
-class Model(NamedTuple):
-    """The trees as one plain array. A leaf has -1 for both of its branches."""
-
-    nodes: Array  # by tree and node: the feature, its threshold, the two branches, the chance
-
-    def chances(self, rows: Array) -> Array:
-        trees, which = np.arange(len(self.nodes)), np.arange(len(rows))[:, None]
-        places = np.zeros((len(rows), len(trees)), int)
-        while True:
-            feature, threshold, low, high, chance = np.moveaxis(self.nodes[trees, places], -1, 0)
-            if (low < 0).all():
-                return np.asarray(chance.mean(axis=1))
-            onward = np.where(rows[which, feature.astype(int)] <= threshold, low, high)
-            places = np.where(low < 0, places, onward).astype(int)
-
-    def to_bytes(self) -> bytes:
-        np.save(file := BytesIO(), self.nodes, allow_pickle=False)
-        return file.getvalue()
-
-    @classmethod
-    def from_bytes(cls, stored: bytes) -> "Model":
-        return cls(np.load(BytesIO(stored), allow_pickle=False))
-
-
-def chances(model: Model | None, rows: Array) -> Array:
+def chances(model: Forest | None, rows: Array) -> Array:
     """With no model, speed alone decides."""
     return model.chances(rows) if model else EVEN_GAP / (EVEN_GAP + np.expm1(rows[:, MEAN_GAP]))
 
 
-def fit(rows: Array, doubled: Sequence[bool]) -> Model:
+def fit(rows: Array, doubled: Sequence[bool]) -> Forest:
     from sklearn.ensemble import ExtraTreesRegressor  # slow to import, and only for training
 
     forest = ExtraTreesRegressor(
@@ -78,16 +51,4 @@ def fit(rows: Array, doubled: Sequence[bool]) -> Model:
         max_features=0.4,
         random_state=0,
     ).fit(rows, np.array(doubled, float))
-    trees = [one.tree_ for one in forest.estimators_]
-    nodes = np.zeros((TREES, max(tree.node_count for tree in trees), 5))
-    for number, tree in enumerate(trees):
-        branches = tree.children_left, tree.children_right
-        columns = [tree.feature, tree.threshold, *branches, tree.value.ravel()]
-        nodes[number, : tree.node_count] = np.column_stack(columns)
-    return Model(nodes)
-
-
-def auc(scores: Array, doubled: Sequence[bool]) -> float:
-    from sklearn.metrics import roc_auc_score
-
-    return float(roc_auc_score(doubled, scores))
+    return Forest.of(forest)
