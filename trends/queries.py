@@ -19,7 +19,7 @@ from tweets.visibility import IS_LISTED, mutes
 
 MOST_EVENTS = 40
 SHOWN_FOR = DAY  # after an event last burst
-_WANTED = f"{IS_LISTED} AND NOT {mutes('tweet.author_id')}"
+_WANTED = f"{IS_LISTED} AND author.suspected_at IS NULL AND NOT {mutes('tweet.author_id')}"
 
 
 class ShownEvent(NamedTuple):

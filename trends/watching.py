@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from operator import mul
 
 from django.db import transaction
 
@@ -16,12 +17,13 @@ from trends.sources import Source
 from trends.stories import Story
 from trends.terms import Post, kind_of
 from trends.usual import DAY
-from tweets.models import Tweet
+from tweets.models import Activity, Tweet
 
 MOST_TRENDS = 50  # of each kind
 CURVE_POINTS = 24
 TWEETS_KEPT = 20
 JUDGED_FOR_BEST = 200
+RESPONSE = {"like": 1, "retweet": 2, "reply": 1}
 CHANGING = ["score", "authors", "expected", "minutes", "curve", "history", "tweet_ids"]
 LOCK = "SELECT pg_advisory_xact_lock(hashtext('trends'))"
 
@@ -104,7 +106,10 @@ def _best(posts: Sequence[Post]) -> list[int]:
     telling = _one_an_author(posts)[:JUDGED_FOR_BEST]
     tweets = Tweet.objects.filter(pk__in=[post.id for post in telling])
     counts = tweets.values_list("pk", "likes_count", "retweets_count", "replies_count")
-    response = {id: likes + 2 * retweets + replies for id, likes, retweets, replies in counts}
+    response = {id: sum(map(mul, RESPONSE.values(), each)) for id, *each in counts}
+    by_bots = Activity.objects.filter(tweet__in=list(response), actor__suspected_at__isnull=False)
+    for id, kind in by_bots.values_list("tweet", "kind"):
+        response[id] -= RESPONSE.get(kind, 0)
     return sorted((post.id for post in telling), key=lambda id: -response[id])[:TWEETS_KEPT]
 
 

@@ -5,6 +5,7 @@ Only what anyone may see counts, since these also choose the similar accounts on
 
 from core import db
 from recommendations.suggestions.choosing import Interests
+from recommendations.suggestions.tables import is_not_suspected
 
 RECENT_TWEETS = 100
 OTHERS_A_TWEET = 30
@@ -39,7 +40,9 @@ SELECT id, sum(weight) / (sum(weight) + 3) AS closeness FROM (
     UNION ALL
     SELECT others.* FROM mine, LATERAL (
         SELECT actor_id, 1 / sqrt(count(*) OVER ()) FROM (
-            SELECT * FROM tweets_activity WHERE tweet_id = mine.tweet_id LIMIT {OTHERS_A_TWEET}
+            SELECT * FROM tweets_activity
+            WHERE tweet_id = mine.tweet_id AND {is_not_suspected("actor_id")}
+            LIMIT {OTHERS_A_TWEET}
         ) act
         WHERE {is_open_act("act")} GROUP BY actor_id
     ) others

@@ -4,26 +4,41 @@ import numpy as np
 
 from core import db
 from recommendations.suggestions.graph import NOBODY, Facts, Ids, Links
+from recommendations.suggestions.tables import is_not_suspected
 
 # Ids come packed, since to parse an array costs more than to find its rows. ANY and the order by
 # owner hold the planner to the owner's index.
 LISTS = """
 SELECT owner, (
     SELECT string_agg(int8send({member}), '') FROM (
-        SELECT {member} FROM accounts_follow WHERE {owner} = ANY(ARRAY[owner])
+        SELECT {member} FROM accounts_follow WHERE {owner} = ANY(ARRAY[owner]) {also}
         ORDER BY {owner} DESC, {order} DESC LIMIT %(most)s) newest)
 FROM unnest(%(ids)s::bigint[]) owner"""
 
-FOLLOWING = LISTS.format(owner="follower_id", member="followee_id", order="followee_id")
-FOLLOWERS = LISTS.format(owner="followee_id", member="follower_id", order="id")
+FOLLOWING = LISTS.format(owner="follower_id", member="followee_id", order="followee_id", also="")
+FOLLOWERS = LISTS.format(
+    owner="followee_id",
+    member="follower_id",
+    order="id",
+    also=f"AND {is_not_suspected('follower_id')}",
+)
 
-# A suspended or limited account seems to follow nobody, so its follows are never read.
+# A suspended, limited or suspected account seems to follow nobody, so its follows are never read.
+# Nor do suspected bots swell a count of followers.
 FACTS = """
-SELECT CASE WHEN suspended_at IS NULL AND limited_at IS NULL THEN following_count ELSE 0 END,
-       followers_count,
+SELECT CASE WHEN coalesce(suspended_at, limited_at, suspected_at) IS NULL
+            THEN following_count ELSE 0 END,
+       greatest(0, followers_count - coalesce(bots.count, 0)),
        coalesce((SELECT pagerank FROM recommendations_standing WHERE account_id = wanted.id), 0)
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY wanted(id, place)
 LEFT JOIN LATERAL (SELECT * FROM accounts_account WHERE id = wanted.id LIMIT 1) account ON true
+LEFT JOIN (
+    SELECT followee_id, count(*) FROM (
+        SELECT id FROM accounts_account WHERE suspected_at IS NOT NULL AND suspended_at IS NULL
+    ) bot, LATERAL (SELECT followee_id FROM accounts_follow WHERE follower_id = bot.id
+                    AND followee_id = ANY(%(ids)s::bigint[]) OFFSET 0) theirs
+    GROUP BY followee_id
+) bots ON bots.followee_id = wanted.id
 ORDER BY place"""
 
 

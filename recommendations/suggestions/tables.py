@@ -1,4 +1,4 @@
-"""What the periodic tasks share."""
+"""What the periodic tasks share, and whose acts count."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -7,7 +7,14 @@ from django.db import transaction
 
 from core import db
 
-IS_IN_GOOD_STANDING = "approved AND suspended_at IS NULL AND limited_at IS NULL"
+IS_IN_GOOD_STANDING = (
+    "approved AND suspended_at IS NULL AND limited_at IS NULL AND suspected_at IS NULL"
+)
+
+
+def is_not_suspected(id: str) -> str:
+    """Suspected bots are few, so their ids are hashed once for a statement."""
+    return f"{id} NOT IN (SELECT id FROM accounts_account WHERE suspected_at IS NOT NULL)"
 
 
 @transaction.atomic

@@ -24,7 +24,7 @@ SELECT tweet.id, people.moments FROM (
         JOIN accounts_account actor ON actor.id = activity.actor_id
         LEFT JOIN tweets_tweet response ON response.id = activity.response_id
         WHERE actor.id <> tweet.author_id
-          AND actor.suspended_at IS NULL AND actor.limited_at IS NULL
+          AND actor.suspended_at IS NULL AND actor.limited_at IS NULL AND actor.suspected_at IS NULL
           AND (response.id IS NULL
                OR response.visibility IN ('public', 'unlisted') AND response.restriction = '')
         GROUP BY actor.id) firsts
