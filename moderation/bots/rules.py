@@ -1,6 +1,6 @@
 """The readable rules. Each behaviour is clear, faint or absent, and an account's points add up:
 
-    score = (60 · clear behaviours + 15 · faint behaviours + 10 · traits of its profile) / 100
+    score = (60 · clear behaviours + 12 · faint behaviours + 10 · traits of its profile) / 100
 
 It is suspected from 0.5. So one clear behaviour is enough, and a profile alone never is.
 """
@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from moderation.bots.conduct import Conduct, Profile
 
-CLEAR, FAINT, TRAIT = 60, 15, 10
+CLEAR, FAINT, TRAIT = 60, 12, 10
 SUSPECTED_FROM = 0.5
 BEHAVIOURS = ("timing", "repeats", "copies", "links", "churn", "mentions")
 
@@ -90,7 +90,8 @@ def _links(did: Conduct) -> Sign | None:
     clear = (
         _reaches(did.one_domain, did.written, count=10, share=0.8)
         or (_reaches(*linking, count=12, share=0.8) and did.busiest_day >= 15)
-        or _reaches(*linking, count=20, share=0.9)
+        or _reaches(*linking, count=20, share=0.97)
+        or _reaches(*linking, count=35, share=0.85)
     )
     return _sign("links", reason, did, clear=clear)
 
