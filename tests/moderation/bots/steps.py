@@ -8,9 +8,9 @@ from django.utils import timezone
 from accounts.models import Account
 from core.ids import IDS_IN_A_SECOND, next_id
 from core.runner import drain
-from moderation import flagging
 from moderation.models import Case
 from ops.evaluation.scripted_bots import SYLLABLES
+from tests.moderation.steps import QUEUE
 from tweets.actions.backdating import add_backdated
 from tweets.models import Tweet
 
@@ -64,13 +64,7 @@ def is_suspected(account):
 
 
 def decide(moderator, action, *accounts):
-    for account in accounts:
-        case = Case.objects.get(kind="bot", account=account, closed_at=None)
-        Case.objects.filter(pk=case.pk).update(closed_at=timezone.now())
-        flagging.give_verdict(case, action != "dismiss")
-
-
-def undo(moderator, account):
-    case = Case.objects.filter(kind="bot", account=account).latest("pk")
-    Case.objects.filter(pk=case.pk).update(closed_at=None)
-    flagging.give_verdict(case, None)
+    cases = Case.objects.filter(account__in=accounts, closed_at=None)
+    form = {"action": action, "_selected_action": list(cases.values_list("pk", flat=True))}
+    moderator.browser.post(QUEUE, form)
+    assert not cases.exists()

@@ -19,10 +19,10 @@ from tests.moderation.bots.steps import (
     now_and_then,
     on_the_clock,
     scan,
-    undo,
     words,
     write,
 )
+from tests.moderation.steps import QUEUE, appeal, moderator, undo
 from tests.people import Person
 from tests.recommendations.suggested import import_follows, imported
 
@@ -157,7 +157,7 @@ def test_a_dismissal_sticks_for_that_behaviour_until_it_is_undone(boss):
     assert "of 29 gaps" in scan()[timer.username]
     decide(boss, "dismiss", timer)
     assert not is_suspected(timer)
-    undo(boss, timer)
+    undo(boss)
     assert is_suspected(timer)
     decide(boss, "dismiss", timer)
 
@@ -177,6 +177,18 @@ def test_a_confirmed_bot_stays_marked_and_is_not_queued_again(boss):
     decide(boss, "uphold", timer)
     write(timer, on_the_clock())
     assert (scan(), is_suspected(timer), Case.objects.count()) == ({}, True, 1)
+
+
+def test_a_granted_appeal_clears_the_mark_for_good(ana):
+    mod = moderator()
+    write(ana.account, on_the_clock(), ago=2 * DAY)
+    scan()
+    assert "Posts by the clock" in mod.page(QUEUE)
+    decide(mod, "limit", ana.account)
+    appeal(ana)
+    decide(mod, "grant", ana.account)
+    write(ana.account, on_the_clock())
+    assert (scan(), is_suspected(ana.account)) == ({}, False)
 
 
 def test_a_scan_is_bounded_and_an_idle_one_is_one_statement(

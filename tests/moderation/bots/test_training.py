@@ -4,6 +4,8 @@ from django.core.management import call_command
 
 from moderation.models import BotModel
 from tests.moderation.bots.steps import decide, members, now_and_then, scan, words, write
+from tests.moderation.steps import report
+from tests.people import Person
 
 
 def linkers(count, *, tweets=10, **profile):
@@ -60,3 +62,21 @@ def test_decisions_with_no_pattern_leave_the_rules_in_charge(boss):
         decide(boss, "dismiss" if place % 2 else "uphold", account)
     assert train() is None
     assert bytes(BotModel.objects.get().trees) == b""
+
+
+def test_penalties_for_spam_teach_it_what_the_rules_miss(ana, boss):
+    def few_links(count, **profile):
+        """Seven tweets in ten have one, which is only a hint."""
+        accounts = linkers(count, **profile)
+        for account in accounts:
+            write(account, now_and_then(words() for _ in range(4)), ago=9000)
+        return accounts
+
+    bloggers, missed = linkers(17, followers_count=50), few_links(17)
+    assert len(scan()) == 17
+    for blogger, spammer in zip(bloggers, missed, strict=True):
+        report(ana, Person(spammer), category="spam")
+        decide(boss, "dismiss", blogger), decide(boss, "suspend", spammer)
+    assert train().mistakes == 0
+    [another] = few_links(1)
+    assert list(scan()) == [another.username]
