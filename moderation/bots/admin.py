@@ -10,6 +10,11 @@ from core.large_admin import LargeAdmin
 from moderation.bots import training
 from moderation.bots.models import BotCheck, BotModel
 
+MODEL_COLUMNS = (
+    *("created_at", "is_live", "trained_on", "held_out"),
+    *("own_auc", "rivals_auc", "mistakes", "rival_mistakes"),
+)
+
 
 @admin.register(BotCheck)
 class BotCheckAdmin(SearchedByUsername[BotCheck]):
@@ -19,7 +24,7 @@ class BotCheckAdmin(SearchedByUsername[BotCheck]):
     fields = ["profile", "percent", "is_suspected", "why", "excused", "checked_at", "measured"]
     list_select_related = ["account"]
     search_fields = ["account"]
-    ordering = ("-score", "-account_id")
+    ordering = ("-score",)
 
     @admin.display(description=_("account"))
     def profile(self, check: BotCheck) -> str:
@@ -46,11 +51,8 @@ class BotCheckAdmin(SearchedByUsername[BotCheck]):
 
 @admin.register(BotModel)
 class BotModelAdmin(LargeAdmin[BotModel]):
-    list_display = [
-        *("created_at", "is_live", "trained_on", "held_out"),
-        *("own_auc", "rivals_auc", "mistakes", "rival_mistakes"),
-    ]
-    fields = [*list_display]
+    list_display = MODEL_COLUMNS
+    fields = MODEL_COLUMNS
     actions = ["retire"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[BotModel]:
