@@ -153,7 +153,7 @@ class FollowAdmin(SearchedByUsername[Follow]):
     @admin.action(description="End", permissions=["act"])
     def end(self, request: HttpRequest, follows: QuerySet[Follow]) -> None:
         def end(follow: Follow) -> None:
-            relations.unfollow(account=follow.follower, target=follow.followee)
+            relations.remove_follower(account=follow.followee, target=follow.follower)
 
         self.act_on_each(request, follows, end, "Ended")
 

@@ -105,6 +105,7 @@ class Account(models.Model):
     approved = models.BooleanField(db_default=True)
     limited_at = models.DateTimeField(null=True, blank=True)
     suspended_at = models.DateTimeField(null=True, blank=True)
+    suspected_at = models.DateTimeField("suspected bot since", null=True, blank=True)
 
     followers_count = models.IntegerField(db_default=0)
     following_count = models.IntegerField(db_default=0)
@@ -126,6 +127,7 @@ class Account(models.Model):
             models.Index(fields=["id"], condition=Q(approved=False), name="account_pending"),
             models.Index(fields=["id"], condition=~Q(suspended_at=None), name="account_suspended"),
             models.Index(fields=["id"], condition=~Q(limited_at=None), name="account_limited"),
+            models.Index(fields=["id"], condition=~Q(suspected_at=None), name="account_suspected"),
             models.Index(
                 fields=["id"],
                 include=["username_version"],

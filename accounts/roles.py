@@ -11,6 +11,7 @@ MODERATORS_MAY = {
         ("moderation", "case", "view change"),
         ("moderation", "decision", "view change"),
         ("moderation", "blockedemaildomain", "view add delete"),
+        ("moderation", "botcheck", "view"),
         ("accounts", "account", "view change"),
         ("tweets", "tweet", "view change"),
     ]

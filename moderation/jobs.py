@@ -10,6 +10,7 @@ from core.events import handles
 from core.models import Event, Lane
 from core.tasks import periodic
 from moderation import alerts, cases, deciding, marks, notices, severity
+from moderation.bots import jobs as bot_jobs  # noqa: F401
 from moderation.enforcing import standing
 from moderation.models import Action, Case, Picture
 from notifications import store

@@ -16,6 +16,7 @@ MOST_FOLLOWING = 10_000
 FOLLOWED = "follow.added"  # its subject is the follow
 REQUESTED = "follow.requested"  # its subject is the request
 PARTED = "follow.ended"  # or its request was answered. Its subject is the followee
+UNFOLLOWED = "follow.undone"  # by its own maker. Its payload says when it was made
 SILENCED = "account.silenced"  # the actor muted something, or blocked the subject
 
 
@@ -72,11 +73,17 @@ def set_notify(*, account: Account, target: Account, notify: bool) -> None:
 def unfollow(*, account: Account, target: Account) -> None:
     """End a follow, or take back a request."""
     _lock(account, target)
-    _end_follow(account, target)
+    pair = {"follower": account, "followee": target}
+    made = Follow.objects.filter(**pair).first() or FollowRequest.objects.filter(**pair).first()
+    if made:
+        emit(UNFOLLOWED, actor_id=account.pk, payload={"made_at": made.created_at.isoformat()})
+        _end_follow(account, target)
 
 
+@transaction.atomic
 def remove_follower(*, account: Account, target: Account) -> None:
-    unfollow(account=target, target=account)
+    _lock(account, target)
+    _end_follow(target, account)
 
 
 @transaction.atomic

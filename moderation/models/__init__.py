@@ -1,3 +1,4 @@
+from moderation.bots.models import BotCheck, BotModel, Unfollow
 from moderation.models.cases import Case, Copy, Flag, Picture, Report
 from moderation.models.decisions import PENALTIES, Action, Appeal, Decision, Look, Note, Notice
 from moderation.models.email_domains import BlockedEmailDomain
@@ -7,6 +8,8 @@ __all__ = [
     "Action",
     "Appeal",
     "BlockedEmailDomain",
+    "BotCheck",
+    "BotModel",
     "Case",
     "Copy",
     "Decision",
@@ -16,4 +19,5 @@ __all__ = [
     "Notice",
     "Picture",
     "Report",
+    "Unfollow",
 ]

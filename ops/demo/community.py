@@ -23,6 +23,7 @@ from ops.demo.photos import post_photos
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
 from ops.demo.searching import post_things_to_find
+from ops.demo.spam_ring import add_spam_ring
 from recommendations.ranking import choices
 from transfer.follows import import_follows
 from transfer.report import Report
@@ -76,6 +77,7 @@ def make_demo(*, password: str) -> None:
     relations.block(account=visitor, target=residents[-3].account)
     make_lists(visitor, residents[:-3])
     break_news([resident.account for resident in residents[20:-3]], random)
+    add_spam_ring([resident.account for resident in residents[20:-3]], random)
     # The flood's alert would be printed under the address, which a newcomer is looking for.
     Event.objects.filter(handler="core.send_mail").delete()
 

@@ -20,7 +20,7 @@ def test_the_demo_is_a_lively_community_made_once(db, client, capsys):
     assert (first, tweets) == (second, Tweet.objects.count())
 
     followers = sorted(Account.objects.values_list("followers_count", flat=True))
-    assert len(followers) == 202  # with the visitor and a feed
+    assert len(followers) == 206  # with the visitor, a feed and a spam ring
     assert followers[-1] > 10 * followers[100]
     assert not Account.objects.filter(avatar="").exists()
     assert (timezone.now() - Tweet.objects.earliest("pk").created_at).days == 13
