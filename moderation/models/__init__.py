@@ -1,3 +1,4 @@
+from moderation.bots.models import BotCheck, BotModel, Unfollow
 from moderation.models.cases import Case, Copy, Flag, Picture, Report
 from moderation.models.decisions import PENALTIES, Action, Appeal, Decision, Look, Note, Notice
 from moderation.models.email_domains import BlockedEmailDomain
@@ -8,6 +9,8 @@ __all__ = [
     "Action",
     "Appeal",
     "BlockedEmailDomain",
+    "BotCheck",
+    "BotModel",
     "Case",
     "Copy",
     "Decision",
@@ -19,4 +22,5 @@ __all__ = [
     "Report",
     "Scorer",
     "Thresholds",
+    "Unfollow",
 ]

@@ -25,6 +25,7 @@ from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
 from ops.demo.reports import fill_the_queue
 from ops.demo.searching import post_things_to_find
+from ops.demo.spam_ring import add_spam_ring
 from recommendations.ranking import choices
 from transfer.follows import import_follows
 from transfer.report import Report
@@ -80,6 +81,7 @@ def make_demo(*, password: str) -> None:
     make_lists(visitor, residents[:-3])
     fill_the_queue(visitor, [resident.account for resident in residents[8:20]])
     break_news([resident.account for resident in residents[20:-3]], random)
+    add_spam_ring([resident.account for resident in residents[20:-3]], random)
     # The flood's alert would be printed under the address, which a newcomer is looking for.
     Event.objects.filter(handler="core.send_mail").delete()
 
