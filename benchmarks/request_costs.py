@@ -8,7 +8,7 @@ from statistics import median
 
 import orjson
 
-from benchmarks import dataset, site
+from benchmarks import dataset, promoting, site
 from benchmarks.results import Result
 from core import db
 from core.redis import timeline_store
@@ -39,7 +39,13 @@ def cost(work: str, measured: tuple[float, float], bar: float | None = None) -> 
     return Result(work, ratio, "×", detail, bar)
 
 
+def _is_whole(page: bytes) -> bool:
+    """Twenty tweets, and a promoted one."""
+    return page.count(b"<article") == 21 and page.count(b'class="promoted"') == 1
+
+
 def reads(label: str = "") -> Iterator[Result]:
+    promoting.start_campaigns()
     readers = db.column(NEAR_200)
     tokens, wide_tokens = dataset.tokens_for(readers), dataset.tokens_for(db.column(WIDE))
     api = [site.home(token) for token in tokens]
@@ -48,7 +54,7 @@ def reads(label: str = "") -> Iterator[Result]:
         "api": api,
         "wide": [site.home(token) for token in wide_tokens] * 3,
         "html": [
-            site.call("/home/latest", lambda page: page.count(b"<article") == 20, session=session)
+            site.call("/home/latest", _is_whole, session=session)
             for session in dataset.sessions_for(readers)
         ],
         "lateral": lateral,
@@ -75,7 +81,7 @@ def reads(label: str = "") -> Iterator[Result]:
 
     yield cost(f"Home page through the API, 200 followed{label}", warm["api"], 9)
     yield cost(f"The same by a `LATERAL` query{label}", warm["lateral"])
-    yield cost(f"Home page as HTML{label}", warm["html"], 18)
+    yield cost(f"Home page as HTML, with a promoted tweet{label}", warm["html"], 18)
     wide, narrow = warm["wide"][1], warm["api"][1]
     detail = f"{wide * 1e3:.2f} ms; by `LATERAL`, {warm['wide lateral'][1] * 1e3:.2f} ms"
     yield Result(

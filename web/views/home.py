@@ -1,5 +1,6 @@
 """Home, with its two tabs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -8,11 +9,12 @@ from django.views.decorators.http import require_safe
 from accounts.models import Account
 from core import db
 from core.paging import Page, tweet_window
+from promotions.serving import OFFERS
 from recommendations.models import Reader
 from recommendations.ranking import choices
 from timelines import queries
 from timelines.top import paging, ranking
-from web import stacks
+from web import promoted, stacks
 from web.composer import new_composer
 from web.paging import render_list
 from web.views import position
@@ -22,7 +24,7 @@ from web.visitors import for_members, is_scripted
 Tab = Reader.Tab
 
 TAB_AND_UNPUSHED = f"""
-SELECT {ranking.TAB}, {position.MARKER}, {queries.UNPUSHED_AT_HOME}
+SELECT {ranking.TAB}, {position.MARKER}, {OFFERS}, {queries.UNPUSHED_AT_HOME}
 FROM accounts_account account WHERE id = %(id)s"""
 
 
@@ -30,21 +32,22 @@ FROM accounts_account account WHERE id = %(id)s"""
 @for_members
 def home(request: HttpRequest, viewer: Account, tab: str | None = None) -> HttpResponse:
     """Opening a tab by its own address makes it the one that `/home` shows."""
-    [(chosen, marker, *unpushed)] = db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
+    [(chosen, marker, cap, offers, *unpushed)] = db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
     if tab and tab != chosen and not request.GET and not is_scripted(request):
         choices.choose_tab(reader=viewer, tab=tab)
     if (tab or chosen) == Tab.TOP:
-        return _top(request, viewer)
+        return _top(request, viewer, (cap, offers))
     window = tweet_window(request.GET)
     page = queries.home(reader=viewer, window=window, unpushed=queries.Unpushed(*unpushed))
     if position.has_reached_the_top(request, page):
         return HttpResponseRedirect("/home/latest")
-    cards = stacks.render_latest(page.items, viewer)
+    inset = promoted.for_page(request, viewer, (cap, offers), (one.card for one in page.items))
+    context = {"cards": stacks.render_latest(page.items, viewer, inset), "promoted": inset}
     links = position.links(request, page, marker)
-    return _render(request, viewer, page, "/home/latest?", tab=Tab.LATEST, cards=cards, **links)
+    return _render(request, viewer, page, "/home/latest?", tab=Tab.LATEST, **context, **links)
 
 
-def _top(request: HttpRequest, viewer: Account) -> HttpResponse:
+def _top(request: HttpRequest, viewer: Account, offered: Sequence[Any]) -> HttpResponse:
     top = paging.read(
         reader=viewer,
         query=request.GET,
@@ -55,7 +58,10 @@ def _top(request: HttpRequest, viewer: Account) -> HttpResponse:
     feed, (_, last_id) = top.feed, top.cursors()
     page = Page(top.items, feed.stamp, last_id, is_full=top.end < len(feed.items))
     address = f"/home/top?feed={feed.stamp}&"
-    context = {"tab": Tab.TOP, "stamp": feed.stamp, "cards": stacks.render_top(top, viewer)}
+    shown = (card for one in top.items for card in (*one.cards, one.original) if card)
+    inset = promoted.for_page(request, viewer, offered, shown)
+    cards = stacks.render_top(top, viewer, inset)
+    context = {"tab": Tab.TOP, "stamp": feed.stamp, "cards": cards, "promoted": inset}
     if top.items and not page.is_full and not feed.items["is_seen"][top.items[0].index]:
         context["past_the_end"] = f"{address}max_id={last_id}"
     return _render(request, viewer, page, address, **context)

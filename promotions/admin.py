@@ -1,0 +1,149 @@
+"""Who clicked or hid a campaign, and who turned targeting off, is not shown even here."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.helpers import ActionForm
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from accounts.admin import SearchedByUsername
+from accounts.models import Account
+from core.admin import SingleRowAdmin
+from core.errors import Refused
+from core.paging import number_in
+from promotions import actions, ledger
+from promotions.models import LONGEST_NOTE, Campaign, Entry, Policy, Wallet
+
+
+@admin.register(Policy)
+class PolicyAdmin(SingleRowAdmin[Policy]):
+    pass
+
+
+class DecisionForm(ActionForm):
+    note = forms.CharField(
+        label=_("Reason, if you turn it down:"), max_length=LONGEST_NOTE, required=False
+    )
+
+
+@admin.register(Campaign)
+class CampaignAdmin(SearchedByUsername[Campaign]):
+    list_display = ["id", "account", "now", "promoted", "aimed_at", "dates", "credits"]
+    list_filter = ["state"]
+    list_select_related = ["account", "tweet"]
+    search_fields = ["account"]
+    fields = [
+        *("account", "promoted", "now", "note", "dates", "aimed_at", "followers_of"),
+        *("audience_size", "credits", "impressions", "clicks", "submitted_at", "approved_at"),
+    ]
+    action_form = DecisionForm
+    actions = ["approve", "turn_down"]
+
+    @admin.display(description=_("status"))
+    def now(self, campaign: Campaign) -> str:
+        return str(campaign.status.label)
+
+    @admin.display(description=_("tweet"))
+    def promoted(self, campaign: Campaign) -> str:
+        """It carries the version, so that an approval is for what the admin has read."""
+        tweet = campaign.tweet
+        return format_html(
+            '<bdi>{}</bdi> <a href="/tweets/{}">{}</a>'
+            '<input type="hidden" name="version-{}" value="{}">',
+            f"[{tweet.warning}] {tweet.text}" if tweet.warning else tweet.text,
+            tweet.pk,
+            _("Open, with its media and links"),
+            campaign.pk,
+            campaign.version,
+        )
+
+    @admin.display(description=_("audience"))
+    def aimed_at(self, campaign: Campaign) -> str:
+        parts = [*campaign.keywords]
+        if campaign.seed_ids:
+            parts.append(_("like the followers of %(count)d") % {"count": len(campaign.seed_ids)})
+        if campaign.language:
+            parts.append(_("in %(language)s") % {"language": campaign.language})
+        return ", ".join(parts) or str(_("Everyone"))
+
+    @admin.display(description=_("like the followers of"))
+    def followers_of(self, campaign: Campaign) -> str:
+        return ", ".join(map(str, Account.objects.filter(pk__in=campaign.seed_ids))) or "-"
+
+    @admin.display(description=_("dates"))
+    def dates(self, campaign: Campaign) -> str:
+        return f"{campaign.starts_on} – {campaign.ends_on}"
+
+    @admin.display(description=_("credits"))
+    def credits(self, campaign: Campaign) -> str:
+        wording = _("%(spent)d of %(budget)d spent; %(daily_cap)d a day, %(bid)d a click")
+        return wording % vars(campaign)
+
+    @admin.action(description=_("Approve"), permissions=["act"])
+    def approve(self, request: HttpRequest, campaigns: QuerySet[Campaign]) -> None:
+        def approve(campaign: Campaign) -> None:
+            version = number_in(request.POST, f"version-{campaign.pk}")
+            actions.approve(id=campaign.pk, version=version)
+
+        self.act_on_each(request, campaigns, approve, str(_("Approved")))
+
+    @admin.action(description=_("Turn down, or stop"), permissions=["act"])
+    def turn_down(self, request: HttpRequest, campaigns: QuerySet[Campaign]) -> None:
+        def turn_down(campaign: Campaign) -> None:
+            actions.turn_down(id=campaign.pk, note=request.POST.get("note", ""))
+
+        self.act_on_each(request, campaigns, turn_down, str(_("Turned down")))
+
+
+class GrantForm(forms.ModelForm[Entry]):
+    username = forms.CharField(label=_("Username"), max_length=31)
+    credits = forms.IntegerField(
+        label=_("Credits"), help_text=_("A negative number takes credits back.")
+    )
+
+    class Meta:
+        help_texts = {"note": _("The account sees it in its ledger.")}
+
+    def clean_username(self) -> Account:
+        named = Account.objects.named(self.cleaned_data["username"].removeprefix("@"))
+        if account := named.first():
+            return account
+        raise forms.ValidationError(_("There is no account with this name."))
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        try:
+            if not self.errors:
+                ledger.check_grant(account=given["username"], credits=given["credits"])
+        except Refused as refusal:
+            self.add_error(refusal.field, refusal.message)
+
+
+@admin.register(Entry)
+class EntryAdmin(SearchedByUsername[Entry]):
+    """To add an entry is to grant credits. None can be changed or deleted."""
+
+    form = GrantForm
+    list_display = ["id", "day", "account", "kind", "campaign_id", "credits", "balance", "note"]
+    list_filter = ["kind"]
+    search_fields = list_select_related = ["account"]
+
+    def get_fields(self, request: HttpRequest, obj: Entry | None = None) -> Any:
+        return self.list_display if obj else ["username", "credits", "note"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return admin.ModelAdmin.has_add_permission(self, request)
+
+    def save_model(self, request: HttpRequest, obj: Entry, form: Any, change: bool) -> None:
+        account = form.cleaned_data["username"]
+        obj.pk = ledger.grant(account=account, credits=obj.credits, note=obj.note).pk
+
+
+@admin.register(Wallet)
+class WalletAdmin(SearchedByUsername[Wallet]):
+    list_display = ["account", "balance"]
+    search_fields = list_select_related = ["account"]

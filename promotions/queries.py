@@ -1,0 +1,62 @@
+"""A promoter's own campaigns and their figures. Another's is refused just as a missing one is."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db.models import QuerySet
+
+from accounts.models import Account
+from core.errors import NotFound
+from core.paging import Page, Window, paginate
+from promotions import store
+from promotions.models import Campaign, Day, Policy, today
+from tweets.models import Tweet
+
+TWEETS_OFFERED = 20
+TWEETS_SEARCHED = 200
+
+
+def is_on() -> bool:
+    return Policy.objects.filter(is_on=True).exists()
+
+
+def _own(account: Account) -> QuerySet[Campaign]:
+    return Campaign.objects.filter(account=account).select_related("account", "tweet")
+
+
+def get_campaign(*, account: Account, id: int) -> Campaign:
+    if campaign := _own(account).filter(pk=id).first():
+        return campaign
+    raise NotFound
+
+
+def campaigns(*, account: Account, window: Window) -> Page[Campaign]:
+    return paginate(_own(account), window)
+
+
+def impressions_of(shown: Sequence[Campaign]) -> dict[int, int]:
+    """With those that are not saved yet."""
+    totals = {campaign.pk: campaign.impressions for campaign in shown}
+    for id, _, count in store.waiting_impressions(list(totals)):
+        totals[id] += count
+    return totals
+
+
+def days_of(campaign: Campaign) -> list[Day]:
+    """Each day from its start until now or its end, oldest first, with the quiet ones."""
+    span = range((min(campaign.ends_on, today()) - campaign.starts_on).days + 1)
+    dates = (campaign.starts_on + timedelta(days=number) for number in span)
+    days = {day: Day(day=day) for day in dates}
+    days |= {one.day: one for one in Day.objects.filter(campaign=campaign)}
+    for _, day, count in store.waiting_impressions([campaign.pk]):
+        days.setdefault(day, Day(day=day)).impressions += count
+    return [days[day] for day in sorted(days)]
+
+
+def tweets_to_promote(account: Account) -> list[Tweet]:
+    """The latest. An older one is promoted from its own menu."""
+    latest = Tweet.objects.filter(author=account, deleted_at=None).order_by("-pk")
+    public = Tweet.objects.filter(
+        pk__in=latest[:TWEETS_SEARCHED], visibility="public", restriction="", retweet_of=None
+    )
+    return list(public.order_by("-pk")[:TWEETS_OFFERED])

@@ -1,0 +1,159 @@
+"""A promoter's side of promoted tweets."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.models import Account
+from core.errors import Malformed, Refused
+from core.paging import account_window
+from promotions import actions, ledger, queries
+from promotions.models import Campaign, today
+from promotions.terms import Terms
+from tweets.queries import cards as find_cards
+from web import cards, day_charts
+from web.paging import render_list
+from web.promotion_forms import AudienceForm, BudgetForm
+from web.visitors import for_members
+
+CHANGES = {
+    "pause": (actions.pause, gettext_lazy("The campaign is paused.")),
+    "resume": (actions.resume, gettext_lazy("The campaign is no longer paused.")),
+    "end": (actions.end, gettext_lazy("The campaign has ended, and its unspent credits are free.")),
+}
+
+
+@require_safe
+@for_members
+def index(request: HttpRequest, viewer: Account) -> HttpResponse:
+    page = queries.campaigns(account=viewer, window=account_window(request.GET))
+    impressions = queries.impressions_of(page.items)
+    context = {
+        "rows": [(campaign, impressions[campaign.pk]) for campaign in page.items],
+        "credits": ledger.credits_of(viewer.pk),
+        "is_on": queries.is_on(),
+    }
+    return render_list(
+        request, "promotions/index.html", items="promotions/items.html", page=page, context=context
+    )
+
+
+@require_safe
+@for_members
+def ledger_page(request: HttpRequest, viewer: Account) -> HttpResponse:
+    return render_list(
+        request,
+        "promotions/ledger.html",
+        items="promotions/entries.html",
+        page=ledger.entries(account=viewer, window=account_window(request.GET)),
+        context={"credits": ledger.credits_of(viewer.pk), "is_on": queries.is_on()},
+    )
+
+
+@require_safe
+@for_members
+def choose_tweet(request: HttpRequest, viewer: Account) -> HttpResponse:
+    return render(request, "promotions/choose.html", {"tweets": queries.tweets_to_promote(viewer)})
+
+
+@require_safe
+@for_members
+def detail(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    campaign = queries.get_campaign(account=viewer, id=id)
+    days = queries.days_of(campaign)
+    titles = {"impressions": _("Impressions"), "clicks": _("Clicks"), "spend": _("Credits spent")}
+    context = {
+        "campaign": campaign,
+        "card": _card(viewer, campaign.tweet_id),
+        "seeds": Account.objects.filter(pk__in=campaign.seed_ids).order_by("pk"),
+        "days": days,
+        "charts": [
+            day_charts.chart(title, {one.day: getattr(one, name) for one in days})
+            for name, title in titles.items()
+            if days
+        ],
+    }
+    return render(request, "promotions/detail.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def create(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    tweet = actions.tweet_to_promote(account=viewer, id=id)
+
+    def save(**given: Any) -> Campaign:
+        return actions.create(account=viewer, tweet_id=tweet.pk, terms=Terms(**given))
+
+    initial = {"starts_on": today(), "ends_on": today() + timedelta(days=6)}
+    return _form_page(request, viewer, save, initial, tweet_id=tweet.pk)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    campaign = queries.get_campaign(account=viewer, id=id)
+    terms = Terms.of(campaign)
+    save = partial(actions.edit, account=viewer, id=id)
+    initial = vars(terms) | AudienceForm.filled_from(terms)
+    return _form_page(request, viewer, save, initial, tweet_id=campaign.tweet_id, campaign=campaign)
+
+
+@require_POST
+@for_members
+def change(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    if not (chosen := CHANGES.get(request.POST.get("change", ""))):
+        wording = _("Must be one of %(choices)s.")
+        raise Malformed(wording % {"choices": ", ".join(CHANGES)}, field="change")
+    action, done = chosen
+    campaign = action(account=viewer, id=id)
+    messages.success(request, done)
+    return redirect(campaign)
+
+
+def _form_page(
+    request: HttpRequest,
+    viewer: Account,
+    save: Callable[..., Campaign],
+    initial: dict[str, Any],
+    *,
+    tweet_id: int,
+    campaign: Campaign | None = None,
+) -> HttpResponse:
+    """The button that asks for the audience's size keeps the rest as typed, and unjudged."""
+    posted = request.POST if request.method == "POST" else None
+    only_sizing = "estimate" in request.POST
+    audience = AudienceForm(posted, initial=initial)
+    budget = BudgetForm(None if only_sizing else posted, initial=request.POST.dict() or initial)
+    size = campaign.size if campaign and posted is None else None
+    try:
+        if only_sizing and audience.is_valid():
+            size = actions.estimate(account=viewer, **audience.cleaned_data)
+        elif audience.is_valid() and budget.is_valid():
+            return redirect(save(**budget.cleaned_data, **audience.cleaned_data))
+    except Refused as refusal:
+        form = budget if refusal.field in budget.fields else audience
+        form.add_error(refusal.field if refusal.field in form.fields else None, refusal.message)
+    context = {
+        "campaign": campaign,
+        "card": _card(viewer, tweet_id),
+        "credits": ledger.credits_of(viewer.pk),
+        "budget": budget,
+        "audience": audience,
+        "size": size,
+        "only_sizing": only_sizing,
+    }
+    status = 422 if budget.errors or audience.errors else 200
+    return render(request, "promotions/form.html", context, status=status)
+
+
+def _card(viewer: Account, tweet_id: int) -> str:
+    """Empty if the tweet was deleted."""
+    return cards.render_all(list(find_cards(viewer=viewer, ids=[tweet_id]).values()), viewer)

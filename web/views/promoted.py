@@ -1,0 +1,66 @@
+"""A reader's side of promoted tweets."""
+
+from contextlib import suppress
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect, render
+from django.utils.encoding import iri_to_uri
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from accounts.models import Account
+from core.errors import Malformed
+from promotions import queries, readers
+from web import cards
+from web.paging import render_piece
+from web.visitors import for_members, is_scripted, return_path
+
+LONGEST_PATH = 8000
+
+
+@require_safe
+@for_members
+def open_link(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    """A link that someone has passed on still leads where it should, and costs nothing."""
+    to = iri_to_uri(request.GET.get("to", ""))
+    if not (to.startswith(("/@", "/l/")) and len(to) <= LONGEST_PATH):
+        raise Malformed(_("Must be the path of a tweet, a profile or a short link."), field="to")
+    if request.method == "GET":
+        with suppress(readers.FalseTicket):
+            readers.click(reader=viewer, id=id, ticket=request.GET.get("ticket", ""))
+    return HttpResponseRedirect(to, headers={"Cache-Control": "no-store"})
+
+
+@require_safe
+@for_members
+def why(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    campaign, card = readers.get_shown(reader=viewer, id=id)
+    context = {"reasons": readers.reasons(reader=viewer, campaign=campaign)}
+    if is_scripted(request):
+        return render_piece(request, "promotions/reasons.html", context)
+    return render(
+        request, "promotions/why.html", context | {"card": cards.render_one(card, viewer)}
+    )
+
+
+@require_POST
+@for_members
+def hide(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    readers.hide(reader=viewer, id=id)
+    done = _("You will not see that promotion again.")
+    if is_scripted(request):
+        return HttpResponse(done, content_type="text/plain; charset=utf-8")
+    messages.success(request, done)
+    return HttpResponseRedirect(return_path(request))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def targeting(request: HttpRequest, viewer: Account) -> HttpResponse:
+    if request.method == "POST":
+        readers.set_targeting(reader=viewer, allowed="targeting" in request.POST)
+        messages.success(request, _("Your choice was saved."))
+        return redirect(request.path)
+    context = {"targeting": readers.allows_targeting(viewer), "is_on": queries.is_on()}
+    return render(request, "promotions/targeting.html", context)
