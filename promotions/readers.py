@@ -12,7 +12,8 @@ from promotions import ledger, rules, store, tickets
 from promotions.audience import fit
 from promotions.models import Campaign, Entry, Finished, Untargeted
 from promotions.profiles import profile_of
-from tweets.queries import Card, cards, get_card
+from promotions.serving import promotable_cards
+from tweets.queries import Card, get_card
 
 FINISH = """
 INSERT INTO promotions_finished (reader_id, campaign_id) VALUES (%(reader)s, %(id)s)
@@ -51,7 +52,7 @@ def click(*, reader: Account, id: int, ticket: str) -> None:
     campaign = Campaign.objects.filter(pk=id).exclude(account=reader).first()
     if campaign is None or shown.has_expired:
         return
-    is_standing = cards(viewer=reader, ids=[campaign.tweet_id], where=rules.MAY_BE_PROMOTED)
+    is_standing = promotable_cards(reader, [campaign.tweet_id])
     params = {"reader": reader.pk, "id": id, "version": shown.version}
     with transaction.atomic():
         wallet = ledger.lock_wallet(campaign.account_id)

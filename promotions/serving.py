@@ -12,13 +12,15 @@ from zlib import crc32
 from redis import RedisError
 
 from accounts.models import Account
+from core import db
+from core.ids import LARGEST_ID
 from promotions import auction, rules, store, tickets
 from promotions.auction import Offer
 from promotions.audience import fit
 from promotions.models import Campaign
 from promotions.profiles import profile_of
 from tweets import muted_words
-from tweets.queries import Card, cards
+from tweets.queries import Card, walk_cards
 
 # Two columns for a row named `account`: the frequency cap, and an `Offer` for each campaign.
 OFFERS = f"""
@@ -90,10 +92,23 @@ def _fitting(reader: Account, campaign_ids: Collection[int]) -> set[int]:
 def _welcome(reader: Account, ranked: Sequence[Offer]) -> Iterator[tuple[Offer, Card]]:
     """In order, those that the reader may see and has muted in no way. Mostly the first will do."""
     for some in filter(None, (ranked[:1], ranked[1:5], ranked[5:])):
-        ids = [offer.tweet_id for offer in some]
-        found = cards(viewer=reader, ids=ids, where=rules.MAY_BE_PROMOTED)
+        found = promotable_cards(reader, [offer.tweet_id for offer in some])
         caught = muted_words.matches(found.values())
         for offer in some:
             card = found.get(offer.tweet_id)
             if card and not card.is_muted and not muted_words.of(card, caught):
                 yield offer, card
+
+
+def promotable_cards(reader: Account, tweet_ids: Iterable[int]) -> dict[int, Card]:
+    found, _ = walk_cards(
+        viewer=reader,
+        # The subquery hides how few the ids are. Seeing one, PostgreSQL would plan the statement
+        # afresh on each run, which costs eight times what running it does.
+        ids_sql="(SELECT %(ids)s::bigint[])",
+        params={"ids": db.id_array(tweet_ids)},
+        where=rules.MAY_BE_PROMOTED,
+        most_ids=0,
+        most_cards=LARGEST_ID,
+    )
+    return {card.id: card for card in found}
