@@ -1,10 +1,13 @@
 """Chooses the one promoted tweet of a page.
 
-The offers come with a statement that the page runs anyway. After that, a warm choice costs one
-statement, which is Rule 1 on the winner, and two calls to Redis.
+Redis proposes, and PostgreSQL decides. The offers come with a statement that the page runs anyway.
+One call to Redis takes the best that is open to the reader, and its tweet rides along with the
+timeline's own statement, to meet Rule 1. Only if it fails there is more asked of either.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -20,7 +23,7 @@ from promotions.audience import fit
 from promotions.models import Campaign
 from promotions.profiles import profile_of
 from tweets import muted_words
-from tweets.queries import Card, walk_cards
+from tweets.queries import Card, Rider, walk_cards
 
 # Two columns for a row named `account`: the frequency cap, and an `Offer` for each campaign.
 OFFERS = f"""
@@ -33,6 +36,8 @@ ARRAY(
       AND NOT ({rules.IS_TARGETED}
                AND EXISTS (SELECT FROM promotions_untargeted WHERE reader_id = account.id)))"""
 
+NEXT_JUDGED = 4  # together, when the first choice fails. After them, all the rest are
+
 _random = Random()
 
 
@@ -42,38 +47,61 @@ class Promotion(NamedTuple):
     ticket: str
 
 
-def choose(
-    *, reader: Account, offered: Sequence[Any], beside: Iterable[Card] = ()
-) -> Promotion | None:
-    """It counts as shown. `offered` is `OFFERS`, and `beside` the tweets already on the page."""
-    cap, rows = offered
-    if not rows:
+class Choice:
+    """Begin it before reading a page, read the page with its `rider`, and then `settle` it.
+
+    While Redis is down the frequency cap cannot be kept, so pages go without.
+    """
+
+    def __init__(self, reader: Account, offered: Sequence[Any]) -> None:
+        """`offered` is `OFFERS`."""
+        self.reader, self.day = reader, store.day_number()
+        self.cap, rows = offered
+        self.ranked = auction.ranked(map(Offer._make, rows), _random)
+        self.first: Offer | None = None
+        with suppress(RedisError):
+            self.first = self._take(self.ranked)
+        self.rider = self.first and Rider(self.first.tweet_id, rules.MAY_BE_PROMOTED)
+
+    def settle(self, beside: Iterable[Card] = ()) -> Promotion | None:
+        """It counts as shown. `beside` is the tweets that are on the page already."""
+        if not (self.first and self.rider):
+            return None
+        found = self.rider.found
+        if found is None:
+            found = promotable_cards(self.reader, [self.rider.id])
+        on_page = {card.shown_id for card in beside}
+        if found := _welcome(found, on_page):
+            return self._promotion(self.first, found)
+        with suppress(RedisError):
+            store.undo_view(self.reader.pk, self.first.id, day=self.day)
+            rest = self.ranked[self.ranked.index(self.first) + 1 :]
+            for some in filter(None, (rest[:NEXT_JUDGED], rest[NEXT_JUDGED:])):
+                found = promotable_cards(self.reader, [offer.tweet_id for offer in some])
+                found = _welcome(found, on_page)
+                if offer := self._take([offer for offer in some if offer.tweet_id in found]):
+                    return self._promotion(offer, found)
         return None
-    on_page = {card.shown_id for card in beside}
-    try:
-        offers = _open_to(reader, list(map(Offer._make, rows)), cap)
-        ranked = auction.ranked((one for one in offers if one.tweet_id not in on_page), _random)
-        for offer, card in _welcome(reader, ranked):
-            if store.count_view(reader.pk, offer.id, cap=cap):
-                ticket = tickets.issue(
-                    reader_id=reader.pk, campaign_id=offer.id, version=offer.version
-                )
-                return Promotion(offer.id, card, ticket)
-    except RedisError:
-        pass  # the cap cannot be kept, so the page goes without
-    return None
 
+    def _take(self, offers: Sequence[Offer]) -> Offer | None:
+        """The first whose audience the reader is in, and that they have not seen too often."""
+        if not offers:
+            return None
+        targeted = {offer.id: offer.version for offer in self.ranked if offer.is_targeted}
+        stamp = _stamp(self.reader, targeted)
+        take = partial(
+            store.take_view, self.reader.pk, offers, stamp=stamp, cap=self.cap, day=self.day
+        )
+        if (id := take()) == store.FITS_UNKNOWN:
+            store.keep_fits(self.reader.pk, _fitting(self.reader, targeted), stamp=stamp)
+            id = take()
+        return next((offer for offer in offers if offer.id == id), None)
 
-def _open_to(reader: Account, offers: Sequence[Offer], cap: int) -> list[Offer]:
-    """Those whose audience the reader is in, and that they have not seen too often today."""
-    targeted = {offer.id: offer.version for offer in offers if offer.is_targeted}
-    stamp = _stamp(reader, targeted)
-    capped_ids, fitting_ids = store.recall(reader.pk, cap=cap, stamp=stamp)
-    if fitting_ids is None and targeted:
-        fitting_ids = _fitting(reader, targeted)
-        store.keep_fits(reader.pk, fitting_ids, stamp=stamp)
-    closed = capped_ids | (targeted.keys() - (fitting_ids or ()))
-    return [offer for offer in offers if offer.id not in closed]
+    def _promotion(self, offer: Offer, found: dict[int, Card]) -> Promotion:
+        ticket = tickets.issue(
+            reader_id=self.reader.pk, campaign_id=offer.id, version=offer.version
+        )
+        return Promotion(offer.id, found[offer.tweet_id], ticket)
 
 
 def _stamp(reader: Account, versions: dict[int, int]) -> int:
@@ -89,15 +117,14 @@ def _fitting(reader: Account, campaign_ids: Collection[int]) -> set[int]:
     return {id for id, audience in audiences.items() if fit(audience, profile)}
 
 
-def _welcome(reader: Account, ranked: Sequence[Offer]) -> Iterator[tuple[Offer, Card]]:
-    """In order, those that the reader may see and has muted in no way. Mostly the first will do."""
-    for some in filter(None, (ranked[:1], ranked[1:5], ranked[5:])):
-        found = promotable_cards(reader, [offer.tweet_id for offer in some])
-        caught = muted_words.matches(found.values())
-        for offer in some:
-            card = found.get(offer.tweet_id)
-            if card and not card.is_muted and not muted_words.of(card, caught):
-                yield offer, card
+def _welcome(found: dict[int, Card], on_page: Collection[int]) -> dict[int, Card]:
+    """Those that would be no repeat, and whose thread and words the reader has not muted."""
+    caught = muted_words.matches(found.values())
+    return {
+        id: card
+        for id, card in found.items()
+        if not (id in on_page or card.is_muted or muted_words.of(card, caught))
+    }
 
 
 def promotable_cards(reader: Account, tweet_ids: Iterable[int]) -> dict[int, Card]:

@@ -4,24 +4,21 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from redis import RedisError
 
 from core.ids import EPOCH
 from core.redis import Script, key, queue_store
+from promotions.auction import Offer
 
 FITS_SECONDS = 15 * 60
 DAY_SECONDS = 24 * 3600
 IMPRESSIONS = "promotions:impressions"  # by "campaign:day", and with nothing about readers
+FITS_UNKNOWN = -1
 
-_recall = Script(__file__, "recall.lua")
-_count_view = Script(__file__, "count_view.lua")
-
-
-class Recalled(NamedTuple):
-    capped_ids: set[int]
-    fitting_ids: set[int] | None  # None if they must be worked out again
+_take_view = Script(__file__, "take_view.lua")
+_undo_view = Script(__file__, "undo_view.lua")
 
 
 def _fits_key(reader_id: int) -> str:
@@ -32,28 +29,32 @@ def _views_key(reader_id: int) -> str:
     return key(f"promotions:views:{reader_id}")
 
 
-def recall(reader_id: int, *, cap: int, stamp: int) -> Recalled:
-    """`stamp` names all that the fits were worked out from."""
-    fits, capped_ids = _recall(queue_store(), [_fits_key(reader_id), _views_key(reader_id)], [cap])
-    numbers = list(map(int, fits.split()))
-    return Recalled(set(capped_ids), set(numbers[1:]) if numbers[:1] == [stamp] else None)
+def day_number() -> int:
+    return int(time.time()) // DAY_SECONDS
+
+
+def take_view(reader_id: int, ranked: Iterable[Offer], *, stamp: int, cap: int, day: int) -> int:
+    """The campaign whose view was counted, or 0, or `FITS_UNKNOWN`. Views go at midnight, UTC.
+
+    `stamp` names all that the reader's fits are worked out from.
+    """
+    keys = [_fits_key(reader_id), _views_key(reader_id), key(IMPRESSIONS)]
+    ids = " ".join([f"*{offer.id}" if offer.is_targeted else str(offer.id) for offer in ranked])
+    return int(_take_view(queue_store(), keys, [ids.encode(), stamp, cap, day]))
+
+
+def undo_view(reader_id: int, campaign_id: int, *, day: int) -> None:
+    _undo_view(queue_store(), [_views_key(reader_id), key(IMPRESSIONS)], [campaign_id, day])
 
 
 def keep_fits(reader_id: int, ids: Iterable[int], *, stamp: int) -> None:
-    queue_store().set(_fits_key(reader_id), " ".join(map(str, [stamp, *ids])), ex=FITS_SECONDS)
+    fits = f"{stamp}: {' '.join(map(str, ids))} "
+    queue_store().set(_fits_key(reader_id), fits, ex=FITS_SECONDS)
 
 
 def forget_fits(reader_id: int) -> None:
     with suppress(RedisError):  # they expire anyway
         queue_store().delete(_fits_key(reader_id))
-
-
-def count_view(reader_id: int, campaign_id: int, *, cap: int) -> bool:
-    """False if another page has just taken the reader's last view. Views go at midnight, UTC."""
-    day = int(time.time()) // DAY_SECONDS
-    keys = [_views_key(reader_id), key(IMPRESSIONS)]
-    midnight, field = (day + 1) * DAY_SECONDS, b"%d:%d" % (campaign_id, day)
-    return bool(_count_view(queue_store(), keys, [campaign_id, cap, midnight, field]))
 
 
 Impressions = list[tuple[int, date, int]]  # campaign, day, count

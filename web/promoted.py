@@ -1,7 +1,7 @@
 """A page's promoted tweet as HTML: the usual card, under a label, with links that count a click."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from html import unescape
 from typing import Any
@@ -13,9 +13,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from accounts.models import Account
-from promotions import serving
-from timelines.reading import Entry
-from tweets.queries import Card
+from promotions.serving import Choice, Promotion
 from web import cards
 from web.visitors import is_scripted
 
@@ -23,18 +21,25 @@ from web.visitors import is_scripted
 _LINK = re.compile(r'(<a [^>]*?\bhref=")(/(?:@|l/)[^"]*)')
 
 
-def for_page(
-    request: HttpRequest, viewer: Account, offered: Sequence[Any], beside: Iterable[Card]
-) -> SafeString:
-    """Empty for the pieces that a script adds to a page, so that the page holds one at most."""
-    if request.method != "GET" or is_scripted(request):
-        return SafeString("")
-    if not (chosen := serving.choose(reader=viewer, offered=offered, beside=beside)):
-        return SafeString("")
+def begin(request: HttpRequest, viewer: Account, cap: int, offers: Sequence[Any]) -> Choice:
+    """Only a whole page has one, and not the pieces that a script adds, so it never has two.
+
+    A page that is asked for by `min_id` may turn out to be a redirect.
+    """
+    is_whole = request.method == "GET" and not is_scripted(request) and "min_id" not in request.GET
+    return Choice(viewer, (cap, offers if is_whole else ()))
+
+
+def framed(chosen: Promotion, card: str) -> SafeString:
+    """`card` is its card as any other is rendered."""
     through = f"/promotions/{chosen.campaign_id}/open?ticket={chosen.ticket}&amp;to="
-    [card] = cards.render([Entry(chosen.card)], viewer, is_copy=True)
-    counting = _LINK.sub(lambda link: link[1] + through + quote(unescape(link[2]), "/@"), card)
-    return SafeString(_frame(get_language()) % {"id": chosen.campaign_id, "card": counting})
+    card = card.replace(f' id="tweet-{chosen.card.id}"', "", 1)  # a later page may hold it too
+    card = _LINK.sub(lambda link: link[1] + through + quote(unescape(link[2]), "/@"), card)
+    return SafeString(_frame(get_language()) % {"id": chosen.campaign_id, "card": card})
+
+
+def render(chosen: Promotion | None, viewer: Account) -> SafeString:
+    return framed(chosen, cards.render_one(chosen.card, viewer)) if chosen else SafeString("")
 
 
 @cache

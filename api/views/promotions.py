@@ -67,9 +67,8 @@ class ToShow(Endpoint):
 
     def get(self, request: Request) -> HttpResponse:
         reader, is_read = self.account, request.method == "GET"  # HEAD shows nothing
-        if not (
-            is_read and (chosen := serving.choose(reader=reader, offered=self.found_alongside))
-        ):
+        chosen = serving.Choice(reader, self.found_alongside).settle() if is_read else None
+        if chosen is None:
             return Response([])
         campaign = Campaign.objects.select_related("account").get(pk=chosen.campaign_id)
         promotion = {

@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from redis import RedisError
 
+from accounts.actions import membership
 from core.redis import key, queue_store
 from promotions import jobs, serving, store
 from promotions.models import Campaign, Policy
@@ -45,7 +46,6 @@ def test_a_reader_sees_one_campaign_so_many_times_a_day(ana, ben, cy):
     ben.browser.head("/home"), ben.app.head("/api/v1/promotions")
     assert [promoted_in(ben.page("/home")) for _ in range(2)] == [[id], [id]]
     assert [bool(offered(person)) for person in (ben, ben, cy)] == [True, False, True]
-    assert not store.count_view(ben.account.pk, int(id), cap=3)  # as a page that raced would find
     assert 0 < queue_store().ttl(key(f"promotions:views:{ben.id}")) <= 24 * 3600
 
     for _ in range(2):  # before and after they are saved
@@ -65,6 +65,7 @@ def test_what_a_reader_has_refused_gives_way_to_the_next(ana, ben, cy, boss, ref
     id, other = run(ana, tweet, bid=50), run(cy, bid=1)
     Campaign.objects.update(impressions=10_000, clicks=200)
     assert offered(ben)["id"] == id
+    ben.tweet()
     match refusal.split():
         case ["blocked"]:
             ana.relate("block", ben)
@@ -80,7 +81,7 @@ def test_what_a_reader_has_refused_gives_way_to_the_next(ana, ben, cy, boss, ref
             ben.browser.post(f"/promotions/{id}/hide")
         case [verb]:
             ben.relate(verb, ana)
-    assert [offered(ben)["id"], *promoted_in(ben.page("/home"))] == [other, other]
+    assert [offered(ben)["id"], *promoted_in(ben.page("/home/latest"))] == [other, other]
     assert campaign(ana, id)["impressions"] == 10_001
 
 
@@ -102,11 +103,11 @@ def test_without_redis_a_page_goes_without(ana, ben, monkeypatch):
         raise RedisError
 
     run(ana)
-    monkeypatch.setattr(store, "_recall", fail)
+    monkeypatch.setattr(store, "_take_view", fail)
     assert promoted_in(ben.page("/home")) == []
 
 
-def test_it_costs_a_page_one_statement_and_costs_nothing_else_any(ana, ben, cy):
+def test_it_adds_no_statement_to_a_page_a_timeline_or_a_tweet(ana, ben, cy):
     ben.follow(cy), cy.tweet()
 
     def statements():
@@ -118,14 +119,38 @@ def test_it_costs_a_page_one_statement_and_costs_nothing_else_any(ana, ben, cy):
             counts.append(len(queries))
         return counts
 
-    page, api, posting = before = statements()
+    before = statements()
     for audience in ({}, {"keywords": ["tea"]}, {"language": "en"}):
         run(ana, **audience)
     run(ana, like_followers_of=[cy.id])
     for _ in range(4):  # so that each one's card has been rendered
         turn_on(views_a_day=1), ben.page("/home/latest")
     turn_on(views_a_day=100)
-    assert statements() == [page + 1, api, posting]
-    assert api == 2
+    assert statements() == before
+    assert promoted_in(ben.page("/home/latest"))
     Policy.objects.update(is_on=False)
     assert statements() == before
+
+
+@pytest.mark.parametrize("plan", ["adaptive", "pull"])
+def test_the_timeline_around_it_is_what_it_would_be_without(ana, ben, cy, settings, plan):
+    settings.FANOUT_PLAN = plan
+    ben.follow(cy)
+    oldest = cy.tweet("Good bread")
+    advert = ana.tweet("They say", quoted_status_id=oldest)
+    run(ana, advert), turn_on(views_a_day=100)
+    for _ in range(8):  # more than a short page judges at once, and none of them for Ben
+        cy.reply(advert)
+    newest = [ben.tweet(), cy.tweet()]
+    for limit in (1, 2, 3):
+        page = ben.page(f"/home/latest?limit={limit}")
+        assert cards_in(page) == [*ben.home(limit=limit), advert]
+        assert "Good bread" in page.partition('class="promoted"')[2]
+    assert cards_in(ben.page(f"/home/latest?limit=1&max_id={newest[0]}")) == [oldest, advert]
+
+    # Refused as a promotion, it is still the first tweet of a follower's timeline.
+    Campaign.objects.update(is_paused=True)
+    run(cy, newest[1])
+    membership.set_limited(account=cy.account, limited=True)
+    page = ben.page("/home/latest")
+    assert (cards_in(page), promoted_in(page)) == (ben.home(), [])

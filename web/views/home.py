@@ -1,6 +1,7 @@
 """Home, with its two tabs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -9,7 +10,7 @@ from django.views.decorators.http import require_safe
 from accounts.models import Account
 from core import db
 from core.paging import Page, tweet_window
-from promotions.serving import OFFERS
+from promotions.serving import OFFERS, Choice, Promotion
 from recommendations.models import Reader
 from recommendations.ranking import choices
 from timelines import queries
@@ -36,18 +37,23 @@ def home(request: HttpRequest, viewer: Account, tab: str | None = None) -> HttpR
     if tab and tab != chosen and not request.GET and not is_scripted(request):
         choices.choose_tab(reader=viewer, tab=tab)
     if (tab or chosen) == Tab.TOP:
-        return _top(request, viewer, (cap, offers))
+        return _top(request, viewer, partial(promoted.begin, request, viewer, cap, offers))
     window = tweet_window(request.GET)
-    page = queries.home(reader=viewer, window=window, unpushed=queries.Unpushed(*unpushed))
+    choice = promoted.begin(request, viewer, cap, offers)
+    page = queries.home(
+        reader=viewer, window=window, unpushed=queries.Unpushed(*unpushed), rider=choice.rider
+    )
     if position.has_reached_the_top(request, page):
         return HttpResponseRedirect("/home/latest")
-    inset = promoted.for_page(request, viewer, (cap, offers), (one.card for one in page.items))
-    context = {"cards": stacks.render_latest(page.items, viewer, inset), "promoted": inset}
+    promotion = choice.settle(beside=(entry.card for entry in page.items))
+    cards = stacks.render_latest(page.items, viewer, promotion)
     links = position.links(request, page, marker)
-    return _render(request, viewer, page, "/home/latest?", tab=Tab.LATEST, **context, **links)
+    return _render(
+        request, viewer, page, "/home/latest?", promotion, tab=Tab.LATEST, cards=cards, **links
+    )
 
 
-def _top(request: HttpRequest, viewer: Account, offered: Sequence[Any]) -> HttpResponse:
+def _top(request: HttpRequest, viewer: Account, begin_choice: Callable[[], Choice]) -> HttpResponse:
     top = paging.read(
         reader=viewer,
         query=request.GET,
@@ -59,18 +65,25 @@ def _top(request: HttpRequest, viewer: Account, offered: Sequence[Any]) -> HttpR
     page = Page(top.items, feed.stamp, last_id, is_full=top.end < len(feed.items))
     address = f"/home/top?feed={feed.stamp}&"
     shown = (card for one in top.items for card in (*one.cards, one.original) if card)
-    inset = promoted.for_page(request, viewer, offered, shown)
-    cards = stacks.render_top(top, viewer, inset)
-    context = {"tab": Tab.TOP, "stamp": feed.stamp, "cards": cards, "promoted": inset}
+    promotion = begin_choice().settle(beside=shown)
+    cards = stacks.render_top(top, viewer, promoted.render(promotion, viewer))
+    context = {"tab": Tab.TOP, "stamp": feed.stamp, "cards": cards}
     if top.items and not page.is_full and not feed.items["is_seen"][top.items[0].index]:
         context["past_the_end"] = f"{address}max_id={last_id}"
-    return _render(request, viewer, page, address, **context)
+    return _render(request, viewer, page, address, promotion, **context)
 
 
 def _render(
-    request: HttpRequest, viewer: Account, page: Page[Any], address: str, **context: Any
+    request: HttpRequest,
+    viewer: Account,
+    page: Page[Any],
+    address: str,
+    promotion: Promotion | None,
+    **context: Any,
 ) -> HttpResponse:
     context |= {"stream": "home", "composer": new_composer(viewer)}
+    if not context["cards"]:  # with no tweets to stand among, it comes last
+        context["promoted"] = promoted.render(promotion, viewer)
     if not request.GET and not (viewer.following_count and page.items):
         context |= welcome_context(viewer)
     return render_list(
