@@ -73,7 +73,7 @@ def _check_room(campaign: Campaign) -> None:
     others = ledger.open_campaigns().filter(account_id=campaign.account_id).exclude(pk=campaign.pk)
     if others.count() >= MOST_OPEN:
         raise Refused(_("You can have at most %(most)d open campaigns.") % {"most": MOST_OPEN})
-    most = campaign.spent + ledger.credits_of(campaign.account_id, but_for=campaign.pk).free
+    most = campaign.spent + ledger.credits_of(campaign.account_id, but_for=campaign.pk or 0).free
     if campaign.budget > most:
         wording = _("Your credits cover a budget of %(most)s at most. An admin can grant more.")
         raise Refused(wording % {"most": f"{most:,}"}, field="budget")

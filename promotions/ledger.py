@@ -34,7 +34,7 @@ def open_campaigns() -> QuerySet[Campaign]:
     return Campaign.objects.filter(state__in=states, ends_on__gte=today())
 
 
-def credits_of(account_id: int, *, but_for: int | None = None) -> Credits:
+def credits_of(account_id: int, *, but_for: int = 0) -> Credits:
     """`but_for` is a campaign whose budget is about to be replaced."""
     balance = Wallet.objects.filter(pk=account_id).values_list("balance", flat=True).first()
     others = open_campaigns().filter(account_id=account_id).exclude(pk=but_for)

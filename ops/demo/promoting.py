@@ -61,7 +61,8 @@ def _make_up_history(campaign: Campaign) -> None:
         impressions = random.randint(60, 110) + 9 * number
         clicks = round(impressions * random.uniform(0.015, 0.05))
         day = first + timedelta(days=number)
-        days.append(Day(None, campaign.pk, day, impressions, clicks, clicks * campaign.bid))
+        counts = {"impressions": impressions, "clicks": clicks, "spend": clicks * campaign.bid}
+        days.append(Day(campaign=campaign, day=day, **counts))
         for _ in range(clicks):
             ledger.record(wallet, Entry.Kind.CLICK, -campaign.bid, day=day, campaign_id=campaign.pk)
     Day.objects.bulk_create(days)
