@@ -20,6 +20,7 @@ FIELD_NAMES = {
     "name": "display_name",
     "bio": "note",
     "places": "context",
+    "seed_ids": "like_followers_of",
 }
 
 

@@ -25,6 +25,7 @@ from api.views import (
     members,
     notifications,
     polls,
+    promotions,
     push,
     relations,
     search,
@@ -36,6 +37,7 @@ from api.views import (
 )
 from core.errors import NotFound
 from notifications.queries import count_unread, count_unread_groups
+from promotions import actions as campaigns
 from tweets import queries as tweet_queries
 from tweets import shelves
 from tweets.actions import editing, posting, reactions
@@ -156,6 +158,19 @@ urlpatterns = [
     route("v2/notifications/:id", notifications.OneGroup),
     route("v2/notifications/:id/accounts", notifications.GroupAccounts),
     route("v2/notifications/:id/dismiss", notifications.DismissGroup),
+    route("v1/promotions", promotions.ToShow),
+    route("v1/promotions/preferences", promotions.Preferences),
+    route("v1/promotions/audience", promotions.AudienceSize),
+    route("v1/promotions/credits", promotions.Credits),
+    route("v1/promotions/ledger", promotions.Ledger),
+    route("v1/promotions/campaigns", promotions.Campaigns),
+    route("v1/promotions/campaigns/:id", promotions.OneCampaign),
+    route("v1/promotions/campaigns/:id/days", promotions.Days),
+    route("v1/promotions/campaigns/:id/pause", promotions.Change, action=campaigns.pause),
+    route("v1/promotions/campaigns/:id/resume", promotions.Change, action=campaigns.resume),
+    route("v1/promotions/campaigns/:id/end", promotions.Change, action=campaigns.end),
+    route("v1/promotions/:id/click", promotions.Click),
+    route("v1/promotions/:id/hide", promotions.Hide),
     route("v1/push/subscription", push.Subscription),
     route("v2/search", search.Search),
     route("v1/apps", apps.NewApp),

@@ -47,7 +47,7 @@ if FANOUT_PLAN not in ("adaptive", "threshold", "push", "pull"):
     sys.exit(f"FEEDSITE_FANOUT_PLAN must be adaptive, threshold, push or pull, not {FANOUT_PLAN}.")
 
 # Each is called with the tweets that were posted, imported, edited or deleted, before the commit.
-TWEET_CHANGE_HOOKS = ["search.indexing.update"]
+TWEET_CHANGE_HOOKS = ["search.indexing.update", "promotions.actions.follow_tweets"]
 
 INSTALLED_APPS = [
     "daphne",  # first, so that its `runserver`, which has sockets, wins

@@ -15,6 +15,7 @@ from notifications import email
 from syndication.actions import find_or_make
 from tests.apps import OOB, App, with_token
 from tests.people import PASSWORD, Person, picture, set_site
+from tests.promotions import steps as promoting
 from tests.trends.steps import make_events
 
 POLL = {"options": ["Tea", "Coffee"], "expires_in": 3600}
@@ -112,6 +113,8 @@ class World:
         filters = [make_filter(person, own) for person in (ana, ben)]
         links = [person.post("links", OUTSIDE) for person in (ana, ben)]
         ana.post("markers", {"home": {"last_read_id": own}})
+        campaigns = [promoting.propose(ana, own), promoting.run(cy), promoting.propose(dee)]
+        [promoted] = ana.get("promotions")
         drain()
         events = make_events()
 
@@ -146,6 +149,10 @@ class World:
             "own_notification": first("notifications"),
             "own_group": [group_of(ana), group_of(ben)],
             "own_list": lists,
+            "own_campaign": campaigns,
+            "own_ticket": campaigns[1:],
+            "seen_promotion": campaigns[1:],
+            "any_promotion": [campaigns[1]],
             "own_link": [one["id"] for one in links],
             "known_link": [links[1]["code"], "aaaaaaaaa"],
             "own_feed": [make_feed(ana), make_feed(ben)],
@@ -193,6 +200,13 @@ class World:
             "GET /api/v1/markers": {"timeline[]": "home"},
             "POST /api/v1/markers": {"home[last_read_id]": seen},
             "/home/position": {"id": seen},
+            "POST /api/v1/promotions/campaigns": promoting.terms(status_id=own, budget=50),
+            "POST /tweets/{id}/promote": promoting.terms(budget=50),
+            "POST /promotions/{id}/edit": promoting.terms(),
+            "/api/v1/promotions/{id}/click": {"ticket": promoted["promotion"]["ticket"]},
+            "PUT /api/v1/promotions/preferences": {"targeting": False},
+            "/promotions/{id}/change": {"change": "pause"},
+            "/promotions/{id}/open": {"to": "/@cy"},
             "POST /api/v1/links": OUTSIDE,
             "POST /links": OUTSIDE,
             "/l/out": {"to": OUTSIDE["url"]},

@@ -13,6 +13,7 @@ from timelines import candidates, lists, rules
 from timelines.edges import TO_HOMES, TO_LISTS, Edges, reader_of_list
 from timelines.fan_out import FAN_OUT
 from timelines.reading import Entry, Source, Stretch, bounds, from_sql, read_page, through_list
+from tweets.queries import Rider
 from tweets.text import fold_tag
 
 
@@ -66,14 +67,18 @@ def _cached(list_key: str, unpushed: Unpushed, rebuild: lists.Rebuild) -> lists.
     return cached
 
 
-def home(*, reader: Account, window: Window, unpushed: Unpushed | None = None) -> Page[Entry]:
+def home(
+    *, reader: Account, window: Window, unpushed: Unpushed | None = None, rider: Rider | None = None
+) -> Page[Entry]:
     """`unpushed` is `UNPUSHED_AT_HOME`, if the caller has read it during this request."""
     cached = None
     if settings.FANOUT_PLAN != "pull":
         unpushed = unpushed or _unpushed(UNPUSHED_AT_HOME, reader)
         cached = _cached(lists.home_key(reader.pk), unpushed, partial(_rebuild_home, reader.pk))
     stretches = through_list(cached, from_sql(candidates.HOME, account=reader.pk))
-    return read_page(viewer=reader, window=window, stretches=stretches, rule=rules.HOME, fold=True)
+    return read_page(
+        viewer=reader, window=window, stretches=stretches, rule=rules.HOME, fold=True, rider=rider
+    )
 
 
 LIST_RULE = rules.in_list("%(list)s")

@@ -12,7 +12,7 @@ from core.ids import LARGEST_ID
 from core.paging import Page, Window
 from timelines import candidates
 from timelines.lists import CachedList
-from tweets.queries import Author, Card, walk_cards
+from tweets.queries import Author, Card, Rider, walk_cards
 
 # Gives the SQL and parameters of a window's candidates. See `timelines.candidates`.
 # None means that there are none.
@@ -49,11 +49,12 @@ def read_page(
     stretches: Sequence[Stretch],
     rule: str,
     fold: bool = False,
+    rider: Rider | None = None,
 ) -> Page[Entry]:
     """Take rows that meet the rule, in order, until the page holds `limit` different tweets."""
     rows: list[Card] = []
     different: set[int] = set()
-    for card in _rows(viewer, window, stretches, rule):
+    for card in _rows(viewer, window, stretches, rule, rider):
         rows.append(card)
         different.add(card.shown_id if fold else card.id)
         if len(different) == window.limit:
@@ -72,7 +73,11 @@ def read_page(
 
 
 def _rows(
-    viewer: Account | None, page: Window, stretches: Sequence[Stretch], rule: str
+    viewer: Account | None,
+    page: Window,
+    stretches: Sequence[Stretch],
+    rule: str,
+    rider: Rider | None,
 ) -> Iterator[Card]:
     wanted = page.limit
     limit = wanted * CANDIDATES_FOR_A_ROW
@@ -91,6 +96,7 @@ def _rows(
                 where=rule,
                 most_ids=limit,
                 most_cards=wanted,
+                rider=rider,
             )
             found, stopped_at = replicas.offload(walk) if stretch.is_deep else walk()
             yield from found

@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -62,6 +63,15 @@ class Author(NamedTuple):
     last_tweet_id: int
 
 
+@dataclass
+class Rider:
+    """One more tweet for a walk to judge, by a condition of its own, which spares a statement."""
+
+    id: int
+    where: str
+    found: dict[int, Card] | None = None  # as `cards` would give it, once a walk has taken it
+
+
 def _author_columns(account: str) -> str:
     return f"""{account}.id, {account}.profile_version,
         coalesce(nullif({account}.name, ''), {account}.username), {account}.followers_count,
@@ -109,14 +119,19 @@ SELECT unnest(array_remove(ARRAY[given.id, (
 
 
 @lru_cache(maxsize=256)
-def _walk_sql(ids_sql: str, where: str) -> str:
+def _walk_sql(ids_sql: str, where: str, rider_where: str = "") -> str:
+    given_id = "given.id"
+    if rider_where:  # it goes first, and with a null for its id it counts towards nothing
+        given_id = "CASE WHEN given.place > 1 THEN given.id END"
+        ids_sql = f"%(rider)s || {ids_sql}"
+        where = f"CASE WHEN given.place > 1 THEN {where} ELSE {rider_where} END"
     # The inner LIMIT makes PostgreSQL judge one id at a time, so it stops when it has enough.
     # What a tweet quotes is judged in a row of its own, which has the same place.
     rule = f"CASE WHEN wanted.id = given.id THEN {where} ELSE NOT {mutes('tweet.author_id')} END"
     return f"""
     SELECT * FROM (
-        SELECT given.id, card.*, wanted.id, given.place = %(most_ids)s,
-               count(*) FILTER (WHERE card.shown_id = given.id)
+        SELECT {given_id}, card.*, wanted.id, given.place = %(most_ids)s,
+               count(*) FILTER (WHERE card.shown_id = {given_id})
                    OVER (ORDER BY given.place ROWS UNBOUNDED PRECEDING) AS number
         FROM (SELECT %(viewer)s AS id) viewer
         CROSS JOIN unnest({ids_sql}) WITH ORDINALITY given(id, place)
@@ -134,6 +149,7 @@ def walk_cards(
     where: str,
     most_ids: int,
     most_cards: int,
+    rider: Rider | None = None,
 ) -> tuple[list[Card], int | None]:
     """Cards, in the order of an SQL array of ids, for those that may be seen and meet a condition.
 
@@ -142,7 +158,15 @@ def walk_cards(
     """
     limits = {"most_ids": most_ids, "most_cards": most_cards}
     asker = {"viewer": viewer.pk if viewer else ANONYMOUS}
-    rows = db.rows(_walk_sql(ids_sql, where), {**params, **asker, **limits})
+    if rider and rider.found is None:
+        limits |= {"rider": rider.id, "most_ids": most_ids + 1}
+        rows = db.rows(_walk_sql(ids_sql, where, rider.where), {**params, **asker, **limits})
+        ridden = {row[-3]: row for row in rows if row[0] is None}
+        rows, own = rows[len(ridden) :], ridden.pop(rider.id, None)
+        its_quote = next((_card(row, None) for row in ridden.values()), None)
+        rider.found = {rider.id: _card(own, its_quote)} if own else {}
+    else:
+        rows = db.rows(_walk_sql(ids_sql, where), {**params, **asker, **limits})
     has_stopped = rows and (rows[-1][-2] or rows[-1][-1] == most_cards)
     quoted = {row[0]: _card(row, None) for row in rows if row[1] and row[0] != row[-3]}
     found = [_card(row, quoted.get(row[0])) for row in rows if row[1] and row[0] == row[-3]]

@@ -1,17 +1,18 @@
 """Home's cards in stacks: a reply under its original, and a burst or a thread folded into one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from django.utils.safestring import SafeString
 
 from accounts.models import Account
 from accounts.muted_words.models import Place
+from promotions.serving import Promotion
 from timelines import folding
 from timelines.reading import Entry
 from timelines.top.paging import Ranked, TopPage, likers
 from tweets.queries import Card
-from web import cards
+from web import cards, promoted
 from web.templatetags.feedsite import icon
 
 CAUGHT_UP = (
@@ -19,9 +20,14 @@ CAUGHT_UP = (
 )
 
 
-def render_latest(entries: Sequence[Entry], viewer: Account) -> SafeString:
+def render_latest(
+    entries: Sequence[Entry], viewer: Account, promotion: Promotion | None = None
+) -> SafeString:
     by_id = {entry.card.id: entry.card for entry in entries}
-    html = dict(zip(by_id, cards.render(entries, viewer, place=Place.HOME), strict=True))
+    beside = [Entry(promotion.card)] if promotion else []
+    rendered = cards.render([*entries, *beside], viewer, place=Place.HOME)
+    inset = promoted.framed(promotion, rendered.pop()) if promotion else ""
+    html = dict(zip(by_id, rendered, strict=True))
     rows = [
         folding.Row(card.id, card.author.id, card.reply_to_id)
         for card in by_id.values()
@@ -31,10 +37,10 @@ def render_latest(entries: Sequence[Entry], viewer: Account) -> SafeString:
         first, *rest = folding.in_reading_order([by_id[id] for id in reversed(ids)])
         folded = _fold(html[first.id], rest, html)
         html |= dict.fromkeys(ids, SafeString("")) | {ids[-1]: folded}
-    return SafeString("".join(html.values()))
+    return _joined(html.values(), inset)
 
 
-def render_top(page: TopPage, viewer: Account) -> SafeString:
+def render_top(page: TopPage, viewer: Account, inset: str = "") -> SafeString:
     feed = page.feed
     liked = [ranked.card.id for ranked in page.items if feed.items["is_liked"][ranked.index]]
     names = likers(viewer, liked) if liked else {}
@@ -70,7 +76,13 @@ def render_top(page: TopPage, viewer: Account) -> SafeString:
         stacks.insert(place, CAUGHT_UP % "You have seen what follows.")
     elif page.items and new == page.end == len(feed.items):
         stacks.append(CAUGHT_UP % '<a href="/home/latest">Latest</a> goes further back.')
-    return SafeString("".join(stacks))
+    return _joined(stacks, inset)
+
+
+def _joined(stacks: Iterable[str], inset: str) -> SafeString:
+    """The inset, which is a promoted tweet, goes after the third stack, and never stands alone."""
+    shown = list(filter(None, stacks))
+    return SafeString("".join([*shown[:3], inset, *shown[3:]] if shown else []))
 
 
 def _fold(first: SafeString, rest: Sequence[Card], html: Mapping[int, SafeString]) -> SafeString:

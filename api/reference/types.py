@@ -82,6 +82,8 @@ def of_field(field: Any) -> Schema:
             return PLAIN["integer"] | _limits(field, minimum="min_value", maximum="max_value")
         case serializers.BooleanField():
             return PLAIN["boolean"]
+        case serializers.DateField():
+            return PLAIN["date"]
         case serializers.FileField():
             return {"type": "string", "format": "binary"}
         case serializers.CharField():

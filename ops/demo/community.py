@@ -22,6 +22,7 @@ from ops.demo.notices import greet
 from ops.demo.photos import post_photos
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
+from ops.demo.promoting import start_campaigns
 from ops.demo.searching import post_things_to_find
 from recommendations.ranking import choices
 from transfer.follows import import_follows
@@ -75,6 +76,7 @@ def make_demo(*, password: str) -> None:
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)
     make_lists(visitor, residents[:-3])
+    start_campaigns(visitor, [resident.account for resident in residents[:-4]])
     break_news([resident.account for resident in residents[20:-3]], random)
     # The flood's alert would be printed under the address, which a newcomer is looking for.
     Event.objects.filter(handler="core.send_mail").delete()

@@ -1,5 +1,6 @@
 // Like, retweet, share, delete, follow and the rest, without leaving the page.
 import { removeTweet, updateActions } from "./cards.js";
+import { hidePromotion } from "./promoted.js";
 import { ask, askForHtml } from "./server.js";
 import { dismiss } from "./suggestions.js";
 import { toast } from "./toast.js";
@@ -53,7 +54,7 @@ async function deleteTweet(link) {
 
 const report = (error) => toast(error.message);
 
-const ACTS = [[".dismiss", dismiss], [".tweet-menu", changeTweet], [".poll", vote], [".card", actOnTweet], ["*", changeRelation]];
+const ACTS = [[".promoted > header", hidePromotion], [".dismiss", dismiss], [".tweet-menu", changeTweet], [".poll", vote], [".card", actOnTweet], ["*", changeRelation]];
 
 document.forms.act.addEventListener("submit", (event) => {
   const button = event.submitter;

@@ -8,7 +8,7 @@ export function cardsOf(id, within = document) {
 export function dropRepeats(html) {
   const within = document.querySelector("tweet-feed") ?? document;
   for (const card of html.querySelectorAll(".card")) {
-    if (!card.closest(".original") && cardsOf(card.dataset.tweet, within).length) card.remove();
+    if (!card.closest(".original") && cardsOf(card.dataset.tweet, within).some((old) => !old.closest(".promoted"))) card.remove();
   }
 }
 

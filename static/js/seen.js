@@ -58,7 +58,7 @@ if (feed) {
     for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target);
     noteInView();
   }, { rootMargin: "-60px 0px -80px" });
-  const watchCards = () => feed.querySelectorAll(".card").forEach((card) => observer.observe(card));
+  const watchCards = () => feed.querySelectorAll(".card:not(.promoted *)").forEach((card) => observer.observe(card));
   new MutationObserver(watchCards).observe(feed.querySelector("[role=feed]"), { childList: true });
   watchCards();
   addEventListener("scroll", begin, { once: true });

@@ -38,7 +38,7 @@ def test_the_demo_is_a_lively_community_made_once(db, client, capsys):
     )
     assert len(before) >= 20
     before = cards_in(client.get("/home/latest").text)
-    assert len(before) == 20
+    assert len(before) == 21  # one is promoted
     random = Random(1)
     for _ in range(12):
         act_once(random)

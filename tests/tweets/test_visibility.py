@@ -6,6 +6,7 @@ from django.conf import settings
 from accounts.actions import membership
 from accounts.lists import ListMember
 from core.runner import drain
+from promotions.serving import promotable_cards
 from tests.people import Person, cards_in, set_site
 from timelines import audience
 from tweets.actions import posting
@@ -210,6 +211,7 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         undoing = ("unfavourite", "unreblog", "unbookmark", "unmute", "unpin")
         for action in ("favourite", "share", "bookmark", "mute", *undoing):
             direct_ways[action] = scene.in_api(f"statuses/{id}/{action}", "post")
+        listed_ways["promoted"] = bool(promotable_cards(viewer.account, [int(id)]))
         listed_ways["public stream"] = scene.is_streamed("public", id)
         listed_ways["tag stream"] = scene.is_streamed("#topic", id)
         home_ways["home stream"] = scene.is_streamed("home", id)

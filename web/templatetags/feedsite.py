@@ -23,7 +23,7 @@ register = template.Library()
 ICONS = """
 arrow-left arrow-up at-sign bell bell-off bookmark calendar chart-bar chevron-down circle-check
 circle-plus compass ellipsis eye-off feather globe heart house image info list lock log-in mail
-menu message-circle moon pencil pin quote repeat-2 rss settings share shield trash-2 user
+megaphone menu message-circle moon pencil pin quote repeat-2 rss settings share shield trash-2 user
 user-plus users x
 """.split()  # noqa: SIM905
 HUES = 8
@@ -41,6 +41,7 @@ STYLES = (
     "links",
     "search",
     "explore",
+    "promoted",
 )
 
 

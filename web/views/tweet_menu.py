@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Account, Visibility
 from core.errors import Malformed
+from promotions.actions import may_promote
 from tweets.actions import editing, reactions
 from tweets.queries import get_card, tweet_of
 from web import cards
@@ -51,6 +52,7 @@ def menu(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         names.append("unpin" if tweet.pinned_at else "pin")
     changes = [(name, CHANGES[name].icon, CHANGES[name].label) for name in names]
     context = {"tweet": tweet, "id": str(tweet.pk), "changes": changes}
+    context["may_promote"] = may_promote(account=viewer, tweet=tweet)
     if is_scripted(request):
         return render_piece(request, "tweets/menu.html", context)
     return render(

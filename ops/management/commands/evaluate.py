@@ -3,11 +3,12 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from core.errors import Refused
-from ops.evaluation import events, ranking, suggestions, trends, virality
+from ops.evaluation import events, promotions, ranking, suggestions, trends, virality
 
 # Each has a docstring for the help, `add_arguments(parser)`, and `run(options)`, which gives lines.
 EVALUATIONS = {
     "events": events,
+    "promotions": promotions,
     "ranking": ranking,
     "suggestions": suggestions,
     "trends": trends,
