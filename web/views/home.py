@@ -1,5 +1,7 @@
 """Home, with its two tabs."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -8,11 +10,12 @@ from django.views.decorators.http import require_safe
 from accounts.models import Account
 from core import db
 from core.paging import Page, tweet_window
+from promotions.serving import OFFERS, Choice, Promotion
 from recommendations.models import Reader
 from recommendations.ranking import choices
 from timelines import queries
 from timelines.top import paging, ranking
-from web import stacks
+from web import promoted, stacks
 from web.composer import new_composer
 from web.paging import render_list
 from web.views import position
@@ -22,7 +25,7 @@ from web.visitors import for_members, is_scripted
 Tab = Reader.Tab
 
 TAB_AND_UNPUSHED = f"""
-SELECT {ranking.TAB}, {position.MARKER}, {queries.UNPUSHED_AT_HOME}
+SELECT {ranking.TAB}, {position.MARKER}, {OFFERS}, {queries.UNPUSHED_AT_HOME}
 FROM accounts_account account WHERE id = %(id)s"""
 
 
@@ -30,21 +33,27 @@ FROM accounts_account account WHERE id = %(id)s"""
 @for_members
 def home(request: HttpRequest, viewer: Account, tab: str | None = None) -> HttpResponse:
     """Opening a tab by its own address makes it the one that `/home` shows."""
-    [(chosen, marker, *unpushed)] = db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
+    [(chosen, marker, cap, offers, *unpushed)] = db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
     if tab and tab != chosen and not request.GET and not is_scripted(request):
         choices.choose_tab(reader=viewer, tab=tab)
     if (tab or chosen) == Tab.TOP:
-        return _top(request, viewer)
+        return _top(request, viewer, partial(promoted.begin, request, viewer, cap, offers))
     window = tweet_window(request.GET)
-    page = queries.home(reader=viewer, window=window, unpushed=queries.Unpushed(*unpushed))
+    choice = promoted.begin(request, viewer, cap, offers)
+    page = queries.home(
+        reader=viewer, window=window, unpushed=queries.Unpushed(*unpushed), rider=choice.rider
+    )
     if position.has_reached_the_top(request, page):
         return HttpResponseRedirect("/home/latest")
-    cards = stacks.render_latest(page.items, viewer)
+    promotion = choice.settle(beside=(entry.card for entry in page.items))
+    cards = stacks.render_latest(page.items, viewer, promotion)
     links = position.links(request, page, marker)
-    return _render(request, viewer, page, "/home/latest?", tab=Tab.LATEST, cards=cards, **links)
+    return _render(
+        request, viewer, page, "/home/latest?", promotion, tab=Tab.LATEST, cards=cards, **links
+    )
 
 
-def _top(request: HttpRequest, viewer: Account) -> HttpResponse:
+def _top(request: HttpRequest, viewer: Account, begin_choice: Callable[[], Choice]) -> HttpResponse:
     top = paging.read(
         reader=viewer,
         query=request.GET,
@@ -55,16 +64,26 @@ def _top(request: HttpRequest, viewer: Account) -> HttpResponse:
     feed, (_, last_id) = top.feed, top.cursors()
     page = Page(top.items, feed.stamp, last_id, is_full=top.end < len(feed.items))
     address = f"/home/top?feed={feed.stamp}&"
-    context = {"tab": Tab.TOP, "stamp": feed.stamp, "cards": stacks.render_top(top, viewer)}
+    shown = (card for one in top.items for card in (*one.cards, one.original) if card)
+    promotion = begin_choice().settle(beside=shown)
+    cards = stacks.render_top(top, viewer, promoted.render(promotion, viewer))
+    context = {"tab": Tab.TOP, "stamp": feed.stamp, "cards": cards}
     if top.items and not page.is_full and not feed.items["is_seen"][top.items[0].index]:
         context["past_the_end"] = f"{address}max_id={last_id}"
-    return _render(request, viewer, page, address, **context)
+    return _render(request, viewer, page, address, promotion, **context)
 
 
 def _render(
-    request: HttpRequest, viewer: Account, page: Page[Any], address: str, **context: Any
+    request: HttpRequest,
+    viewer: Account,
+    page: Page[Any],
+    address: str,
+    promotion: Promotion | None,
+    **context: Any,
 ) -> HttpResponse:
     context |= {"stream": "home", "composer": new_composer(viewer)}
+    if not context["cards"]:  # with no tweets to stand among, it comes last
+        context["promoted"] = promoted.render(promotion, viewer)
     if not request.GET and not (viewer.following_count and page.items):
         context |= welcome_context(viewer)
     return render_list(
