@@ -1,13 +1,20 @@
-"""Reads the list of feeds that a feed reader exports."""
+"""Reads and writes a list of feeds, as feed readers exchange them."""
 
+import re
 from typing import Any
+from xml.etree import ElementTree
 from xml.parsers import expat
 
 from django.core.files import File
 
+from accounts.models import Account
+from core import file_kinds
 from core.errors import Refused
+from syndication.models import Feed
+from syndication.queries import follows_of_feeds
 
-MOST_FEEDS = 400  # as many as can be followed in a day
+MOST_FEEDS = 1000  # as many as one account can follow, so that its own file can be read back
+_NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 def read(file: File[Any]) -> dict[str, str]:
@@ -19,17 +26,34 @@ def read(file: File[Any]) -> dict[str, str]:
         if tag == "outline" and (url := given.get("xmlurl")):
             feeds.setdefault(url, given.get("title") or given.get("text", ""))
         if len(feeds) > MOST_FEEDS:
-            raise Refused(f"A file can list at most {MOST_FEEDS} feeds.", field="file")
+            raise Refused(f"A file can list at most {MOST_FEEDS:,} feeds.", field="file")
 
     def refuse_entity(*declaration: object) -> None:
         raise Refused("An OPML file cannot declare entities.", field="file")
 
+    content = file.read()
+    if kind := file_kinds.name_of(content):
+        raise Refused(f"This is {kind}, not an OPML file.", field="file")
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EntityDeclHandler = take, refuse_entity
     try:
-        parser.Parse(file.read(), True)
+        parser.Parse(content.removeprefix(b"\xef\xbb\xbf").lstrip(), True)
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise Refused(f"This is not an OPML file: {error}.", field="file") from None
     if not feeds:
         raise Refused("This file lists no feeds.", field="file")
     return feeds
+
+
+def write(account: Account) -> bytes:
+    root = ElementTree.Element("opml", version="2.0")
+    title = ElementTree.SubElement(ElementTree.SubElement(root, "head"), "title")
+    title.text = f"Feeds of {account}"
+    body = ElementTree.SubElement(root, "body")
+    followed = Feed.objects.filter(account__in=follows_of_feeds(account).values("followee"))
+    for feed in followed.select_related("account").order_by("pk"):
+        name = _NOT_XML.sub("", feed.account.shown_name)
+        ElementTree.SubElement(body, "outline", type="rss", text=name, title=name, xmlUrl=feed.url)
+    ElementTree.indent(root)
+    written: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
+    return written

@@ -8,7 +8,7 @@ from accounts.actions.relations import MOST_FOLLOWING
 from accounts.usernames import EVERY_NAME
 from core import db
 from transfer.report import ALREADY_THERE, BadRow, Report
-from transfer.staging import make_accounts, staged, username_in
+from transfer.staging import drop_deleted, make_accounts, staged, username_in
 from transfer.tables import Row
 
 COLUMNS = ("follower", "followee")
@@ -91,6 +91,8 @@ NOTES = {"known": ALREADY_THERE, "asked": "left as requests, as the account is l
 
 def import_follows(rows: Iterable[Row], report: Report) -> None:
     with staged(rows, _parse, dict.fromkeys(COLUMNS, "text"), report):
+        for column in COLUMNS:
+            drop_deleted(column, report)
         report.new_accounts += make_accounts(NAMES)
         total = db.execute(QUEUE)
         report.notes["repeated in the file"] += db.column("SELECT count(*) FROM staged")[0] - total

@@ -13,6 +13,9 @@ from core import db
 from transfer.report import BadRow, Report
 from transfer.tables import Row
 
+# One import at a time: two could pick the same ids, or wait for each other's accounts.
+IMPORT_LOCK = "hashtext('feedsite.import')"
+
 
 @contextmanager
 def staged(
@@ -23,8 +26,7 @@ def staged(
 ) -> Iterator[None]:
     """Fill the table `staged` with each good row's `line` and what `parse` makes of it."""
     definition = ", ".join(f"{name} {type}" for name, type in columns.items())
-    # One import at a time: two could pick the same ids, or wait for each other's accounts.
-    db.execute("SELECT pg_advisory_lock(hashtext('feedsite.import'))")
+    db.execute(f"SELECT pg_advisory_lock({IMPORT_LOCK})")
     try:
         db.execute(f"CREATE TEMPORARY TABLE staged (line bigint, {definition})")
         db.copy("staged", ["line", *columns], _parsed(rows, parse, report))
@@ -32,7 +34,7 @@ def staged(
         yield
     finally:
         db.execute("DROP TABLE IF EXISTS pg_temp.staged, pg_temp.queued")
-        db.execute("SELECT pg_advisory_unlock(hashtext('feedsite.import'))")
+        db.execute(f"SELECT pg_advisory_unlock({IMPORT_LOCK})")
 
 
 def _parsed(
@@ -56,6 +58,16 @@ def username_in(values: dict[str, str], column: str) -> str:
     if "@" in name:
         raise BadRow(f"{column} {name[:80]!r} names another server")
     raise BadRow(f"{column} {name[:80]!r} is not a username. {USERNAME_RULE[:-1]}")
+
+
+def drop_deleted(column: str, report: Report) -> None:
+    """A deleted account keeps its name, and must gain nothing by it."""
+    sql = f"""DELETE FROM staged WHERE lower({column}) IN (
+                  SELECT known.name FROM {EVERY_NAME} known JOIN accounts_account account USING (id)
+                  WHERE NOT account.approved AND account.deleted_at IS NOT NULL)
+              RETURNING line, {column}"""
+    for line, name in sorted(db.rows(sql)):
+        report.bad_row(line, f"{column} {name} has deleted their account")
 
 
 def make_accounts(names_sql: str) -> int:

@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import zlib
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
@@ -12,12 +13,17 @@ from typing import IO, NamedTuple
 
 import orjson
 
+from core import file_kinds
 from core.errors import Refused
+from transfer.archive.files import why_unusable
+from transfer.archive.records import title_in
 
 LONGEST_LINE = 1024 * 1024
 DELIMITERS = ",;\t|"
 LINES_SEARCHED_FOR_HEADER = 20
 NOT_TEXT = "This is not a UTF-8 text file. Save it as CSV UTF-8 (or JSON Lines) and try again."
+
+Header = tuple[int, str, list[str]]  # its line, its delimiter and its columns
 
 
 class Row(NamedTuple):
@@ -26,8 +32,13 @@ class Row(NamedTuple):
     fault: str = ""  # why the line could not be read, if it could not
 
 
-def read_rows(file: IO[bytes], *, is_gzip: bool, required: Sequence[str]) -> Iterator[Row]:
-    """Rows by their columns' names in lower case. Refuses a file that is no such table."""
+def read_rows(
+    file: IO[bytes], *, is_gzip: bool, required: Sequence[str], usual: Sequence[str] = ()
+) -> Iterator[Row]:
+    """Rows by their columns' names in lower case. Refuses a file that is no such table.
+
+    With `usual` columns it is a plain list: CSV, a row to a line, whose header may be missing.
+    """
     try:
         text = io.TextIOWrapper(
             gzip.GzipFile(fileobj=file) if is_gzip else file, "utf-8-sig", newline=""
@@ -35,17 +46,19 @@ def read_rows(file: IO[bytes], *, is_gzip: bool, required: Sequence[str]) -> Ite
         lines = _lines(text)
         start = list(islice(lines, LINES_SEARCHED_FOR_HEADER))
         first = next((line.strip() for line in start if line.strip()), "")
-        if first.startswith("["):
+        if first.startswith("window.YTD.") and (title := title_in("".join(start).encode())):
+            raise Refused(why_unusable(title))
+        if first.startswith("[") and not usual:
             raise Refused("This looks like one JSON array. Put one object on each line instead.")
-        if first.startswith("{"):
+        if first.startswith("{") and not usual:
             yield from _json_rows(chain(start, lines))
         else:
-            yield from _csv_rows(start, lines, required)
+            yield from _csv_rows(start, lines, required, usual)
     except UnicodeDecodeError as error:
-        is_packed = error.object.startswith(b"\x1f\x8b")
-        raise Refused(
-            "This is a gzip file: end its name in .gz." if is_packed else NOT_TEXT
-        ) from error
+        if error.object.startswith(file_kinds.GZIP):
+            raise Refused("This is a gzip file: end its name in .gz.") from error
+        kind = file_kinds.name_of(error.object)
+        raise Refused(f"This is {kind}, not a UTF-8 text file." if kind else NOT_TEXT) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise Refused(f"This is not a whole gzip file: {error}.") from error
 
@@ -79,41 +92,80 @@ def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
         yield Row(number, values)
 
 
-def _csv_rows(start: list[str], rest: Iterator[str], required: Sequence[str]) -> Iterator[Row]:
-    header_line, delimiter, columns = _find_header(start, required)
+def _csv_rows(
+    start: list[str], rest: Iterator[str], required: Sequence[str], usual: Sequence[str]
+) -> Iterator[Row]:
     csv.field_size_limit(LONGEST_LINE)
-    reader = csv.reader(
-        chain(start[header_line:], rest), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    while True:
-        line = header_line + reader.line_num + 1
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            # A stray quote swallows the lines after it, so nothing past it can be trusted.
-            raise Refused(f"Line {line} has a quote out of place ({error}).") from error
-        if any(cell.strip() for cell in cells[len(columns) :]):
-            yield Row(line, {}, f"it has {len(cells)} cells, and the header has {len(columns)}")
+    header = _find_header(start, required) or _without_header(start, required, usual)
+    header_line, delimiter, columns = header
+    lines = chain(start[header_line:], rest)
+    for line, cells in _records(lines, header_line + 1, delimiter, spans_lines=not usual):
+        if cells is None:
+            yield Row(line, {}, "it has a quote out of place")
+        elif any(cell.strip() for cell in cells[len(columns) :]):
+            yield Row(line, {}, f"it has {len(cells)} cells, and the table has {len(columns)}")
         elif "".join(cells).strip():
             yield Row(line, dict(zip(columns, cells, strict=False)))
 
 
-def _find_header(start: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The header's line, its delimiter and its columns. Titles may stand above it."""
+def _records(
+    lines: Iterator[str], number: int, delimiter: str, *, spans_lines: bool
+) -> Iterator[tuple[int, list[str] | None]]:
+    """Each record's first line, and its cells, or None if a quote is out of place.
+
+    A quote that is never closed swallows the lines after it, so those are read again.
+    """
+    again: deque[str] = deque()
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while (spans_lines or not taken) and (
+            line := again.popleft() if again else next(lines, "")
+        ):
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(), delimiter=delimiter, skipinitialspace=True, strict=True
+            ):
+                yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            yield number, None
+            number += 1
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _find_header(start: list[str], required: Sequence[str]) -> Header | None:
+    """Titles may stand above it."""
     for number, line in enumerate(start, 1):
         for delimiter in DELIMITERS:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            columns = [_column_name(cell) for cell in cells]
+            columns = [_column_name(cell) for cell in _cells(line, delimiter)]
             if set(required) <= set(columns):
-                if twice := [name for name in columns if name and columns.count(name) > 1]:
-                    raise Refused(f"Line {number} names the column {twice[0]} twice.")
+                if twice := [name for name, n in Counter(columns).items() if name and n > 1]:
+                    raise Refused(f"Line {number} names the column {twice[0][:80]} twice.")
                 return number, delimiter, columns
+    return None
+
+
+def _without_header(start: list[str], required: Sequence[str], usual: Sequence[str]) -> Header:
     if not "".join(start).strip():
         raise Refused("The file is empty.")
     if "\0" in start[0]:
         raise Refused(NOT_TEXT)
+    if usual:
+        # The delimiter that splits the most lines. The comma wins a tie.
+        delimiter = max(DELIMITERS, key=lambda d: sum(len(_cells(line, d)) > 1 for line in start))
+        return 0, delimiter, list(usual)
     raise Refused(
         f"No header names the columns {', '.join(required)}. "
         f"The first line is {start[0].strip()[:80]!r}."

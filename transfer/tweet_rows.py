@@ -41,7 +41,7 @@ def parse(values: dict[str, str]) -> TweetRow:
     if not source_id:
         raise BadRow("id is empty")
     author = username_in(values, "author")
-    first_id = first_id_at(_date(values.get("created_at", "").strip()))
+    first_id = first_id_at(date_in(values.get("created_at", "").strip()))
     if retweet_of:
         return TweetRow(source_id, author, first_id, "", "", retweet_of, "")
     return TweetRow(source_id, author, first_id, _text(values), reply_to, "", quote_of)
@@ -58,7 +58,7 @@ def _source_id(values: dict[str, str], column: str) -> str:
     return id.removesuffix(".0") if id[:-2].isdecimal() else id
 
 
-def _date(written: str) -> datetime:
+def date_in(written: str) -> datetime:
     moment = None
     with suppress(ValueError):
         iso = _YEAR_FIRST.sub(r"\1-\2-\3", written.removesuffix(" UTC"))

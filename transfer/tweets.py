@@ -11,7 +11,7 @@ from core import db
 from core.ids import IDS_IN_A_SECOND
 from transfer import tweet_rows
 from transfer.report import ALREADY_THERE, BadRow, Report
-from transfer.staging import make_accounts, staged
+from transfer.staging import drop_deleted, make_accounts, staged
 from transfer.tables import Row
 from tweets.actions.backdating import BackdatedIds, add_backdated
 from tweets.models import Tweet
@@ -49,6 +49,7 @@ class Queued(NamedTuple):
 def import_tweets(rows: Iterable[Row], report: Report, *, source: str) -> None:
     """`source` names where the ids come from. One id in one source is imported once."""
     with staged(rows, tweet_rows.parse, COLUMNS, report):
+        drop_deleted("author", report)
         report.new_accounts += make_accounts("SELECT author, line FROM staged")
         total = db.execute(QUEUE)
         db.execute("CREATE INDEX ON queued (place)")

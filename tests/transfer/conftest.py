@@ -1,6 +1,8 @@
 import pytest
 from django.core.management import call_command
 
+import feedsite.urls  # noqa: F401  (it reads MEDIA_ROOT once, and must see the real one)
+
 
 @pytest.fixture
 def run_import(db, tmp_path, capsys):
@@ -14,3 +16,10 @@ def run_import(db, tmp_path, capsys):
         return [line.strip() for line in output.out.splitlines()], output.err
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def stored(settings, tmp_path):
+    """Each test has a storage of its own. Returns a way to list the folders of its files."""
+    settings.MEDIA_ROOT = root = tmp_path / "media"
+    return lambda: sorted(p.relative_to(root).parts[0] for p in root.rglob("*") if p.is_file())

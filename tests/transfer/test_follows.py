@@ -70,6 +70,17 @@ def test_bad_rows_are_named_and_the_rest_import(run_import, ana, ben):
     assert pairs() == {("a", "b"), ("b", "a")}
 
 
+@pytest.mark.parametrize("stray", ['a,"b', '"a"x,b', '"a,b'])
+@pytest.mark.parametrize("after", ["c,d\ne,f", '"c",d\ne,"f"'])
+def test_a_stray_quote_costs_only_its_own_row(run_import, stray, after):
+    content = f'follower,followee,note\ng,h,"two\nlines"\n{stray}\n{after}\n!,i\n'
+    summary, warnings = run_import("import_follows", content)
+    assert "Line 4: it has a quote out of place" in warnings
+    assert "Line 7: follower '!'" in warnings
+    assert "2 bad rows, named above" in summary
+    assert pairs() == {("g", "h"), ("c", "d"), ("e", "f")}
+
+
 def test_the_following_limit_holds(run_import, ana):
     Account.objects.filter(pk=ana.id).update(following_count=9999)
     _, warnings = run_import("import_follows", "follower,followee\nana,a\nana,b\n")
@@ -93,9 +104,9 @@ def test_an_imported_follow_counts_on_the_next_read_and_asks_a_locked_account(
         ("", "f.csv", "is empty"),
         ("a,b\nc,d\n", "f.csv", "No header names the columns follower, followee"),
         ("follower,followee,Follower\n", "f.csv", "names the column follower twice"),
-        (CLEAN + 'a,"b\nc,d\n', "f.csv", "Line 5 has a quote out of place"),
+        ("window.YTD.following.part0 = [\n]", "following.js", "by their numbers .* no names"),
         (CLEAN.encode("utf-16"), "f.csv", "not a UTF-8 text file"),
-        (picture().read(), "f.csv", "not a UTF-8 text file"),
+        (picture().read(), "f.csv", "a picture, not a UTF-8 text file"),
         (gzip.compress(CLEAN.encode()), "f.csv", "This is a gzip file"),
         (gzip.compress((CLEAN * 9000).encode())[:-9], "f.csv.gz", "not a whole gzip file"),
         (CLEAN + "x" * 2_000_000, "f.csv", "Line 5 is longer than 1 MB"),

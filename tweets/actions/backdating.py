@@ -47,7 +47,7 @@ class BackdatedIds:
 TWEET_COLUMNS = (
     *("id", "author_id", "text", "mentioned_ids", "language", "visibility", "restriction"),
     *("conversation_id", "reply_to_id", "reply_to_account_id", "retweet_of_id", "quote_of_id"),
-    *("source", "source_id"),
+    *("source", "source_id", "warning", "sensitive", "medium"),
 )
 
 AUTHORS_AND_FOLLOWERS = """
@@ -73,16 +73,20 @@ WHERE accounts_account.id = touched.id
 """
 
 
-def add_backdated(tweets: Sequence[Tweet]) -> None:
-    """Store unsaved tweets that have their ids and their links to others, inside a transaction."""
-    _find_entities(tweets)
+def add_backdated(tweets: Sequence[Tweet], *, with_mentions: bool = True) -> None:
+    """Store unsaved tweets that have their ids and their links to others, inside a transaction.
+
+    Without mentions, a name in a text stays plain text, whoever has that name here.
+    """
+    _find_entities(tweets, with_mentions)
     db.copy(
         "tweets_tweet",
-        [*TWEET_COLUMNS, "entities"],
+        [*TWEET_COLUMNS, "entities", "media"],
         (
             [
                 *(getattr(t, name) for name in TWEET_COLUMNS),
                 orjson.dumps(t.entities, default=list).decode(),
+                orjson.dumps(t.media).decode(),
             ]
             for t in tweets
         ),
@@ -98,10 +102,10 @@ def add_backdated(tweets: Sequence[Tweet]) -> None:
     outdate_lists_holding({tweet.author_id for tweet in tweets})
 
 
-def _find_entities(tweets: Sequence[Tweet]) -> None:
+def _find_entities(tweets: Sequence[Tweet], with_mentions: bool) -> None:
     found = [find_entities(tweet.text) for tweet in tweets]
     names = map(tweet_text.mentioned_names, (tweet.text for tweet in tweets), found)
-    ids = ids_by_name(set().union(*names))
+    ids = ids_by_name(set().union(*names)) if with_mentions else {}
     for tweet, entities in zip(tweets, found, strict=True):
         tweet.entities = tweet_text.resolve_mentions(tweet.text, entities, ids)
         tweet.mentioned_ids = tweet_text.mentioned_ids(tweet.entities)
@@ -119,10 +123,15 @@ def _record_responses(tweets: Sequence[Tweet]) -> None:
     ]
     columns = ["actor_id", "kind", "tweet_id", "owner_id", "response_id", "created_at"]
     db.copy("tweets_activity", columns, activities)
+    count_responses(tweets, 1)
 
-    _add_to_counts("replies_count", [t.reply_to_id for t in tweets if t.reply_to_id and t.is_open])
-    _add_to_counts("quotes_count", [t.quote_of_id for t in tweets if t.quote_of_id and t.is_open])
-    _add_to_counts("retweets_count", [t.retweet_of_id for t in tweets if t.retweet_of_id])
+
+def count_responses(tweets: Sequence[Tweet], change: int) -> None:
+    """Count these, or with -1 uncount them, on the tweets that they answer, quote and retweet."""
+    counted = [tweet for tweet in tweets if tweet.is_open]
+    add_to_counts("replies_count", [t.reply_to_id for t in counted if t.reply_to_id], change)
+    add_to_counts("quotes_count", [t.quote_of_id for t in counted if t.quote_of_id], change)
+    add_to_counts("retweets_count", [t.retweet_of_id for t in counted if t.retweet_of_id], change)
 
 
 def add_backdated_likes(likes: Sequence[Like]) -> None:
@@ -147,16 +156,16 @@ def add_backdated_likes(likes: Sequence[Like]) -> None:
             for like in in_order
         ),
     )
-    _add_to_counts("likes_count", [like.tweet_id for like in likes])
+    add_to_counts("likes_count", [like.tweet_id for like in likes], 1)
 
 
-def _add_to_counts(count: str, tweet_ids: Iterable[int]) -> None:
-    """Add one to a tweet's count for each time that its id is given."""
+def add_to_counts(count: str, tweet_ids: Iterable[int], change: int) -> None:
+    """Change a tweet's count for each time that its id is given."""
     db.execute(
         f"""
-        UPDATE tweets_tweet SET {count} = {count} + gained.times
+        UPDATE tweets_tweet SET {count} = {count} + gained.times * %(change)s
         FROM (SELECT id, count(*) AS times FROM unnest(%(ids)s::bigint[]) id GROUP BY id) gained
-        WHERE tweets_tweet.id = gained.id
+        WHERE tweets_tweet.id = ANY(%(ids)s::bigint[]) AND tweets_tweet.id = gained.id
         """,
-        {"ids": db.id_array(tweet_ids)},
+        {"ids": db.id_array(tweet_ids), "change": change},
     )

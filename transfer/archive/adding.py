@@ -1,0 +1,138 @@
+"""Makes an archive's rows into tweets, oldest first, and takes them away again."""
+
+from collections.abc import Callable, Sequence
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from accounts.models import Visibility
+from core import db
+from core.errors import Refused
+from transfer import slices
+from transfer.archive import long_texts
+from transfer.archive.files import Archive
+from transfer.models import Import, Outcome, Row, State
+from transfer.staging import IMPORT_LOCK
+from tweets.actions import erasing
+from tweets.actions.backdating import BackdatedIds, add_backdated
+from tweets.media import attaching, storing, uploading
+from tweets.media.details import Details
+from tweets.media.models import Attachment
+from tweets.models import Tweet
+
+BATCH = 1000
+
+
+def add_some(job: Import, archive: Callable[[], Archive]) -> None:
+    if not (rows := job.next_rows(BATCH)):
+        job.rows.filter(outcome=Outcome.NOTE).delete()
+        job.move_to(State.DONE)
+        return
+    long_texts.restore(job, rows)
+    is_time_up = slices.timer()
+    drafts = []
+    for row in rows:
+        drafts.append((row, _draft(job, row, archive)))
+        if row.data["files"] and is_time_up():
+            break
+    before = job.done
+    _publish(job, drafts)
+    # Plans made for a table that was nearly empty go on scanning all of it as it grows.
+    if (job.done // BATCH).bit_length() > (before // BATCH).bit_length():
+        db.execute("ANALYZE tweets_tweet, tweets_tagging, tweets_activity")
+
+
+def _draft(job: Import, row: Row, archive: Callable[[], Archive]) -> Tweet:
+    """Its attachments are stored here. After a crash they have no tweet, and so are swept."""
+    data = row.data
+    tweet = Tweet(
+        author_id=job.account_id,
+        text=data["text"],
+        language=data["language"],
+        warning=data.get("warning", ""),
+        sensitive=data["sensitive"],
+        # A tweet that says who could see it is never opened to more.
+        visibility=max(
+            job.visibility, data.get("visibility", job.visibility), key=Visibility.values.index
+        ),
+        source=job.source,
+        source_id=str(row.key),
+    )
+    faults = [_("A photo or video is not in the archive.")] if data["missing"] else []
+    chosen: list[attaching.Choice] = []
+    for name, description in data["files"]:
+        try:
+            chosen.append(_attach(tweet, chosen, job, archive(), name, description))
+        except Refused as refusal:
+            faults.append(refusal.message)
+    row.outcome = Outcome.PARTLY if faults else Outcome.IMPORTED
+    row.detail = " ".join(dict.fromkeys(faults))
+    if faults:
+        tweet.text = f"{tweet.text} {data['media_link']}".strip()
+    return tweet
+
+
+def _attach(
+    tweet: Tweet,
+    chosen: list[attaching.Choice],
+    job: Import,
+    archive: Archive,
+    name: str,
+    description: str,
+) -> attaching.Choice:
+    with archive.media_file(name) as file:
+        attachment = uploading.upload(
+            owner=job.account, file=file, details=Details(description), is_import=True
+        )
+    if not attachment.is_ready:
+        uploading.convert(attachment.pk)
+    choice = attaching.Choice(attachment.pk)
+    try:
+        attaching.choose(tweet, [*chosen, choice])
+    except Refused:
+        storing.discard(Attachment.objects.filter(pk=attachment.pk))
+        raise
+    return choice
+
+
+@transaction.atomic
+def _publish(job: Import, drafts: Sequence[tuple[Row, Tweet]]) -> None:
+    db.execute(f"SELECT pg_advisory_xact_lock({IMPORT_LOCK})")
+    rows = [row for row, _tweet in drafts]
+    named = {str(key) for row in rows for key in (row.key, row.parent)}
+    stored = Tweet.objects.filter(source=job.source, source_id__in=named).exclude(source="")
+    locked = stored.defer("text", "entities").order_by("-pk").select_for_update(no_key=True)
+    known = {tweet.source_id: tweet for tweet in locked}
+    ids = BackdatedIds({row.rank for row in rows})
+    tweets = []
+    for row, tweet in drafts:
+        if tweet.source_id in known:  # another import has brought it since the preview
+            row.outcome, row.detail = Outcome.KNOWN, ""
+        elif not (tweet.text or tweet.media):
+            row.outcome = Outcome.REFUSED
+        else:
+            row.tweet_id = tweet.pk = tweet.conversation_id = ids.take(row.rank)
+            if (parent := known.get(str(row.parent))) and parent.pk < tweet.pk:
+                tweet.reply_to, tweet.reply_to_account_id = parent, parent.author_id
+                tweet.conversation_id = parent.conversation_id
+            known[tweet.source_id] = tweet
+            tweets.append(tweet)
+    if tweets:
+        # An archive's @bob is Twitter's. Ours may be someone else, and must not gain a look.
+        add_backdated(tweets, with_mentions=False)
+    for tweet in tweets:
+        attaching.bind(tweet)
+    job.settle(rows)
+
+
+@transaction.atomic
+def undo_some(job: Import) -> None:
+    added = job.rows.exclude(tweet_id=None)
+    if not (ids := list(added.order_by("-tweet_id").values_list("tweet_id", flat=True)[:BATCH])):
+        job.move_to(State.UNDONE)
+        return
+    erasing.erase([id for id in ids if id], announce=True)
+    added.filter(tweet_id__gte=ids[-1]).delete()
+    job.total, job.done = job.added, job.facts.get("undone", 0) + len(ids)
+    job.facts["undone"] = job.done
+    job.save(update_fields=["total", "done", "facts"])

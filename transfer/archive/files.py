@@ -1,0 +1,186 @@
+"""Finds the tweets and their media in an archive: a zip, or a lone `tweets.js`.
+
+Nothing is unpacked under the name that the zip gives it, and no other file in it is opened.
+"""
+
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, NamedTuple, cast
+
+from django.core.files import File
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core import file_kinds
+from core.errors import Refused
+from core.file_limits import MB
+from transfer.archive import records
+
+LARGEST = 2048 * MB
+TOO_LARGE = gettext_lazy("An archive can be at most 2 GB.")
+LARGEST_UNPACKED = 8192 * MB
+LARGEST_DIRECTORY = 24 * MB  # about 150,000 files, and all of it is held in memory
+
+# What each data file holds, in the order of reading. Of two rows with one id the first counts,
+# so a tweet that is also filed as deleted, or as meant for a circle, stays out.
+ROLES = {
+    "account": "account",
+    "deleted_tweet": "deleted",
+    "deleted_tweets": "deleted",
+    "twitter_circle_tweet": "circle",
+    "note_tweet": "note",
+    "tweet": "tweet",
+    "tweets": "tweet",
+    "community_tweet": "community",
+}
+_DATA_FILE = re.compile(r"(?:.*/)?([a-z_-]+?)(?:-part(\d{1,6}))?\.js(?:on)?")
+_MONTH_FILE = re.compile(r"(?:.*/)?js/tweets/(\d{4})_(\d\d)\.js")
+_MEDIA_FILE = re.compile(r"(?:.*/)?tweets?_media/(\d{1,19})-[^/]+")
+_LEAVES_THE_FOLDER = re.compile(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)")
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, UnicodeDecodeError)
+
+
+class DataFile(NamedTuple):
+    name: str
+    role: str
+
+
+class Archive:
+    """Making one checks all that can be told without reading the tweets."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.zip: zipfile.ZipFile | None = None
+        self.media: defaultdict[int, list[str]] = defaultdict(list)  # names, by their tweet's id
+        if file.seek(0, io.SEEK_END) > LARGEST:
+            raise Refused(str(TOO_LARGE))
+        file.seek(0)
+        self.head = file.read(records.HEAD_BYTES)
+        with _reading():
+            is_zip = self.head.startswith(file_kinds.ZIP)
+            self.data_files = self._look_through_zip() if is_zip else [self._check_lone_file()]
+
+    def records_of(self, data_file: DataFile) -> Iterator[Any]:
+        with _reading():
+            yield from records.read(self._open(data_file.name), data_file.name[-80:])
+
+    @contextmanager
+    def media_file(self, name: str) -> Iterator[File[Any]]:
+        assert self.zip
+        with _reading(), self._open(name) as opened:
+            file = File(opened, name)
+            file.size = self.zip.getinfo(name).file_size
+            yield file
+
+    def _open(self, name: str) -> IO[bytes]:
+        if self.zip:
+            entry = self.zip.getinfo(name)
+            # The other methods unpack without a limit on memory.
+            if entry.flag_bits & 1 or entry.compress_type not in (0, zipfile.ZIP_DEFLATED):
+                raise Refused(
+                    _("This zip has a password, or an unusual packing. Use it as it came from X.")
+                )
+            return self.zip.open(entry)
+        self.file.seek(0)
+        if self.head.startswith(file_kinds.GZIP):
+            return cast(IO[bytes], _CappedGzip(fileobj=self.file))
+        return self.file
+
+    def _look_through_zip(self) -> list[DataFile]:
+        self.zip = zipfile.ZipFile(cast(IO[bytes], _SmallReads(self.file)))
+        entries = self.zip.infolist()
+        if sum(entry.file_size for entry in entries) > LARGEST_UNPACKED:
+            raise _too_large_unpacked()
+        found = []
+        for entry in entries:
+            path = entry.filename.replace("\\", "/")
+            if _LEAVES_THE_FOLDER.search(path):
+                outside = _("This zip has an entry named %(name)r, which is outside its folder.")
+                raise Refused(outside % {"name": path[:80]})
+            if entry.header_offset < 0:
+                raise zipfile.BadZipFile
+            if "__MACOSX/" in path:
+                continue
+            if media := _MEDIA_FILE.fullmatch(path):
+                self.media[int(media[1])].append(entry.filename)
+            elif month := _MONTH_FILE.fullmatch(path):
+                found.append(("tweets", int(month[1] + month[2]), entry.filename))
+            elif (data := _DATA_FILE.fullmatch(path)) and data[1].replace("-", "_") in ROLES:
+                found.append((data[1].replace("-", "_"), int(data[2] or 0), entry.filename))
+        found.sort(key=lambda one: (list(ROLES).index(one[0]), one[1:]))
+        data_files = [DataFile(name, ROLES[title]) for title, _part, name in found]
+        if not any(one.role == "tweet" for one in data_files):
+            raise Refused(
+                _("This zip has no tweets.js or tweet.js, so it is no Twitter/X archive.")
+            )
+        return data_files
+
+    def _check_lone_file(self) -> DataFile:
+        head = self._open("").read(records.HEAD_BYTES)
+        title = records.title_in(head)
+        if ROLES.get(title or "") == "tweet":
+            return DataFile(_("The file"), "tweet")
+        if title:
+            raise Refused(why_unusable(title))
+        if not head:
+            raise Refused(_("The file is empty."))
+        if kind := file_kinds.name_of(head):
+            raise Refused(_("This is %(kind)s, not a Twitter/X archive.") % {"kind": kind})
+        raise Refused(_("This is not a Twitter/X archive: a zip, or its tweets.js in UTF-8."))
+
+
+def why_unusable(title: str) -> str:
+    """For one of an archive's files that was given alone."""
+    if title in ("following", "follower", "mute", "block"):
+        return _(
+            "%(title)s.js cannot be used: it lists accounts by their numbers on Twitter/X, "
+            "with no names, so nobody here can be matched to them."
+        ) % {"title": title}
+    if title.startswith("direct_message"):
+        return _("This file holds direct messages, which are never imported.")
+    return _(
+        "This is the %(title)s file of a Twitter/X archive. "
+        "Import the whole zip, or its tweets.js, as an archive."
+    ) % {"title": title}
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGE, NotImplementedError) as error:
+        raise Refused(_("This archive is cut short or damaged. Download it again.")) from error
+
+
+def _too_large_unpacked() -> Refused:
+    return Refused(_("This archive unpacks to more than 8 GB, which is the limit."))
+
+
+class _CappedGzip(gzip.GzipFile):
+    def read(self, size: int | None = -1) -> bytes:
+        if self.tell() > LARGEST_UNPACKED:
+            raise _too_large_unpacked()
+        return super().read(size)
+
+
+class _SmallReads:
+    """`zipfile` takes a zip's directory in one read, however large the zip says that it is."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.tell, self.seekable = file, file.tell, file.seekable
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if offset > LARGEST:
+            raise zipfile.BadZipFile
+        return self.file.seek(offset, whence)
+
+    def read(self, size: int = -1) -> bytes:
+        if size > LARGEST_DIRECTORY:
+            raise Refused(_("This zip lists too many files. The limit is about 150,000."))
+        return self.file.read(size)

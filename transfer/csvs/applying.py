@@ -1,0 +1,56 @@
+"""Applies a CSV file's rows through the same actions as a person would use, within their limits."""
+
+from contextlib import suppress
+
+from django.db import transaction
+
+from core.errors import NotFound, RateLimited, Refused
+from transfer import slices
+from transfer.csvs.kinds import FORMATS
+from transfer.models import Import, Outcome, State
+
+BATCH = 200
+
+
+def clear_some(job: Import) -> None:
+    """Overwriting removes first, to make room under the limits."""
+    format, is_time_up = FORMATS[job.kind], slices.timer()
+    for thing in format.unlisted(job):
+        with suppress(NotFound):
+            format.remove(job.account, thing)
+        job.facts["removed"] = job.facts.get("removed", 0) + 1
+        if is_time_up():
+            break
+    else:
+        job.move_to(State.RUNNING)
+    job.save(update_fields=["facts"])
+
+
+def apply_some(job: Import) -> None:
+    """A row that is applied again, after a crash, changes nothing."""
+    format, is_time_up = FORMATS[job.kind], slices.timer()
+    tried = []
+    for row in job.next_rows(BATCH):
+        try:
+            with transaction.atomic():
+                is_new = format.apply(job.account, row)
+            row.outcome = Outcome.IMPORTED if is_new else Outcome.KNOWN
+        except RateLimited:
+            job.move_to(State.PAUSED)
+            break
+        except NotFound:
+            row.outcome = Outcome.MISSING
+        except Refused as refusal:
+            row.outcome, row.detail = Outcome.REFUSED, refusal.message
+        tried.append(row)
+        if is_time_up():
+            break
+    with transaction.atomic():
+        job.settle(tried)
+        if not job.waiting:
+            job.move_to(State.DONE)
+
+
+def count_unlisted(job: Import) -> int:
+    """How much overwriting would remove."""
+    return len(FORMATS[job.kind].unlisted(job))

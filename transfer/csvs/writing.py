@@ -1,0 +1,26 @@
+from collections.abc import Iterator
+
+from accounts.models import Account
+from transfer import queries
+from transfer.csvs import cells
+from transfer.csvs.kinds import FORMATS
+from transfer.models import Import, Kind
+
+
+def export(*, account: Account, kind: str) -> str:
+    return "".join(cells.lines(FORMATS[kind].lines(account)))
+
+
+def report(job: Import) -> Iterator[str]:
+    """Each row that was skipped, and why."""
+    is_archive = job.kind == Kind.ARCHIVE
+    yield from cells.lines([("Tweet id" if is_archive else "Line", "Text", "Outcome", "Detail")])
+    yield from cells.lines(
+        (
+            str(row.key or "") if is_archive else row.line,
+            row.label,
+            row.get_outcome_display(),
+            row.detail,
+        )
+        for row in queries.remarks(job).iterator()
+    )

@@ -1,0 +1,110 @@
+"""Erases a deleted account, a batch at a time.
+
+Each step returns how much it found. Every batch starts again from the first step, so nothing
+has to be remembered, and what a request added at the last moment is found too.
+"""
+
+from collections.abc import Callable
+
+from django.db import transaction
+from django.db.models import F, Q
+
+from accounts.actions.relations import lock_accounts
+from accounts.models import Account, Follow
+from links import actions as links
+from links.models import ShortLink
+from notifications import store as notifications
+from notifications.models import Notification
+from transfer import imports, slices
+from transfer.deletion import leftovers
+from transfer.download import exports
+from transfer.models import Export, Import, State, archive_source
+from tweets.actions import erasing
+from tweets.media import storing
+from tweets.media.jobs import SWEPT_AT_ONCE
+from tweets.models import Attachment, Tweet
+
+BATCH = 500
+
+
+def advance(account_id: int) -> bool:
+    """Run one slice, and say whether there is more."""
+    account = Account.objects.exclude(deleted_at=None).filter(pk=account_id).first()
+    if account is None:
+        return False
+    is_time_up = slices.timer()
+    while _transfers(account) or any(transaction.atomic(step)(account) for step in STEPS):
+        if is_time_up():
+            return True
+    with transaction.atomic():
+        leftovers.erase_user(account)
+        Account.objects.filter(pk=account_id).update(last_tweet_id=0, default_language="")
+    return False
+
+
+def _transfers(account: Account) -> bool:
+    """First, as this waits for a slice of an import that is still adding tweets."""
+    Import.objects.filter(account=account).update(state=State.DISCARDED)
+    Export.objects.filter(account=account).update(state=Export.State.DISCARDED)
+    if job := Import.objects.filter(account=account).first():
+        imports.advance(job.pk)
+    elif export := Export.objects.filter(account=account).first():
+        exports.advance(export.pk)
+    else:
+        return False
+    return True
+
+
+def _follows(account: Account) -> int:
+    follows = Follow.objects.filter(Q(follower=account) | Q(followee=account))
+    pairs = list(follows.values_list("pk", "follower", "followee")[:BATCH])
+    lock_accounts(*{id for _, *ends in pairs for id in ends})
+    standing = Follow.objects.filter(pk__in=[pk for pk, *_ in pairs])
+    for mine, theirs, my_count, their_count in (
+        ("follower", "followee", "following_count", "followers_count"),
+        ("followee", "follower", "followers_count", "following_count"),
+    ):
+        others = Account.objects.filter(pk__in=standing.filter(**{mine: account}).values(theirs))
+        if lost := others.update(**{their_count: F(their_count) - 1}):
+            Account.objects.filter(pk=account.pk).update(**{my_count: F(my_count) - lost})
+    standing.delete()
+    return len(pairs)
+
+
+def _tweets(account: Account) -> int:
+    standing = Tweet.objects.filter(author=account, deleted_at=None).order_by("-pk")
+    # One that was imported and then deleted still names the tweet that it was.
+    imported = Tweet.objects.filter(source=archive_source(account.pk)).exclude(source="")
+    for tweets in (standing, imported):
+        if ids := list(tweets.values_list("pk", flat=True)[:BATCH]):
+            erasing.erase(ids, announce=False)
+            return len(ids)
+    return 0
+
+
+def _notifications(account: Account) -> int:
+    """Through their store, which gives each group that loses its head a new one."""
+    caused = Notification.objects.filter(actor=account).exists()
+    if caused:
+        notifications.remove("n.actor_id = %(id)s", {"id": account.pk})
+    return caused
+
+
+def _links(account: Account) -> int:
+    ids = list(ShortLink.objects.filter(owner=account).values_list("pk", flat=True)[:BATCH])
+    links.discard(ShortLink.objects.filter(pk__in=ids))
+    return len(ids)
+
+
+# First what is counted somewhere, or has files. Then whatever is left.
+STEPS: list[Callable[[Account], int]] = [
+    _follows,
+    lambda account: erasing.take_back_likes(account.pk, BATCH),
+    lambda account: erasing.take_back_shares(account.pk, BATCH),
+    lambda account: erasing.take_back_votes(account.pk, BATCH),
+    _tweets,
+    _notifications,
+    lambda account: storing.discard(Attachment.objects.filter(owner=account)[:SWEPT_AT_ONCE]),
+    _links,
+    lambda account: leftovers.erase_some(account, BATCH),
+]

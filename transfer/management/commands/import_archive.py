@@ -1,0 +1,66 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from accounts.models import Account, Visibility
+from core.errors import Refused
+from transfer import imports, queries
+from transfer.archive import local
+from transfer.command import progress_bar
+from transfer.models import Import, Outcome, State
+
+FAULTS = (Outcome.BAD, Outcome.REFUSED, Outcome.PARTLY)
+
+
+class Command(BaseCommand):
+    help = "Import a Twitter/X archive into an account: a zip, or a lone tweets.js."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", help="the username of the account that gets the tweets")
+        parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "--visibility",
+            choices=Visibility.values,
+            help="who may see them: private is followers only, and direct is the author alone",
+        )
+        parser.add_argument("--preview", action="store_true", help="only say what would come in")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        name, path = options["name"].removeprefix("@"), options["file"]
+        if not (options["visibility"] or options["preview"]):
+            raise CommandError(
+                f"Choose --visibility {', '.join(Visibility.values)}. "
+                "An archive may hold tweets that were meant for a small circle, unmarked."
+            )
+        if not (account := Account.objects.in_good_standing().named(name).first()):
+            raise CommandError(f"There is no account named {name}.")
+        visibility = None if options["preview"] else options["visibility"]
+        try:
+            with progress_bar(self.stderr) as show:
+                for job in local.run(account=account, path=path, visibility=visibility):
+                    if job.state == State.RUNNING:
+                        show(job.done, job.total)
+        except OSError as error:
+            raise CommandError(f"Cannot read {path}: {error.strerror}.") from error
+        except Refused as refusal:
+            raise CommandError(f"{path}: {refusal.message}") from refusal
+        self._summarize(job)
+        if job.state == State.PREVIEW:
+            imports.discard(account=account, id=job.pk)
+        elif job.added:
+            self.stdout.write(f"To undo it: undo_import {job.pk}")
+        elif job.counts and set(job.counts) <= set(FAULTS):
+            raise CommandError("No tweet could be imported.")
+
+    def _summarize(self, job: Import) -> None:
+        for row in queries.remarks(job).filter(outcome__in=FAULTS).iterator():
+            named = f"Tweet {row.key}" if row.key else f"Entry {row.line}"
+            self.stderr.write(f"{named}: {row.detail.removesuffix('.')}.")
+        if job.state != State.PREVIEW:
+            self.stdout.write(f"{job.added:>10,} tweets imported")
+        for outcome, count in job.tally:
+            if outcome == Outcome.PARTLY:
+                self.stdout.write(f"{count:>10,} of those without a photo or video, named above")
+            elif outcome != Outcome.IMPORTED:
+                self.stdout.write(f"{count:>10,} {outcome.label.lower()}")

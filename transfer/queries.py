@@ -1,0 +1,45 @@
+"""A person's own imports and downloads. Another's is refused just as a missing one is."""
+
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from accounts.models import Account
+from core.errors import NotFound
+from transfer.models import EXPORTS_KEPT, UNREMARKABLE, Export, Import, Outcome, Row, State
+
+MOST_LISTED = 30
+
+
+def _imports_of(account: Account) -> QuerySet[Import]:
+    return Import.objects.filter(account=account).exclude(state=State.DISCARDED)
+
+
+def recent_imports(account: Account) -> QuerySet[Import]:
+    return _imports_of(account).order_by("-pk")[:MOST_LISTED]
+
+
+def get_import(*, account: Account, id: int) -> Import:
+    if job := _imports_of(account).filter(pk=id).first():
+        return job
+    raise NotFound
+
+
+def remarks(job: Import) -> QuerySet[Row]:
+    """The rows that were skipped, or came in only in part, in the order of the file."""
+    return job.rows.exclude(outcome__in=UNREMARKABLE).defer("data").order_by("line")
+
+
+def newest_waiting(job: Import, most: int) -> QuerySet[Row]:
+    return job.rows.filter(outcome=Outcome.WAITING).order_by("-rank", "-key")[:most]
+
+
+def current_export(account: Account) -> Export | None:
+    kept = Export.objects.filter(account=account, created_at__gt=Now() - EXPORTS_KEPT)
+    return kept.exclude(state=Export.State.DISCARDED).last()
+
+
+def get_ready_export(*, account: Account, id: int) -> Export:
+    export = current_export(account)
+    if export and export.pk == id and export.state == Export.State.READY:
+        return export
+    raise NotFound

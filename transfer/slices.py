@@ -1,0 +1,46 @@
+"""Long work goes in slices of a few seconds, so that the long worker serves everyone in turn.
+
+Each slice saves its place with what it did, so the next goes on from there, after a crash too.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db.models.functions import Now
+
+from core import db
+from core.events import Handler
+from core.models import Event
+
+SECONDS = 2
+# The lane's own lease suits a video. With it, a job would stand still that long after a crash.
+LEASE = timedelta(seconds=30)
+
+
+def handler(advance: Callable[[int], bool]) -> Handler:
+    """`advance` runs one slice for an event's subject, and says whether to come again."""
+
+    def run(events: list[Event]) -> list[Event]:
+        Event.objects.filter(pk__in=[event.pk for event in events]).update(due_at=Now() + LEASE)
+        return [event for event in events if advance(event.subject_id)]
+
+    return run
+
+
+@contextmanager
+def alone(kind: str, id: int) -> Iterator[None]:
+    """One slice of a job at a time, even when one outlasts its lease. A crash frees the lock."""
+    name = {"name": f"feedsite.{kind}.{id}"}
+    db.execute("SELECT pg_advisory_lock(hashtextextended(%(name)s, 0))", name)
+    try:
+        yield
+    finally:
+        db.execute("SELECT pg_advisory_unlock(hashtextextended(%(name)s, 0))", name)
+
+
+def timer() -> Callable[[], bool]:
+    """Returns a way to ask whether the slice's time is up."""
+    end = time.monotonic() + SECONDS
+    return lambda: time.monotonic() > end

@@ -1,0 +1,41 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods
+
+from accounts.models import Account
+from core.errors import Refused
+from transfer.deletion import actions
+from web.visitors import for_members
+
+
+class DeleteForm(forms.Form):
+    password = forms.CharField(
+        label=_("Your password"),
+        strip=False,
+        max_length=4096,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+
+@sensitive_post_parameters()
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def delete(request: HttpRequest, viewer: Account) -> HttpResponse:
+    form = DeleteForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            actions.delete_account(account=viewer, password=form.cleaned_data["password"])
+        except Refused as refusal:
+            form.add_error(refusal.field, refusal.message)
+        else:
+            logout(request)
+            messages.success(request, _("Your account was deleted."))
+            return redirect("/")
+    context = {"form": form, "is_last_admin": viewer.user and actions.is_last_admin(viewer.user)}
+    status = Refused.status if form.errors else 200
+    return render(request, "moving/delete.html", context, status=status)

@@ -1,0 +1,70 @@
+"""Taking things out: CSV and OPML files, and the archive of all that one has made."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from accounts.models import Account
+from syndication import opml
+from transfer import queries
+from transfer.csvs import writing
+from transfer.csvs.kinds import FORMATS
+from transfer.download import exports
+from transfer.models import Kind
+from web.files import file_response
+from web.visitors import for_members, is_scripted
+
+
+@require_safe
+@for_members
+def index(request: HttpRequest, viewer: Account) -> HttpResponse:
+    files = [(Kind(kind), format.file_name) for kind, format in FORMATS.items()]
+    return render(request, "moving/export.html", _archive_of(viewer) | {"files": files})
+
+
+@require_safe
+@for_members
+def csv_file(request: HttpRequest, viewer: Account, kind: str) -> HttpResponse:
+    content = writing.export(account=viewer, kind=kind)
+    headers = _attachment(FORMATS[kind].file_name)
+    return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)
+
+
+@require_safe
+@for_members
+def feeds(request: HttpRequest, viewer: Account) -> HttpResponse:
+    content_type = "text/x-opml; charset=utf-8"
+    return HttpResponse(opml.write(viewer), content_type, headers=_attachment("feeds.opml"))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def archive(request: HttpRequest, viewer: Account) -> HttpResponse:
+    """It leads to no other page but the file's, as a suspended person may use it."""
+    if request.method == "POST":
+        exports.request(account=viewer)
+        return redirect("export_archive")
+    template = "moving/archive_panel.html" if is_scripted(request) else "moving/archive.html"
+    return render(request, template, _archive_of(viewer))
+
+
+def _archive_of(viewer: Account) -> dict[str, Any]:
+    export = queries.current_export(viewer)
+    return {"export": export, "percent": exports.percent_done(export) if export else 0}
+
+
+@require_safe
+@for_members
+def archive_file(request: HttpRequest, viewer: Account, id: int) -> HttpResponseBase:
+    export = queries.get_ready_export(account=viewer, id=id)
+    response = file_response(request, export.stored_name)
+    response.headers.pop("Access-Control-Allow-Origin")
+    for name, value in _attachment(export.file_name).items():
+        response[name] = value
+    return response
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
