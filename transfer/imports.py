@@ -24,7 +24,7 @@ from transfer.archive import reading as archive_reading
 from transfer.archive.files import Archive
 from transfer.csvs import applying
 from transfer.csvs import reading as csv_reading
-from transfer.models import IMPORTS_KEPT, PREVIEWS_KEPT, Import, Kind, State, new_folder
+from transfer.models import IMPORTS_KEPT, PREVIEWS_KEPT, Import, Kind, State, new_prefix
 from transfer.queries import get_import
 
 DUE = "import.due"
@@ -39,12 +39,12 @@ def upload_archive(*, account: Account, file: File[Any]) -> Import:
     Archive(cast(IO[bytes], file))
     ARCHIVES.spend(account.pk)
     # The row comes before its files, so that a crash leaves none that cannot be found.
-    job = _begin(account, Kind.ARCHIVE, State.UPLOADING, file, folder=new_folder())
-    uploads.save(folder := job.folder, file)
+    job = _begin(account, Kind.ARCHIVE, State.UPLOADING, file, prefix=new_prefix())
+    uploads.save(job.prefix, file)
     with transaction.atomic():
         job.move_to(State.READING)
         if job.state != State.READING:
-            uploads.drop(folder, job.size)
+            uploads.drop(job.prefix, job.size)
         _wake(job)
     return job
 
@@ -60,7 +60,7 @@ def upload_csv(*, account: Account, kind: str, file: File[Any]) -> Import:
 
 
 @transaction.atomic
-def _begin(account: Account, kind: str, state: State, file: File[Any], folder: str = "") -> Import:
+def _begin(account: Account, kind: str, state: State, file: File[Any], prefix: str = "") -> Import:
     """An account has one import of a kind going at a time. One that has not started gives way."""
     lock_accounts(account.pk)
     same = Import.objects.filter(account=account, kind=kind, digest="")
@@ -70,7 +70,7 @@ def _begin(account: Account, kind: str, state: State, file: File[Any], folder: s
         _move(earlier, State.DISCARDED)
     name = one_line(file.name or "", LONGEST_FILE_NAME)
     return Import.objects.create(
-        account=account, kind=kind, state=state, file_name=name, folder=folder, size=file.size
+        account=account, kind=kind, state=state, file_name=name, prefix=prefix, size=file.size
     )
 
 
@@ -147,9 +147,9 @@ def advance(id: int, local: Archive | None = None) -> bool:
 
         @cache
         def archive() -> Archive:
-            if not (local or job.folder):
+            if not (local or job.prefix):
                 raise FileNotFoundError
-            return local or Archive(files.enter_context(uploads.opened(job.folder, job.size)))
+            return local or Archive(files.enter_context(uploads.opened(job.prefix, job.size)))
 
         try:
             _work(job, archive)
@@ -187,9 +187,9 @@ def _fail(job: Import, cause: str) -> None:
 
 @transaction.atomic
 def _drop_upload(job: Import) -> None:
-    if job.folder:
-        uploads.drop(job.folder, job.size)
-        Import.objects.filter(pk=job.pk).update(folder="")
+    if job.prefix:
+        uploads.drop(job.prefix, job.size)
+        Import.objects.filter(pk=job.pk).update(prefix="")
 
 
 def _remove_some(job: Import) -> None:

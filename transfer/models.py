@@ -18,8 +18,8 @@ PREVIEWS_KEPT = timedelta(days=1)
 EXPORTS_KEPT = timedelta(days=7)
 
 
-def new_folder() -> str:
-    """In Django's storage, outside `public/`, which is all that is served to anyone."""
+def new_prefix() -> str:
+    """Of files' names in Django's storage: outside `public/`, which is all that is served to anyone."""
     return f"transfers/{secrets.token_hex(16)}"
 
 
@@ -95,7 +95,7 @@ class Import(models.Model):
     kind = models.CharField(max_length=9, choices=Kind)
     state = models.CharField(max_length=9, choices=State)
     file_name = models.TextField()
-    folder = models.CharField(max_length=50, blank=True)  # while the upload is in the storage
+    prefix = models.CharField(max_length=50, blank=True)  # while the upload is in the storage
     size = models.BigIntegerField(default=0)
     digest = models.CharField(max_length=64, blank=True)  # of a command's file, which is not stored
     visibility = models.CharField(max_length=8, blank=True)
@@ -235,7 +235,7 @@ class Export(models.Model):
 
     account = models.ForeignKey(Account, models.CASCADE, related_name="+")
     state = models.CharField(max_length=9, choices=State, default=State.WORKING.value)
-    folder = models.CharField(max_length=50, default=new_folder)
+    prefix = models.CharField(max_length=50, default=new_prefix)
     file_name = models.TextField()
     section = models.IntegerField(default=0)  # the one being written
     part = models.IntegerField(default=0)  # of that section
@@ -253,7 +253,7 @@ class Export(models.Model):
 
     @property
     def stored_name(self) -> str:
-        return f"{self.folder}/{self.file_name}"
+        return f"{self.prefix}-{self.file_name}"
 
     @property
     def expires_at(self) -> datetime:

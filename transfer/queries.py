@@ -1,6 +1,6 @@
 """A person's own imports and downloads. Another's is refused just as a missing one is."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from accounts.models import Account
@@ -25,8 +25,9 @@ def get_import(*, account: Account, id: int) -> Import:
 
 
 def remarks(job: Import) -> QuerySet[Row]:
-    """The rows that were skipped, or came in only in part, in the order of the file."""
-    return job.rows.exclude(outcome__in=UNREMARKABLE).defer("data").order_by("line")
+    """The rows that were skipped, or came in only in part. Those with more to say are first."""
+    rows = job.rows.exclude(outcome__in=UNREMARKABLE).defer("data")
+    return rows.alias(is_plain=Q(detail="")).order_by("is_plain", "line")
 
 
 def newest_waiting(job: Import, most: int) -> QuerySet[Row]:

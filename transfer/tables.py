@@ -163,6 +163,8 @@ def _without_header(start: list[str], required: Sequence[str], usual: Sequence[s
     if "\0" in start[0]:
         raise Refused(NOT_TEXT)
     if usual:
+        if (named := start[0].strip().removeprefix("sep=")) in list(DELIMITERS):  # as Excel may
+            return 1, named, list(usual)
         # The delimiter that splits the most lines. The comma wins a tie.
         delimiter = max(DELIMITERS, key=lambda d: sum(len(_cells(line, d)) > 1 for line in start))
         return 0, delimiter, list(usual)

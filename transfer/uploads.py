@@ -15,27 +15,27 @@ from tweets.media import storing
 BLOCK = 8 * 1024 * 1024
 
 
-def _names(folder: str, size: int) -> Iterator[str]:
-    return (f"{folder}/{number}" for number in range(-(-size // BLOCK)))
+def _names(prefix: str, size: int) -> Iterator[str]:
+    return (f"{prefix}-{number}" for number in range(-(-size // BLOCK)))
 
 
-def save(folder: str, file: File[Any]) -> None:
+def save(prefix: str, file: File[Any]) -> None:
     file.seek(0)
-    for name in _names(folder, file.size):
+    for name in _names(prefix, file.size):
         default_storage.save(name, ContentFile(file.read(BLOCK)))
 
 
-def drop(folder: str, size: int) -> None:
-    storing.drop(*_names(folder, size))
+def drop(prefix: str, size: int) -> None:
+    storing.drop(*_names(prefix, size))
 
 
-def opened(folder: str, size: int) -> IO[bytes]:
-    return io.BufferedReader(_Blocks(folder, size))
+def opened(prefix: str, size: int) -> IO[bytes]:
+    return io.BufferedReader(_Blocks(prefix, size))
 
 
 class _Blocks(io.RawIOBase):
-    def __init__(self, folder: str, size: int) -> None:
-        self.names, self.size, self.position = list(_names(folder, size)), size, 0
+    def __init__(self, prefix: str, size: int) -> None:
+        self.names, self.size, self.position = list(_names(prefix, size)), size, 0
         self.number, self.block = -1, b""
 
     def readable(self) -> bool:

@@ -81,6 +81,12 @@ def test_text_is_unescaped_and_links_are_expanded_whatever_the_indices_say(ana):
     assert ana.ids("timelines/tag/tea") == [str(first.pk)]
 
 
+def test_half_an_emoji_costs_no_tweet(ana):
+    texts = ["😀" * 9000, "a\ud83d… \ude00b \\ude00"]
+    bring(ana, json.dumps([tweet(id, text) for id, text in enumerate(texts, 1)]))
+    assert texts_of(ana) == [texts[0], "a\ufffd… \ufffdb \\ude00"]
+
+
 def test_threads_hold_and_what_is_skipped_is_reported_with_why(ana):
     versions = {"editTweetIds": ["20", "21"]}
     tweets = [

@@ -49,6 +49,12 @@ def test_old_files_and_those_from_a_spreadsheet_import(ana, ben, cy, content):
     assert following(ana) == {ben.id, cy.id}
 
 
+def test_a_title_above_a_file_of_lists_makes_no_list(ana, ben):
+    path = bring(ana, "sep=;\nMy lists;\nTea, hot;ben\n", "lists")
+    assert job_at(path).counts == {"imported": 1, "bad": 1}
+    assert exported(ana, "lists") == f'"Tea, hot",ben@{HERE}\n'
+
+
 def test_each_bad_row_is_reported_and_the_others_import(ana, ben, cy):
     cy.relate("block", ana)
     rows = ["ben@elsewhere.example,true", '"dee,true', "no one", "nobody", "ana", "cy"]
@@ -142,7 +148,7 @@ def test_text_stays_text_in_a_spreadsheet(ana):
     assert [row[0] for row in csv.reader(lines)] == [
         *("'=1+1", "'@home", "''=x", "'007", "a;=2", 'Tea, "hot"', "[work]", "'-x", "it's", "ねこ")
     ]
-    assert '"a;=2",""' in lines
+    assert '"a;=2","","list"' in lines
 
 
 def test_bookmarks_obey_rule_one_in_and_out(ana, ben):

@@ -114,8 +114,8 @@ def test_nothing_is_left_but_what_is_named(db, settings):
     files = [
         *apps.get_model("tweets.Attachment").objects.filter(owner=account).values_list("file")[0],
         apps.get_model("transfer.Export").objects.get(account=account).stored_name,
-        apps.get_model("transfer.Import").objects.filter(account=account).latest("pk").folder
-        + "/0",
+        apps.get_model("transfer.Import").objects.filter(account=account).latest("pk").prefix
+        + "-0",
     ]
     assert all(map(default_storage.exists, files))
     delete(ana)

@@ -15,6 +15,9 @@ LARGEST_RECORD = 1024 * 1024
 _START = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.\w+)\s*=\s*)?(?=\[)"
 )
+# An escaped backslash, a whole surrogate pair, or half of one, at which ijson would stop.
+_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+LONGEST_ESCAPE = 12
 
 
 def title_in(head: bytes) -> str | None:
@@ -41,12 +44,18 @@ def read(file: IO[bytes], name: str) -> Iterator[Any]:
 
 
 class _Source:
-    """Stops a record that would fill the memory."""
+    """Stops a record that would fill the memory, and mends an emoji that was cut in two."""
 
     def __init__(self, head: bytes, rest: IO[bytes]) -> None:
         self.head, self.rest, self.taken = head, rest, 0
 
     def read(self, size: int) -> bytes:
+        piece = self._take(size)
+        while b"\\" in piece[-LONGEST_ESCAPE:] and (more := self._take(1024)):
+            piece += more
+        return _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], piece)
+
+    def _take(self, size: int) -> bytes:
         if self.taken > LARGEST_RECORD:
             raise Refused(_("An entry of the archive is over 1 MB, which is the limit."))
         piece, self.head = self.head[:size] or self.rest.read(size), self.head[size:]

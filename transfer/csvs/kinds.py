@@ -196,7 +196,7 @@ class Blocks(Format):
 
 
 class Lists(Format):
-    """A list is known by its title. A row with no address stands for an empty one."""
+    """A list is known by its title. A row with a rule for replies and no address is an empty one."""
 
     file_name = "lists.csv"
     columns = ("list_name", ADDRESS, "replies_policy")
@@ -208,13 +208,13 @@ class Lists(Format):
 
     def lines(self, account: Account) -> Lines:
         owned = lists_of(account)
-        width = 2 if all(one.replies_policy == RepliesPolicy.LIST for one in owned) else 3
         addresses: dict[int, list[str]] = {one.pk: [] for one in owned}
         for member in self._members(account).select_related("account").order_by("pk"):
             addresses.setdefault(member.list_id, []).append(address_of(member.account))
         for one in owned:
             for address in addresses[one.pk] or [""]:
-                yield (one.title, address, one.replies_policy)[:width]
+                is_plain = address and one.replies_policy == RepliesPolicy.LIST
+                yield (one.title, address, one.replies_policy)[: 2 if is_plain else 3]
 
     def options(self, values: dict[str, str]) -> dict[str, Any]:
         title, policy = " ".join(values["list_name"].split()), values.get("replies_policy", "")

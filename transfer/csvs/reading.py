@@ -124,7 +124,7 @@ def _parse(format: Format, read: tables.Row) -> tuple[NewRow, str]:
             raise BadRow(_("it has too few cells"))
         if ADDRESS not in format.required:
             name = _tweet_in(values["#uri"])
-        elif values[ADDRESS] or format.required == (ADDRESS,):
+        elif values[ADDRESS] or not values.get("replies_policy"):
             name = _username_in(values[ADDRESS])
         return row._replace(data=format.options(values)), name
     except Elsewhere:

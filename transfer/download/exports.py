@@ -86,7 +86,7 @@ def advance(id: int) -> bool:
 
 
 def _pieces(export: Export, count: int) -> list[str]:
-    return [f"{export.folder}/{number}" for number in range(count)]
+    return [f"{export.prefix}-{number}" for number in range(count)]
 
 
 @contextmanager
