@@ -19,7 +19,7 @@ EXPORTS_KEPT = timedelta(days=7)
 
 
 def new_prefix() -> str:
-    """Of files' names in Django's storage: outside `public/`, which is all that is served to anyone."""
+    """Of names in Django's storage. It is outside `public/`, which is served to anyone."""
     return f"transfers/{secrets.token_hex(16)}"
 
 

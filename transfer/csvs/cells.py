@@ -17,9 +17,12 @@ def lines(rows: Iterable[Sequence[Cell]]) -> Iterator[str]:
         cells = [_written(cell) for cell in row]
         # Where spreadsheets split at semicolons, an unquoted one would start a cell of its own.
         has_other_delimiter = any(re.search("[;\t]", cell) for cell in cells)
-        quoting = csv.QUOTE_ALL if has_other_delimiter else csv.QUOTE_MINIMAL
         line = io.StringIO()
-        csv.writer(line, quoting=quoting, lineterminator="\n").writerow(cells)
+        csv.writer(
+            line,
+            quoting=csv.QUOTE_ALL if has_other_delimiter else csv.QUOTE_MINIMAL,
+            lineterminator="\n",
+        ).writerow(cells)
         yield line.getvalue()
 
 

@@ -196,7 +196,7 @@ class Blocks(Format):
 
 
 class Lists(Format):
-    """A list is known by its title. A row with a rule for replies and no address is an empty one."""
+    """A list is known by its title. A row with a rule and no address is an empty list."""
 
     file_name = "lists.csv"
     columns = ("list_name", ADDRESS, "replies_policy")
