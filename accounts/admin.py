@@ -49,7 +49,7 @@ class SearchedByUsername(LargeAdmin[M]):
 class StandingFilter(admin.SimpleListFilter):
     title = parameter_name = "standing"
     conditions = {
-        "pending": Q(approved=False, user__isnull=False),
+        "pending": Q(approved=False, user__isnull=False, deleted_at=None),
         "limited": Q(limited_at__isnull=False),
         "suspended": Q(suspended_at__isnull=False),
         "unclaimed": Q(user=None, approved=True, bot=False),
@@ -73,6 +73,8 @@ class AccountAdmin(SearchedByUsername[Account]):
 
     @admin.display
     def standing(self, account: Account) -> str:
+        if account.deleted_at:
+            return "Deleted"
         if not account.approved:
             return f"Pending: {account.user.reason}" if account.user else "Turned down"
         if account.suspended_at or account.limited_at:

@@ -105,6 +105,7 @@ class Account(models.Model):
     approved = models.BooleanField(db_default=True)
     limited_at = models.DateTimeField(null=True, blank=True)
     suspended_at = models.DateTimeField(null=True, blank=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)  # it is then suspended and unapproved
 
     followers_count = models.IntegerField(db_default=0)
     following_count = models.IntegerField(db_default=0)

@@ -22,6 +22,7 @@ PARTS = (
     "celebrity",
     "suggestions",
     "pagerank",
+    "archive",
 )
 ENVIRONMENT = {
     "FEEDSITE_FETCH": "off",
@@ -46,6 +47,7 @@ def main() -> None:
     os.environ.update(ENVIRONMENT)
     django.setup()
     from benchmarks import (
+        archive,
         dataset,
         delivery,
         plans,
@@ -70,6 +72,7 @@ def main() -> None:
         "celebrity": delivery.celebrity,
         "suggestions": suggestions.suggestions,
         "pagerank": suggestions.pagerank,
+        "archive": archive.memory,
     }
     data = DataDir.from_environment()
     stores.make_folders(data)

@@ -15,15 +15,27 @@ from core.errors import Malformed, TooLarge
 TOO_LARGE = "A request can be at most 1 MB."
 
 
-def check(request: HttpRequest, *, pictures: int, video: bool = False) -> None:
-    """Beyond the usual size of a body, it may upload so many `pictures`, and perhaps a `video`."""
+def check(
+    request: HttpRequest,
+    *,
+    pictures: int,
+    video: bool = False,
+    file: tuple[int, object] | None = None,
+) -> None:
+    """Beyond the usual size of a body, it may upload so many `pictures`, and perhaps a `video`.
+
+    Or it may upload one other `file`, given as its most bytes and the words that refuse more.
+    """
     declared = request.META.get("CONTENT_LENGTH") or "0"
     length = int(declared) if declared.isdecimal() else 0
     if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
         raise Malformed("The address holds a NUL character.")
     limit, wording = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, TOO_LARGE
-    has_files = pictures and request.META.get("CONTENT_TYPE", "").startswith("multipart/form-data")
-    if has_files:
+    is_multipart = request.META.get("CONTENT_TYPE", "").startswith("multipart/form-data")
+    has_files = (pictures or file) and is_multipart
+    if has_files and file:
+        limit, wording = limit + file[0], str(file[1])
+    elif has_files:
         limit += pictures * file_limits.PICTURE_BYTES + video * file_limits.VIDEO_BYTES
         wording = file_limits.PICTURE_TOO_LARGE + f" {file_limits.VIDEO_TOO_LARGE}" * video
     if not length and "HTTP_TRANSFER_ENCODING" in request.META:

@@ -1,6 +1,7 @@
 """Every route has a line in routes.txt, and does what the line says."""
 
 import re
+from copy import deepcopy
 from functools import cache
 from urllib.parse import urlencode
 
@@ -44,6 +45,7 @@ class Walk:
         given = {
             k: v() if callable(v) else v for k, v in self.world.parameters_for(decision).items()
         }
+        cookies = deepcopy(client.cookies)  # deleting the account signs it out
         with transaction.atomic():
             if decision.method in ("GET", "DELETE", "*"):
                 address += f"?{urlencode(given, doseq=True)}" if given else ""
@@ -52,6 +54,7 @@ class Walk:
                 body = encode_multipart(BOUNDARY, given)
                 response = client.generic(decision.method, address, body, MULTIPART_CONTENT)
             transaction.set_rollback(True)
+        client.cookies = cookies
         return response
 
     def expect(self, wanted, case, client, decision, thing=None):

@@ -15,6 +15,7 @@ from notifications import email
 from syndication.actions import find_or_make
 from tests.apps import OOB, App, with_token
 from tests.people import PASSWORD, Person, picture, set_site
+from tests.transfer import steps as moving
 from tests.trends.steps import make_events
 
 POLL = {"options": ["Tea", "Coffee"], "expires_in": 3600}
@@ -113,6 +114,7 @@ class World:
         links = [person.post("links", OUTSIDE) for person in (ana, ben)]
         ana.post("markers", {"home": {"last_read_id": own}})
         drain()
+        moved = [moving.one_of_each(person) for person in (ana, ben)]
         events = make_events()
 
         def group_of(person):
@@ -145,6 +147,7 @@ class World:
             "own_upload": [one["id"] for one in uploads],
             "own_notification": first("notifications"),
             "own_group": [group_of(ana), group_of(ben)],
+            **{name: [ids[name] for ids in moved] for name in moved[0]},
             "own_list": lists,
             "own_link": [one["id"] for one in links],
             "known_link": [links[1]["code"], "aaaaaaaaa"],
@@ -200,6 +203,9 @@ class World:
             "POST /feeds": OUTSIDE,
             "POST /api/v1/feeds/import": {"file": opml},
             "POST /feeds/import": {"file": opml},
+            "POST /settings/import": {"kind": "mutes", "file": lambda: moving.as_file("cy")},
+            "POST /settings/import/archive": {"file": lambda: moving.as_file(moving.js([]))},
+            "POST /settings/delete": {"password": PASSWORD},
             "POST /api/v1/lists": LIST,
             "POST /lists": LIST,
             "POST /lists/{id}/edit": LIST,

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 
 from core.errors import NotFound
 
-TYPES = {".webp": "image/webp", ".mp4": "video/mp4"}
+TYPES = {".webp": "image/webp", ".mp4": "video/mp4", ".zip": "application/zip"}
 CHUNK = 256 * 1024
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
 

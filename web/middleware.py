@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from core import ratelimits, request_limits
 from core.errors import OUTAGES, Forbidden, Refused, Unavailable
 from web.views.errors import refusal_page
+from web.views.importing import FILES_ACCEPTED
 from web.visitors import viewer_of
 
 # The API makes the same checks with its tokens. The others must work for anyone, without stores.
@@ -41,12 +42,17 @@ class RefusalMiddleware:
 def _check(request: HttpRequest) -> None:
     takes_media = bool(TAKES_MEDIA.fullmatch(request.path) and viewer_of(request))
     pictures = PICTURES_ACCEPTED.get(request.path, int(takes_media))
-    request_limits.check(request, pictures=pictures, video=takes_media)
+    file = (
+        FILES_ACCEPTED[request.path]
+        if request.path in FILES_ACCEPTED and viewer_of(request)
+        else None
+    )
+    request_limits.check(request, pictures=pictures, video=takes_media, file=file)
     viewer = viewer_of(request)
     ratelimits.spend_request(request, viewer.pk if viewer else None)
     if viewer and viewer.suspended_at and request.path not in OPEN_TO_THE_SUSPENDED:
         raise Forbidden("Your account is suspended.")
-    if takes_media:
+    if takes_media or file:
         request_limits.read_form(request)
 
 

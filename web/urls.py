@@ -4,15 +4,19 @@ from accounts import queries as account_queries
 from accounts.directory import Order
 from accounts.usernames import LONGEST_USERNAME
 from core.ids import parse_id
+from transfer.csvs.kinds import FORMATS
 from tweets import queries as tweet_queries
 from web.views import (
     apps,
     compose,
+    deleting,
     developers,
     directory,
     explore,
+    exporting,
     feeds,
     home,
+    importing,
     links,
     lists,
     media,
@@ -137,6 +141,18 @@ urlpatterns = [
     path("settings/top", ranking.settings),
     path("settings/muted", people.own_list, {"query": account_queries.muted}),
     path("settings/blocked", people.own_list, {"query": account_queries.blocked}),
+    path("settings/import", importing.index),
+    path("settings/import/archive", importing.upload_archive),
+    path("settings/import/<id:id>", importing.one),
+    path("settings/import/<id:id>/undo", importing.undo),
+    path("settings/import/<id:id>/discard", importing.discard),
+    path("settings/import/<id:id>/report.csv", importing.report),
+    path("settings/export", exporting.index),
+    *(path(f"settings/export/{k}.csv", exporting.csv_file, {"kind": k}) for k in FORMATS),
+    path("settings/export/feeds.opml", exporting.feeds),
+    path("settings/export/archive", exporting.archive, name="export_archive"),
+    path("media/exports/<id:id>", exporting.archive_file),
+    path("settings/delete", deleting.delete),
     path("more", site.more),
     path("notifications", notifications.notifications, {"tab": "all"}),
     path("notifications/mentions", notifications.notifications, {"tab": "mentions"}),

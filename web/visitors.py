@@ -5,14 +5,14 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from accounts.models import Account, User
 from core.errors import Forbidden
 from core.models import Site
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def viewer_of(request: HttpRequest) -> Account | None:
@@ -42,7 +42,7 @@ def for_members(view: View) -> View:
     """Calls the view with the signed-in account after the request."""
 
     @wraps(view)
-    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if viewer := viewer_of(request):
             return view(request, viewer, **arguments)
         return _ask_to_sign_in(request)
@@ -54,7 +54,7 @@ def for_readers(view: View) -> View:
     """The same, with None for someone who is not signed in, unless the site is members-only."""
 
     @wraps(view)
-    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         viewer = viewer_of(request)
         if viewer or not site_of(request).members_only:
             return view(request, viewer, **arguments)

@@ -91,14 +91,15 @@ def turn_down(*, account: Account) -> None:
 
 def _applicant(account: Account) -> User:
     stored = lock_accounts(account.pk)[account.pk]
-    if stored.approved or stored.user is None:
+    if stored.approved or stored.user is None or stored.deleted_at:
         raise Refused("This account is not waiting for approval.")
     return stored.user
 
 
 @transaction.atomic
 def set_suspended(*, account: Account, suspended: bool) -> None:
-    Account.objects.filter(pk=account.pk).update(suspended_at=Now() if suspended else None)
+    living = Account.objects.filter(pk=account.pk, deleted_at=None)
+    living.update(suspended_at=Now() if suspended else None)
     emit(ACCESS_ENDED, actor_id=account.pk)
 
 

@@ -16,6 +16,7 @@ from ops.demo.everyday import add_everyday_things
 from ops.demo.flood import break_news
 from ops.demo.history import Resident, write_history
 from ops.demo.lists import make_lists
+from ops.demo.moving import bring_an_archive
 from ops.demo.muting import add_muting
 from ops.demo.news import add_news
 from ops.demo.notices import greet
@@ -75,6 +76,7 @@ def make_demo(*, password: str) -> None:
     relations.mute(account=visitor, target=residents[-2].account)
     relations.block(account=visitor, target=residents[-3].account)
     make_lists(visitor, residents[:-3])
+    bring_an_archive(visitor)
     break_news([resident.account for resident in residents[20:-3]], random)
     # The flood's alert would be printed under the address, which a newcomer is looking for.
     Event.objects.filter(handler="core.send_mail").delete()

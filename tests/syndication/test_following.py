@@ -191,7 +191,7 @@ def test_a_file_that_is_not_opml_is_refused(ana, server):
     entities = b'<!DOCTYPE a [<!ENTITY b "c">]><opml><outline xmlUrl="http://x.test/&b;"/></opml>'
     unknown = b'<?xml version="1.0" encoding="nope"?><opml/>'
     files = [upload(content) for content in (b"\x1f\x8b\0", b"<opml/>", b"", entities, unknown)]
-    for form in (*files, opml(*(f"http://x.test/{n}" for n in range(401))), {}):
+    for form in (*files, opml(*(f"http://x.test/{n}" for n in range(1001))), {}):
         response = ana.app.post("/api/v1/feeds/import", form)
         assert (response.status_code, "file" in response.json()["error"]) == (422, True)
     assert ana.browser.post("/feeds/import", upload(b"no")).status_code == 422

@@ -32,12 +32,18 @@ State = Attachment.State
 
 
 def upload(
-    *, owner: Account, file: File[Any], details: Details, thumbnail: File[Any] | None = None
+    *,
+    owner: Account,
+    file: File[Any],
+    details: Details,
+    thumbnail: File[Any] | None = None,
+    is_import: bool = False,
 ) -> Attachment:
     """A photo is ready at once. A video is checked and gets its preview, and then waits."""
     described = details.checked()
     is_picture = _check_format(file)
-    UPLOADS.spend(owner.pk)
+    if not is_import:  # an archive has a rate of its own
+        UPLOADS.spend(owner.pk)
     storing.check_quota(owner.pk, adding=1)  # before the work, for an account that is full
     with images.on_disk(file, field="file") as source:
         full, preview = source.with_name("full"), source.with_name("preview")
