@@ -25,6 +25,7 @@ PARTS = (
     "suggestions",
     "pagerank",
     "idle",
+    "archive",
 )
 ENVIRONMENT = {
     "FEEDSITE_FETCH": "off",
@@ -49,6 +50,7 @@ def main() -> None:
     os.environ.update(ENVIRONMENT)
     django.setup()
     from benchmarks import (
+        archive,
         dataset,
         delivery,
         idle,
@@ -78,6 +80,7 @@ def main() -> None:
         "suggestions": suggestions.suggestions,
         "pagerank": suggestions.pagerank,
         "idle": idle.costs,
+        "archive": archive.memory,
     }
     data = DataDir.from_environment()
     stores.make_folders(data)

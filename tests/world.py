@@ -17,6 +17,7 @@ from syndication.actions import find_or_make
 from tests.apps import OOB, App, with_token
 from tests.people import PASSWORD, Person, picture, set_site
 from tests.promotions import steps as promoting
+from tests.transfer import steps as moving
 from tests.trends.steps import make_events
 
 POLL = {"options": ["Tea", "Coffee"], "expires_in": 3600}
@@ -119,6 +120,7 @@ class World:
         campaigns = [promoting.propose(ana, own), promoting.run(cy), promoting.propose(dee)]
         [promoted] = ana.get("promotions")
         drain()
+        moved = [moving.one_of_each(person) for person in (ana, ben)]
         events = make_events()
 
         def group_of(person):
@@ -152,6 +154,7 @@ class World:
             "own_notification": first("notifications"),
             "own_group": [group_of(ana), group_of(ben)],
             "own_notice": first("notices"),
+            **{name: [ids[name] for ids in moved] for name in moved[0]},
             "own_list": lists,
             "own_campaign": campaigns,
             "own_ticket": campaigns[1:],
@@ -223,6 +226,9 @@ class World:
             "POST /feeds": OUTSIDE,
             "POST /api/v1/feeds/import": {"file": opml},
             "POST /feeds/import": {"file": opml},
+            "POST /settings/import": {"kind": "mutes", "file": lambda: moving.as_file("cy")},
+            "POST /settings/import/archive": {"file": lambda: moving.as_file(moving.js([]))},
+            "POST /settings/delete": {"password": PASSWORD},
             "POST /api/v1/lists": LIST,
             "POST /lists": LIST,
             "POST /lists/{id}/edit": LIST,

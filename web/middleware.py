@@ -7,6 +7,7 @@ from core import ratelimits, request_limits
 from core.errors import OUTAGES, Refused, Unavailable
 from web import suspension
 from web.views.errors import refusal_page
+from web.views.importing import FILES_ACCEPTED
 from web.visitors import viewer_of
 
 # The API makes the same checks with its tokens. The others must work for anyone, without stores.
@@ -44,10 +45,15 @@ class RefusalMiddleware:
 def _check(request: HttpRequest) -> None:
     takes_media = bool(TAKES_MEDIA.fullmatch(request.path) and viewer_of(request))
     pictures = PICTURES_ACCEPTED.get(request.path, int(takes_media))
-    request_limits.check(request, pictures=pictures, video=takes_media)
+    file = (
+        FILES_ACCEPTED[request.path]
+        if request.path in FILES_ACCEPTED and viewer_of(request)
+        else None
+    )
+    request_limits.check(request, pictures=pictures, video=takes_media, file=file)
     viewer = viewer_of(request)
     ratelimits.spend_request(request, viewer.pk if viewer else None)
-    if takes_media and viewer and not viewer.suspended_at:
+    if (takes_media or file) and viewer and not viewer.suspended_at:
         request_limits.read_form(request)
 
 

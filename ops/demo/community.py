@@ -16,6 +16,7 @@ from ops.demo.everyday import add_everyday_things
 from ops.demo.flood import break_news
 from ops.demo.history import Resident, write_history
 from ops.demo.lists import make_lists
+from ops.demo.moving import bring_an_archive
 from ops.demo.muting import add_muting
 from ops.demo.news import add_news
 from ops.demo.notices import greet
@@ -82,6 +83,7 @@ def make_demo(*, password: str) -> None:
     make_lists(visitor, residents[:-3])
     fill_the_queue(visitor, [resident.account for resident in residents[8:20]])
     start_campaigns(visitor, [resident.account for resident in residents[:-4]])
+    bring_an_archive(visitor)
     break_news([resident.account for resident in residents[20:-3]], random)
     add_spam_ring([resident.account for resident in residents[20:-3]], random)
     # The flood's alert would be printed under the address, which a newcomer is looking for.
