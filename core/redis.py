@@ -65,7 +65,7 @@ def get_many(store: Redis, keys: Sequence[str]) -> list[bytes | None]:
 
 def primaries(store: Redis) -> list[Redis]:
     if isinstance(store, Cluster):
-        return [store.get_redis_connection(node) for node in store.get_primaries()]  # type: ignore[no-untyped-call]
+        return [store.get_redis_connection(node) for node in store.get_primaries()]
     return [store]
 
 
@@ -101,7 +101,7 @@ class Script:
         """
         if isinstance(store, Cluster):
             return self._over_cluster(store, keys, values, arguments)
-        replies = []
+        replies: list[Any] = []
         for start in range(0, len(keys), KEYS_IN_A_CALL):
             run = slice(start, start + KEYS_IN_A_CALL)
             replies += self(store, keys[run], arguments(values[run])) or ()

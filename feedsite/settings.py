@@ -50,7 +50,11 @@ if FANOUT_PLAN not in ("adaptive", "threshold", "push", "pull"):
     sys.exit(f"FEEDSITE_FANOUT_PLAN must be adaptive, threshold, push or pull, not {FANOUT_PLAN}.")
 
 # Each is called with the tweets that were posted, imported, edited or deleted, before the commit.
-TWEET_CHANGE_HOOKS = ["search.indexing.update", "moderation.offensive.later.note_imports", "promotions.actions.follow_tweets"]
+TWEET_CHANGE_HOOKS = [
+    "search.indexing.update",
+    "moderation.offensive.later.note_imports",
+    "promotions.actions.follow_tweets",
+]
 # Starts of names. Their failed events are never pruned: a timeline would get a hole, or what
 # someone deleted would stay.
 HANDLERS_THAT_MUST_FINISH = ["timelines.", "media.delete_files", "transfer.", "moderation."]

@@ -73,7 +73,7 @@ class Conditions:
                 likes = "(SELECT likes_count FROM tweets_tweet WHERE id = entry.id)"
                 return f"{likes} >= {self._param(int(value))}", ""
             case "in":
-                owner = self._param(self.viewer_id(f"in:{value}"))
+                owner = self._param(self._viewer_id(f"in:{value}"))
                 shelf = f"FROM {SHELF_TABLES[value]} WHERE account_id = {owner}"
                 return (
                     f"(SELECT true {shelf} AND tweet_id = entry.id) IS NOT NULL",
@@ -91,7 +91,7 @@ class Conditions:
 
     def _account_id(self, name: str) -> int:
         if name == "me":
-            return self.viewer_id("from:me and to:me")
+            return self._viewer_id("from:me and to:me")
         return self._ids.get(name.removeprefix("@").lower(), NOBODY)
 
     def _viewer_id(self, operator: str) -> int:

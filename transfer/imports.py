@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Visibility
-from core.errors import Refused
+from core.errors import MediaStoreDown, Refused
 from core.events import emit
 from core.models import Lane
 from core.ratelimits import Rate
@@ -153,6 +153,8 @@ def advance(id: int, local: Archive | None = None) -> bool:
 
         try:
             _work(job, archive)
+        except MediaStoreDown:
+            raise  # the slice is tried again
         except Refused as refusal:
             _fail(job, refusal.message)
         except FileNotFoundError:

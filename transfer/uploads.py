@@ -10,7 +10,7 @@ from typing import IO, Any
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 
-from tweets.media import storing
+from core import media_store
 
 BLOCK = 8 * 1024 * 1024
 
@@ -26,7 +26,7 @@ def save(prefix: str, file: File[Any]) -> None:
 
 
 def drop(prefix: str, size: int) -> None:
-    storing.drop(*_names(prefix, size))
+    media_store.drop(*_names(prefix, size))
 
 
 def opened(prefix: str, size: int) -> IO[bytes]:

@@ -88,9 +88,3 @@ def _redis_fault(url: str) -> str | None:
     except (redis.RedisError, ValueError) as error:
         return str(error)
     return None
-
-
-def _cluster_fault(urls: str) -> str | None:
-    """It may name several nodes, of which one is enough."""
-    faults = [_redis_fault(url) for url in urls.split(",")]
-    return faults[0] if all(faults) else None

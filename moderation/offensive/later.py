@@ -8,12 +8,12 @@ from django.db.models import QuerySet
 from accounts.models import Account
 from core.events import emit
 from core.models import Lane
-from moderation import cases, flagging
+from moderation import cases, flagging, marks
 from moderation.flagging import Mark
 from moderation.models import Case, Copy, Flag
 from moderation.offensive import reasons, scoring
 from moderation.offensive.scoring import Finding
-from tweets.actions import editing, posting
+from tweets.actions import editing
 from tweets.models import OPEN_VISIBILITIES, Restriction, Tweet
 from tweets.screening import Wording, wording_of
 
@@ -69,7 +69,7 @@ def score_tweet(id: int) -> None:
     if not finding.objects:
         return
     if finding.holds:
-        posting.restrict(id=id, restriction=Restriction.HELD)
+        marks.restrict(tweet, Restriction.HELD)
     else:
         editing.set_site_warning(id=id, is_on=True)
     flagging.flag_tweet(

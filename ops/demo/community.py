@@ -24,8 +24,8 @@ from ops.demo.offensive import quarrel
 from ops.demo.photos import post_photos
 from ops.demo.phrases import INTERESTS, NAMES, Voice
 from ops.demo.portraits import portrait
-from ops.demo.reports import fill_the_queue
 from ops.demo.promoting import start_campaigns
+from ops.demo.reports import fill_the_queue
 from ops.demo.searching import post_things_to_find
 from ops.demo.spam_ring import add_spam_ring
 from recommendations.ranking import choices

@@ -15,7 +15,7 @@ RETURN translate(
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = [("tweets", "0004_media")]
+    dependencies = [("tweets", "0001_initial")]
 
     operations = [
         migrations.CreateModel(

@@ -1,5 +1,5 @@
 from tests.browser.steps import card, expect
-from tests.offensive.steps import HELD, WARNED
+from tests.moderation.offensive.steps import HELD, WARNED
 
 
 def test_the_composer_asks_before_it_posts_and_says_what_happened(join):

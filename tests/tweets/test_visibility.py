@@ -2,6 +2,7 @@
 
 import pytest
 from django.conf import settings
+from django.db.models.functions import Now
 
 from accounts.actions import membership
 from accounts.lists import ListMember
@@ -39,6 +40,9 @@ TABLE = {
     "follower, author limited": OPEN | {"private"},
     "not signed in, members only": NONE,
     "stranger, members only": OPEN,
+}
+TAKEN_BY_A_MODERATOR = {
+    f"mentioned follower, {mark}" for mark in ("author suspended", "tweet held", "tweet hidden")
 }
 
 
@@ -106,6 +110,9 @@ class Scene:
                     posting.restrict(id=int(id), restriction=restriction)
             case ["members", "only"]:
                 set_site(members_only=True)
+
+    def hears_it_has_gone(self):
+        return bool(audience.witnesses([int(self.id)], [self.viewer.account.pk]))
 
     def in_api(self, path, method="get", version=1):
         response = getattr(self.viewer.app, method)(f"/api/v{version}/{path}")
@@ -227,10 +234,12 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
             home_ways["home page"] = id in cards_in(viewer.page("/home/latest"))
         # Top also brings replies' originals, so it may show more than home does.
         assert may_see or not (scene.in_api("timelines/top") or scene.on_page("/home/top"))
-        if "deleted" not in relationship:
-            direct_ways["deletions"] = bool(audience.witnesses([int(id)], [viewer.account.pk]))
         replying = viewer.app.post("/api/v1/statuses", {"status": "x", "in_reply_to_id": id})
         direct_ways["replying"] = replying.status_code == 200
+        if "deleted" not in relationship:
+            assert scene.hears_it_has_gone() == (relationship in TAKEN_BY_A_MODERATOR)
+            Tweet.objects.filter(pk=id).update(deleted_at=Now())
+            direct_ways["deletions"] = scene.hears_it_has_gone()
     else:
         listed_ways["landing page"] = id in cards_in(viewer.page("/"))
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Visibility
 from core import db
-from core.errors import Refused
+from core.errors import MediaStoreDown, Refused
 from transfer import slices
 from transfer.archive import long_texts
 from transfer.archive.files import Archive
@@ -63,6 +63,8 @@ def _draft(job: Import, row: Row, archive: Callable[[], Archive]) -> Tweet:
     for name, description in data["files"]:
         try:
             chosen.append(_attach(tweet, chosen, job, archive(), name, description))
+        except MediaStoreDown:
+            raise  # no fault of the file's
         except Refused as refusal:
             faults.append(refusal.message)
     row.outcome = Outcome.PARTLY if faults else Outcome.IMPORTED

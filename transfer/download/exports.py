@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import Account
+from core import media_store
 from core.events import emit
 from core.models import Event, Lane
 from core.ratelimits import Rate
@@ -23,7 +24,6 @@ from transfer import slices
 from transfer.download.sections import SECTIONS
 from transfer.models import EXPORTS_KEPT, Export
 from transfer.queries import current_export
-from tweets.media import storing
 
 DUE = "export.due"
 HANDLER = "transfer.export"
@@ -75,7 +75,7 @@ def advance(id: int) -> bool:
             return False
         if export.state == State.DISCARDED:
             with transaction.atomic():
-                storing.drop(export.stored_name, *_pieces(export, export.pieces + 1))
+                media_store.drop(export.stored_name, *_pieces(export, export.pieces + 1))
                 export.delete()
             return False
         if export.section < len(SECTIONS):
@@ -120,7 +120,7 @@ def _join(export: Export) -> None:
     with transaction.atomic():
         unfinished = Export.objects.filter(pk=export.pk, state=State.WORKING)
         unfinished.update(state=State.READY, size=default_storage.size(export.stored_name))
-        storing.drop(*pieces)
+        media_store.drop(*pieces)
 
 
 def percent_done(export: Export) -> int:

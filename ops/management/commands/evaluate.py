@@ -3,7 +3,17 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from core.errors import Refused
-from ops.evaluation import bot_rules, bots, events, offensive, promotions, ranking, suggestions, trends, virality
+from ops.evaluation import (
+    bot_rules,
+    bots,
+    events,
+    offensive,
+    promotions,
+    ranking,
+    suggestions,
+    trends,
+    virality,
+)
 
 # Each has a docstring for the help, `add_arguments(parser)`, and `run(options)`, which gives lines.
 EVALUATIONS = {

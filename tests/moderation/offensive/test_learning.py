@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from moderation import deciding, reporting
 from moderation.models import Scorer
-from tests.offensive.steps import FINE, HELD, status
+from tests.moderation.offensive.steps import FINE, HELD, status
 from tweets.actions import posting
 
 PLACES = ("park", "shop", "school", "station", "library", "market", "harbour", "bakery")

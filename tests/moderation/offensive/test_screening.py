@@ -7,8 +7,7 @@ from moderation.models import Case, Flag
 from moderation.offensive import later
 from moderation.offensive.model import Model
 from syndication.models import Feed
-from tests.notifications.steps import news
-from tests.offensive.steps import (
+from tests.moderation.offensive.steps import (
     ASKED,
     FINE,
     HELD,
@@ -20,6 +19,7 @@ from tests.offensive.steps import (
     status,
     waiting,
 )
+from tests.notifications.steps import news
 from tests.people import picture
 from tweets.models import Tweet
 from tweets.screening import SITE_WARNING

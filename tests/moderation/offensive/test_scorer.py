@@ -17,7 +17,7 @@ from moderation.offensive.model import WEIGHTS_FILE, Model, shipped
 from moderation.offensive.words import words_of
 from ops.demo.phrases import INTERESTS, Voice
 from ops.evaluation import offensive_probes as probes
-from tests.offensive.steps import ASKED, FINE, HELD, set_thresholds
+from tests.moderation.offensive.steps import ASKED, FINE, HELD, set_thresholds
 from tests.shared_data import shared_file
 
 LEVELS = Levels()
