@@ -1,13 +1,15 @@
 """Where a link leads, and whether to warn first. A warm answer takes one Redis call and no SQL.
 
 Each cached answer names the edition of the block list that it was read under. A change to the list,
-or a moderator's decision, drops the edition, which outdates them all.
+or a moderator's decision, drops the edition, which outdates them all. The answers are in groups,
+each with an edition of its own, so that on a Cluster no one node sees every click.
 """
 
 import secrets
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import orjson
 from django.conf import settings
@@ -21,7 +23,7 @@ from links import addresses
 from links.models import ShortLink
 from links.queries import block_on
 
-EDITION = "links:edition"
+GROUPS = 100
 KEEP_SECONDS = 600  # so also how long an answer can outlive a change that Redis missed
 
 
@@ -40,12 +42,12 @@ def of_code(code: str) -> Destination:
 
     if not addresses.CODE.fullmatch(code):
         raise NotFound
-    return _cached(f"links:code:{code}", read)
+    return _cached(f"code:{code}", read)
 
 
 def of_url(url: str) -> Destination:
     domain = addresses.domain_of(url)
-    found = _cached(f"links:domain:{domain}", lambda: _judged(url)._replace(url=""))
+    found = _cached(f"domain:{domain}", lambda: _judged(url)._replace(url=""))
     return found._replace(url=url)
 
 
@@ -54,35 +56,45 @@ def _judged(url: str) -> Destination:
     return Destination(url, block is not None, block.reason if block else "")
 
 
+def _key(name: str, group: int) -> str:
+    return key(f"links:{{{group}}}:{name}")
+
+
+def _group_of(name: str) -> int:
+    return crc32(name.encode()) % GROUPS
+
+
 def _cached(name: str, read: Callable[[], Destination]) -> Destination:
-    store = timeline_store()
+    edition_key, answer_key = (_key(one, _group_of(name)) for one in ("edition", name))
     try:
-        found: Any = store.mget(key(EDITION), key(name))
+        store = timeline_store()
+        found: Any = store.mget(edition_key, answer_key)
         edition, stored = found
         if edition and stored and stored.startswith(edition):
             return Destination(*orjson.loads(stored.removeprefix(edition)))
         if not edition:
-            store.set(key(EDITION), edition := secrets.token_hex(8).encode())
+            store.set(edition_key, edition := secrets.token_hex(8).encode())
     except RedisError:
         return read()
     destination = read()
     with suppress(RedisError):
-        store.set(key(name), edition + orjson.dumps(list(destination)), ex=KEEP_SECONDS)
+        store.set(answer_key, edition + orjson.dumps(list(destination)), ex=KEEP_SECONDS)
     return destination
 
 
 def forget(codes: Iterable[str]) -> None:
-    _drop_on_commit([f"links:code:{code}" for code in codes])
+    names = (f"code:{code}" for code in codes)
+    _drop_on_commit([_key(name, _group_of(name)) for name in names])
 
 
 def forget_all() -> None:
-    _drop_on_commit([EDITION])
+    _drop_on_commit([_key("edition", group) for group in range(GROUPS)])
 
 
-def _drop_on_commit(names: list[str]) -> None:
+def _drop_on_commit(keys: list[str]) -> None:
     def drop() -> None:
         with suppress(RedisError):
-            timeline_store().delete(*map(key, names))
+            timeline_store().delete(*keys)
 
-    if names:
+    if keys:
         transaction.on_commit(drop)

@@ -16,6 +16,7 @@ from core import pruning, runner, stats
 from core.models import Event, Lane
 from core.redis import key, queue_store, timeline_store
 from core.tasks import tasks
+from links import redirects
 from recommendations.models import Impression
 from recommendations.ranking import impressions
 from tests.apps import App
@@ -23,8 +24,8 @@ from tests.apps import App
 LINES = Path(__file__).with_name("tables.txt").read_text().splitlines()
 BOUNDS = {line.split()[0]: line.split()[1:] for line in LINES if line and line[0] != "#"}
 LONG_AGO = Now() - timedelta(days=31)
-# There is one of each. The clicks are taken away every minute.
-KEYS_THAT_STAY = {"links:clicks", "links:edition"}
+# Their number is fixed. The clicks are taken away every minute.
+KEYS_THAT_STAY = {"links:clicks", *(f"links:{{{n}}}:edition" for n in range(redirects.GROUPS))}
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import USERNAME_TAKEN, Account, FormerUsername, Invite, User
-from core import mail
+from core import mail, replicas
 from core.errors import Forbidden, Refused
 from core.events import emit
 from core.models import Site
@@ -104,6 +104,7 @@ def set_suspended(*, account: Account, suspended: bool) -> None:
     living = Account.objects.filter(pk=account.pk, deleted_at=None)
     living.update(suspended_at=Now() if suspended else None)
     emit(ACCESS_ENDED, actor_id=account.pk)
+    transaction.on_commit(lambda: replicas.note_write(account.pk))  # no replica lets them in
 
 
 def set_limited(*, account: Account, limited: bool) -> None:

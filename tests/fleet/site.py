@@ -36,6 +36,8 @@ def answers(port, path="/healthz"):
 class Fleet:
     def __init__(self, servers):
         self.servers, self.port = servers, servers.port()
+        self.media = servers.folder / "media"  # all that they share, besides the stores
+        self.media.mkdir()
         self.queue, self.cluster = Valkey(servers), ValkeyCluster(servers)
         self.primary = Postgres(servers, "primary")
         self.replica = Postgres(servers, "replica", copy_of=self.primary)
@@ -65,7 +67,11 @@ class Fleet:
         eventually(lambda: answers(self.port, "/readyz"), 60)
 
     def _own_folder(self, name):
-        return self.environment | {"FEEDSITE_DATA_DIR": str(self.servers.folder / name)}
+        folder = self.servers.folder / name
+        if not folder.exists():
+            folder.mkdir()
+            (folder / "media").symlink_to(self.media)
+        return self.environment | {"FEEDSITE_DATA_DIR": str(folder)}
 
     def run(self, kind, *flags, **settings):
         name = f"{kind}-{len(self.servers.children)}"
@@ -93,6 +99,7 @@ class Fleet:
         config = CHECKOUT / "deploy/Caddyfile.balancer"
         environment = {
             "SITE": f"http://:{self.port}",
+            "FEEDSITE_DATA_DIR": str(self.servers.folder),
             "BIND": "127.0.0.1",
             "WEB": " ".join(f"127.0.0.1:{server.port}" for server in self.webs),
             "SOCKETS": " ".join(f"127.0.0.1:{server.port}" for server in self.sockets),

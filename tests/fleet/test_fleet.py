@@ -4,12 +4,23 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import pytest
+import requests
 
 from core.ids import first_id_at
 from tests.fleet.servers import Servers
 from tests.fleet.site import Fleet, call
+from tests.people import cards_in, picture
 from tests.real_site import eventually
 from tests.rule_two import pages_of_home
+
+SIGN_IN = """
+from django.test import Client
+from accounts.models import Account, User
+user = User.objects.create(username="dee")
+Account.objects.filter(username="dee").update(user=user)
+client = Client()
+client.force_login(user)
+print(client.cookies["sessionid"].value)"""
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +98,36 @@ def test_others_writes_show_after_the_lag_and_ones_own_at_once(fleet):
         # The other processes give the replica up once it is further behind than their bound.
         eventually(lambda: newest(fleet, "dee", fleet.webs[0].port) == during)
     assert newest(fleet, "ben") == during
+
+
+def test_the_home_page_is_read_on_the_replica_too(fleet):
+    session = fleet.manage("shell", "--no-imports", "-c", SIGN_IN).strip()
+
+    def newest_on_page():
+        url = f"http://127.0.0.1:{fleet.patient}/home/latest"
+        return cards_in(requests.get(url, cookies={"sessionid": session}, timeout=30).text)[0]
+
+    before = tweet(fleet, "ana")
+    with statements_on_the_replica(fleet) as seen:
+        eventually(lambda: newest_on_page() == before and "judged" in seen())
+    with lagging(fleet, "dee"):
+        tweet(fleet, "ana")
+        assert newest_on_page() == before
+        own = tweet(fleet, "dee")
+        assert newest_on_page() == own
+    fleet.api(fleet.people["dee"][1], f"v1/statuses/{own}", method="DELETE")
+
+
+def test_a_photo_that_one_process_took_comes_through_the_balancer(fleet):
+    reply = requests.post(
+        f"http://127.0.0.1:{fleet.webs[0].port}/api/v2/media",
+        headers={"Authorization": f"Bearer {fleet.people['ana'][1]}"},
+        files={"file": picture()},
+        timeout=30,
+    )
+    photo = requests.get(reply.json()["url"], timeout=30)
+    assert (photo.status_code, photo.content[8:12]) == (200, b"WEBP")
+    assert "Etag" in photo.headers  # so Caddy sent it, and held no web thread
 
 
 def test_a_list_rebuilt_during_the_lag_has_no_hole(fleet):

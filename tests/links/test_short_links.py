@@ -132,7 +132,7 @@ def test_a_blocked_domain_warns_at_once_until_it_is_unblocked(ana, boss, nobody,
         assert "Go there" not in warning
     assert nobody.browser.get(other).status_code == 302
     assert "blocked" in ana.post("links", {"url": URL}, expect=422)["error"]
-    timeline_store().delete(key(redirects.EDITION))
+    timeline_store().delete(*timeline_store().keys(key("links:*:edition")))
     assert nobody.browser.get(urls[0]).status_code == 200
     with committed():
         path = f"/admin/links/blockeddomain/{BlockedDomain.objects.get().pk}/delete/"

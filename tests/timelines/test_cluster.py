@@ -3,9 +3,11 @@
 from collections import Counter
 
 from django.db import connection
+from django.test import TestCase
 
 from core import runner
 from core.redis import queue_store
+from links import redirects
 from tests.rule_two import pages_of_home
 from timelines import lists
 
@@ -43,6 +45,17 @@ def test_no_key_is_touched_by_everyones_reads(on_cluster, ana, ben):
     assert any(":rate:" in name for name in touched)
     assert max(touched.values()) == 1
     assert not queue_store().keys(f"{lists.key('rate')}:requests:*")
+
+
+def test_short_links_are_cached_and_forgotten(on_cluster, ana, django_assert_num_queries):
+    link = ana.post("links", {"url": "https://example.org/page"})
+    assert redirects.of_code(link["code"]).url == "https://example.org/page"
+    with django_assert_num_queries(0):
+        redirects.of_code(link["code"])
+    with TestCase.captureOnCommitCallbacks(execute=True):
+        redirects.forget_all()
+    with django_assert_num_queries(2):
+        redirects.of_code(link["code"])
 
 
 def test_readiness_and_the_dashboard_cover_every_node(on_cluster, boss):

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.views.decorators.http import require_safe
 
 from accounts.models import Account
-from core import db
+from core import db, replicas
 from core.paging import Page, tweet_window
 from promotions.serving import OFFERS, Choice, Promotion
 from recommendations.models import Reader
@@ -33,16 +34,20 @@ FROM accounts_account account WHERE id = %(id)s"""
 @for_members
 def home(request: HttpRequest, viewer: Account, tab: str | None = None) -> HttpResponse:
     """Opening a tab by its own address makes it the one that `/home` shows."""
-    [(chosen, marker, cap, offers, *unpushed)] = db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
+    replica = replicas.for_reader(viewer.pk) if settings.REPLICA_TIMELINES else None
+    [(chosen, marker, cap, offers, *unpushed)] = replicas.read_on(
+        replica, lambda: db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
+    )
     if tab and tab != chosen and not request.GET and not is_scripted(request):
         choices.choose_tab(reader=viewer, tab=tab)
+        replicas.note_write(viewer.pk)
     if (tab or chosen) == Tab.TOP:
         return _top(request, viewer, partial(promoted.begin, request, viewer, cap, offers))
     window = tweet_window(request.GET)
     choice = promoted.begin(request, viewer, cap, offers)
-    page = queries.home(
-        reader=viewer, window=window, unpushed=queries.Unpushed(*unpushed), rider=choice.rider
-    )
+    waiting = queries.Unpushed(*unpushed)
+    read = partial(queries.home, reader=viewer, window=window, unpushed=waiting, rider=choice.rider)
+    page = replicas.read_on(replica, read)
     if position.has_reached_the_top(request, page):
         return HttpResponseRedirect("/home/latest")
     promotion = choice.settle(beside=(entry.card for entry in page.items))
