@@ -1,5 +1,6 @@
 """Settings. Those that come from the environment are listed in docs/running.md."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -17,6 +18,8 @@ django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
 env = environ.Env()
 # Our matrices are small, and the idle threads of numpy's BLAS would spin on every core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Starting up, a page and a job each make thousands of objects. Python would collect every 700.
+gc.set_threshold(20_000)
 
 _package = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside this package; a checkout, beside it.
@@ -115,7 +118,8 @@ WSGI_APPLICATION = "feedsite.wsgi.application"
 ASGI_APPLICATION = "feedsite.asgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
-LANGUAGE_CODE = "en"
+LANGUAGE_CODE = env.str("FEEDSITE_LANGUAGE", "") or "en"
+LOCALE_PATHS = [DATA_DIR.path / "locale"]
 
 TEMPLATES = [
     {
