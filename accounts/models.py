@@ -168,6 +168,11 @@ class Account(models.Model):
     def shown_name(self) -> str:
         return self.name or self.username
 
+    @property
+    def can_be_claimed(self) -> bool:
+        """A person's imported account. One that was deleted or turned down is not approved."""
+        return self.approved and not (self.user_id or self.domain or self.bot)
+
 
 class FormerUsername(models.Model):
     """A name that an account gave up. It still leads there, and only that account can have it."""
@@ -279,8 +284,8 @@ class Invite(models.Model):
     @property
     def is_usable(self) -> bool:
         has_expired = self.expires_at is not None and self.expires_at <= timezone.now()
-        is_claimed = self.claims is not None and bool(self.claims.user_id or self.claims.bot)
-        return self.uses_left != 0 and not has_expired and not is_claimed
+        may_claim = self.claims is None or self.claims.can_be_claimed
+        return self.uses_left != 0 and not has_expired and may_claim
 
 
 class Token(models.Model):

@@ -100,11 +100,15 @@ def _requests_to(account: Account) -> QuerySet[FollowRequest]:
 
 
 def mutes(*, account: Account, window: Window) -> Page[Mute]:
-    return paginate(Mute.objects.filter(IN_FORCE, account=account).select_related("target"), window)
+    return paginate(_mutes_by(account).select_related("target"), window)
 
 
 def muted(*, account: Account, window: Window) -> Page[Account]:
-    return _named_in(Mute.objects.filter(IN_FORCE, account=account), "target", window)
+    return _named_in(_mutes_by(account), "target", window)
+
+
+def _mutes_by(account: Account) -> QuerySet[Mute]:
+    return Mute.objects.filter(IN_FORCE, account=account, target__deleted_at=None)
 
 
 # For a row named `account`: its `timeline_version`, moved on by the end of a mute as by an unmute.
@@ -114,7 +118,8 @@ TIMELINE_VERSION_WITH_MUTES = f"""greatest(account.timeline_version, (
 
 
 def blocked(*, account: Account, window: Window) -> Page[Account]:
-    return _named_in(Block.objects.filter(account=account), "target", window)
+    blocks = Block.objects.filter(account=account, target__deleted_at=None)
+    return _named_in(blocks, "target", window)
 
 
 @dataclass(frozen=True)

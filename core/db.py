@@ -42,7 +42,12 @@ def execute(sql: str, params: Params | None = None) -> int:
 def copy(table: str, columns: Sequence[str], values: Iterable[Sequence[Any]]) -> None:
     """Stream rows into a table. `values` must not use the database while it is read."""
     statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
-    with connection.cursor() as cursor, cursor.copy(statement) as stream:
+    # Django turns psycopg's errors into its own for `execute`, but not for `copy`.
+    with (
+        connection.wrap_database_errors,
+        connection.cursor() as cursor,
+        cursor.copy(statement) as stream,
+    ):
         for row in values:
             stream.write_row(row)
 

@@ -72,3 +72,9 @@ OUTAGES = (
     redis.ReadOnlyError,
     MediaStoreDown,
 )
+
+
+def is_outage(error: Exception) -> bool:
+    """psycopg files PostgreSQL's "limit exceeded", class 54, with the outages. No wait mends it."""
+    sqlstate = getattr(error.__cause__, "sqlstate", None) or ""
+    return isinstance(error, OUTAGES) and not sqlstate.startswith("54")

@@ -30,6 +30,10 @@ handlers: dict[str, Handler] = {}
 _subscribers: defaultdict[str, list[str]] = defaultdict(list)
 
 
+class Hopeless(Exception):
+    """Raised by a handler: another try would fail the same way, so the event waits in the admin."""
+
+
 def handles(topic: str, *, name: str) -> Callable[[Handler], Handler]:
     """Register a handler. It gets events in batches, perhaps twice, and in any order.
 

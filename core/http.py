@@ -21,11 +21,15 @@ from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
 from django.conf import settings
+from django.utils.http import parse_http_date_safe
+
+from core.ids import parse_id
 
 MOST_SECONDS = 10.0
 MOST_BYTES = 5 * 1024 * 1024
 MOST_REDIRECTS = 3
 LONGEST_URL = 2000
+LONGEST_RETRY_SECONDS = 24 * 3600
 
 PORTS = {"http": 80, "https": 443}
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -54,6 +58,14 @@ class Response:
     headers: Message
     body: bytes
     moved_to: str = ""  # as far as the redirects from the first URL were all permanent
+
+    @property
+    def retry_seconds(self) -> int:
+        """How long `Retry-After` asks us to wait, up to a day. It may be seconds or a date."""
+        asked = str(self.headers.get("Retry-After", "")).strip()
+        if (seconds := parse_id(asked)) is None:
+            seconds = (parse_http_date_safe(asked) or 0) - int(time.time())
+        return max(0, min(seconds, LONGEST_RETRY_SECONDS))
 
 
 class Target(NamedTuple):

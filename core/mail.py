@@ -1,8 +1,10 @@
 """Mail goes through the outbox, so a slow or absent mail server fails no request."""
 
+from smtplib import SMTPRecipientsRefused
+
 from django.core.mail import EmailMessage
 
-from core.events import emit
+from core.events import Hopeless, emit
 from core.models import Event, Lane
 
 MAIL_QUEUED = "mail.queued"
@@ -25,4 +27,10 @@ def send(event: Event) -> None:
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
             "Auto-Submitted": "auto-generated",
         }
-    message.send()
+    try:
+        message.send()
+    except SMTPRecipientsRefused as refusal:
+        # RFC 5321: after a 5xx, the same request must not be repeated. A 4xx asks for that.
+        if all(code >= 500 for code, _words in refusal.recipients.values()):
+            raise Hopeless from refusal
+        raise

@@ -12,8 +12,8 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from core import db, stats
-from core.errors import OUTAGES, MediaStoreDown
-from core.events import QUEUE_OF_LANE, handlers, wake, wake_key
+from core.errors import MediaStoreDown, is_outage
+from core.events import QUEUE_OF_LANE, Hopeless, handlers, wake, wake_key
 from core.models import Event, Lane
 from core.redis import key, queue_store
 
@@ -96,27 +96,31 @@ def lease(queue: str) -> list[Event]:
 
 def _run(batch: list[Event]) -> None:
     first = batch[0]
-    ids = [event.pk for event in batch]
     if first.attempts > MOST_ATTEMPTS:
         _record_failure(first, "Its worker stopped, or its lease ran out, on the last attempt.")
         return
     try:
         unfinished = handlers[first.handler](batch) or []
-    except OUTAGES as outage:
-        # Not the events' fault, so it costs them no attempt.
-        logger.warning("%s waits for a store: %s", first.handler, outage)
-        pause = MEDIA_OUTAGE_PAUSE if isinstance(outage, MediaStoreDown) else OUTAGE_PAUSE
-        Event.objects.filter(pk__in=ids).update(due_at=Now() + pause, attempts=F("attempts") - 1)
-    except Exception:
-        if len(batch) > 1:
+    except Exception as error:
+        if is_outage(error):
+            _wait_out(error, batch)
+        elif len(batch) > 1:
             for event in batch:
                 _run([event])
         else:
             cause = {"request_id": first.request_id}
             logger.exception("%s failed on attempt %d", first, first.attempts, extra=cause)
-            _record_failure(first, traceback.format_exc())
+            _record_failure(first, traceback.format_exc(), is_last=isinstance(error, Hopeless))
     else:
         _settle(batch, unfinished)
+
+
+def _wait_out(outage: Exception, batch: list[Event]) -> None:
+    """It is not the events' fault, so it costs them no attempt."""
+    logger.warning("%s waits for a store: %s", batch[0].handler, outage)
+    pause = MEDIA_OUTAGE_PAUSE if isinstance(outage, MediaStoreDown) else OUTAGE_PAUSE
+    waiting = Event.objects.filter(pk__in=[event.pk for event in batch])
+    waiting.update(due_at=Now() + pause, attempts=F("attempts") - 1)
 
 
 SETTLE = """
@@ -132,10 +136,10 @@ def _settle(batch: list[Event], unfinished: list[Event]) -> None:
     db.execute(SETTLE, {"done": done, "paused": orjson.dumps(paused).decode()})
 
 
-def _record_failure(event: Event, error: str) -> None:
+def _record_failure(event: Event, error: str, *, is_last: bool = False) -> None:
     stats.count(f"failures of {event.handler}")
     back_off = timedelta(seconds=2**event.attempts)
-    due_at = Now() + back_off if event.attempts < MOST_ATTEMPTS else None
+    due_at = None if is_last or event.attempts >= MOST_ATTEMPTS else Now() + back_off
     Event.objects.filter(pk=event.pk).update(due_at=due_at, error=error.replace("\0", ""))
 
 

@@ -3,15 +3,19 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from accounts.models import Account
+from accounts.muted_words.queries import with_filters
 from core import db
 from core.errors import NotFound
 from core.paging import Page, Window
-from notifications import rules
+from notifications import muting, rules
 from notifications.models import GROUPED, Inbox, Kind, Notification
+from tweets.muted_words import hides
 
 MOST_SAMPLED = 8
 # A group is judged one by one up to this size. Above it, its rows are only counted.
 MOST_JUDGED = 30
+# A count of the unread applies muted words to this many of the newest.
+MOST_SIFTED = 200
 
 COLUMNS = db.columns_of(Notification, "n")
 MINE = "notifications_notification n, (SELECT %(me)s AS id) viewer"
@@ -91,8 +95,20 @@ def notifications(
 
 
 def count_unread(*, account: Account, most: int, selection: Selection = EVERYTHING) -> int:
-    page = notifications(account=account, window=Window(most), selection=selection, unread=True)
-    return len(page.items)
+    hidden = _hidden_unread(account)
+    window = Window(most + len(hidden))
+    page = notifications(account=account, window=window, selection=selection, unread=True)
+    return min(most, sum(n.pk not in hidden for n in page.items))
+
+
+def _hidden_unread(account: Account) -> set[int]:
+    """Those that muted words hide. Likes and retweets are of one's own tweets, which none does."""
+    if not with_filters([account.pk]).exists():
+        return set()
+    of_others = Selection(kinds=[kind for kind in Kind if kind not in GROUPED])
+    newest = Window(MOST_SIFTED)
+    page = notifications(account=account, window=newest, selection=of_others, unread=True)
+    return {id for id, filters in muting.caught(page.items).items() if hides(filters)}
 
 
 def still_shown(ids: Collection[int]) -> list[Notification]:
@@ -171,7 +187,9 @@ def groups(*, account: Account, window: Window, selection: Selection = EVERYTHIN
 
 
 def count_unread_groups(*, account: Account, most: int, selection: Selection = EVERYTHING) -> int:
-    return len(_group_rows(account, selection, Window(most), unread=True))
+    hidden = _hidden_unread(account)
+    rows = _group_rows(account, selection, Window(most + len(hidden)), unread=True)
+    return min(most, sum(id not in hidden for id, *_ in rows))
 
 
 def get_group(*, account: Account, kind: str, group_id: int) -> Group:

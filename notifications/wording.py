@@ -7,11 +7,11 @@ from django.conf import settings
 from django.utils.text import Truncator
 
 from accounts.models import Account
-from accounts.muted_words.models import Place, WordFilter
+from notifications import muting
 from notifications.models import OFFICIAL, Kind, Notification
 from tweets import muted_words
 from tweets.models import Tweet
-from tweets.queries import cards, load
+from tweets.queries import load
 
 LONGEST_EXCERPT = 140
 # Letters can carry any number of marks, and a push holds 4 KB.
@@ -68,30 +68,14 @@ def summaries(notifications: Collection[Notification]) -> dict[int, Summary]:
     """For notifications that the caller knows may be shown, less those that muted words hide."""
     actors = Account.objects.in_bulk({n.actor_id for n in notifications})
     tweets = load({n.tweet_id for n in notifications if n.tweet_id})
-    caught, found = _caught(notifications), {}
+    caught, found = muting.caught(notifications), {}
     for n in notifications:
-        filters = caught.get((n.recipient_id, n.tweet_id), [])
+        filters = caught.get(n.pk, [])
         if not muted_words.hides(filters):
             summary = _summary(n, actors[n.actor_id], tweets.get(n.tweet_id or 0))
             warning = f"Muted words: {filters[0].title}" if filters else None
             found[n.pk] = summary._replace(excerpt=warning or summary.excerpt)
     return found
-
-
-def _caught(
-    notifications: Collection[Notification],
-) -> dict[tuple[int, int | None], list[muted_words.Filter]]:
-    """The filters that catch each tweet, by reader and tweet."""
-    filtering = WordFilter.objects.filter(account__in={n.recipient_id for n in notifications})
-    caught: dict[tuple[int, int | None], list[muted_words.Filter]] = {}
-    for reader in Account.objects.filter(pk__in=filtering.values("account")):
-        ids = {n.tweet_id for n in notifications if n.tweet_id and n.recipient_id == reader.pk}
-        theirs = cards(viewer=reader, ids=ids).values()
-        found = muted_words.matches(theirs)
-        for card in theirs:
-            matches = muted_words.of(card, found)
-            caught[reader.pk, card.id] = muted_words.at(Place.NOTIFICATIONS, matches)
-    return caught
 
 
 def _summary(notification: Notification, actor: Account, tweet: Tweet | None) -> Summary:

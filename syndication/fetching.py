@@ -67,10 +67,9 @@ def ask(url: str, *, seconds: float, etag: str = "", last_modified: str = "") ->
 
 
 def _failure(response: http.Response) -> Answer:
-    wait = _validator(response, "Retry-After")
     return Answer(
         error=f"Its server answered with error {response.status}.",
-        retry_seconds=int(wait) if wait.isdecimal() and len(wait) < 10 else 0,
+        retry_seconds=response.retry_seconds,
     )
 
 

@@ -11,7 +11,7 @@ from core.ids import next_id
 from links.queries import block_on
 from trends.bursts import FEWEST_AUTHORS
 from trends.models import Happening, HiddenTerm, RisingTweet, Trend
-from trends.sources import still_counted
+from trends.sources import is_a_person, still_counted
 from trends.terms import Kind
 from trends.usual import DAY
 from tweets.queries import Card, cards
@@ -19,7 +19,7 @@ from tweets.visibility import IS_LISTED, mutes
 
 MOST_EVENTS = 40
 SHOWN_FOR = DAY  # after an event last burst
-_WANTED = f"{IS_LISTED} AND author.suspected_at IS NULL AND NOT {mutes('tweet.author_id')}"
+_WANTED = f"{IS_LISTED} AND {is_a_person('author')} AND NOT {mutes('tweet.author_id')}"
 
 
 class ShownEvent(NamedTuple):

@@ -15,10 +15,16 @@ from tweets.entities import Entity
 from tweets.models import Tweet
 from tweets.visibility import IS_LISTED, MAY_SEE, TWEETS
 
+
+def is_a_person(account: str) -> str:
+    """One that says it is automated is not scored, so a ring could hide by saying so."""
+    return f"{account}.suspected_at IS NULL AND NOT {account}.bot"
+
+
 # Rule 1, asked for a member who follows and blocks nobody. A retweet says nothing of its own,
-# and a suspected bot counts for nothing.
+# and only people count.
 COUNTED = f"""(SELECT -1 AS id) viewer, {TWEETS}
-WHERE tweet.retweet_of_id IS NULL AND author.suspected_at IS NULL AND {IS_LISTED} AND {MAY_SEE}"""
+WHERE tweet.retweet_of_id IS NULL AND {is_a_person("author")} AND {IS_LISTED} AND {MAY_SEE}"""
 
 RECENT = f"""
 SELECT tweet.id, tweet.version FROM {COUNTED} AND tweet.id > %(start)s AND tweet.id <= %(now)s

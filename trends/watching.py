@@ -6,6 +6,7 @@ from functools import cache
 from operator import mul
 
 from django.db import transaction
+from django.db.models import Q
 
 from core import db
 from core.ids import IDS_IN_A_SECOND
@@ -107,7 +108,8 @@ def _best(posts: Sequence[Post]) -> list[int]:
     tweets = Tweet.objects.filter(pk__in=[post.id for post in telling])
     counts = tweets.values_list("pk", "likes_count", "retweets_count", "replies_count")
     response = {id: sum(map(mul, RESPONSE.values(), each)) for id, *each in counts}
-    by_bots = Activity.objects.filter(tweet__in=list(response), actor__suspected_at__isnull=False)
+    is_a_bot = Q(actor__suspected_at__isnull=False) | Q(actor__bot=True)
+    by_bots = Activity.objects.filter(is_a_bot, tweet__in=list(response))
     for id, kind in by_bots.values_list("tweet", "kind"):
         response[id] -= RESPONSE.get(kind, 0)
     return sorted((post.id for post in telling), key=lambda id: -response[id])[:TWEETS_KEPT]

@@ -18,14 +18,16 @@ from tweets.visibility import MAY_SEE, TWEETS, mutes
 DELIVER = f"""
 WITH chats AS (
     INSERT INTO tweets_chat AS chat
-        (account_id, conversation_id, other_ids, last_tweet_id, is_unread)
+        (account_id, conversation_id, other_ids, last_tweet_id, unread_from_id)
     SELECT viewer.id, tweet.conversation_id, array_remove(%(people)s::bigint[], viewer.id),
-           tweet.id, viewer.id <> tweet.author_id AND NOT {mutes("tweet.author_id")}
+           tweet.id, CASE WHEN viewer.id <> tweet.author_id AND NOT {mutes("tweet.author_id")}
+                          THEN tweet.id END
     FROM unnest(%(people)s::bigint[]) viewer(id), {TWEETS}
     WHERE tweet.id = %(id)s AND {MAY_SEE} ORDER BY viewer.id
     ON CONFLICT (account_id, conversation_id, other_ids) DO UPDATE SET
         last_tweet_id = greatest(chat.last_tweet_id, excluded.last_tweet_id),
-        is_unread = excluded.is_unread OR chat.is_unread AND chat.account_id <> %(author)s
+        unread_from_id = CASE WHEN chat.account_id <> %(author)s
+                              THEN least(chat.unread_from_id, excluded.unread_from_id) END
     RETURNING id
 )
 INSERT INTO tweets_message (chat_id, tweet_id) SELECT id, %(id)s FROM chats
@@ -53,6 +55,8 @@ def _summaries(owner: Account, where: str, params: db.Params) -> list[Summary]:
             ORDER BY tweet_id DESC LIMIT 1
         ) last WHERE {where}"""
     rows = [db.take_model(Chat, row) for row in db.rows(sql, {**params, "owner": owner.pk})]
+    for chat, (last_id,) in rows:
+        chat.is_unread = chat.unread_from_id is not None and last_id >= chat.unread_from_id
     found = cards(viewer=owner, ids=[last_id for _, (last_id,) in rows])
     people = Account.objects.in_good_standing().in_bulk({i for c, _ in rows for i in c.other_ids})
     return [
@@ -98,7 +102,8 @@ def messages(*, account: Account, chat: Chat, window: Window) -> Page[Card]:
 
 
 def set_unread(*, account: Account, id: int, is_unread: bool) -> None:
-    if not Chat.objects.filter(pk=id, account=account).update(is_unread=is_unread):
+    own = Chat.objects.filter(pk=id, account=account)
+    if not own.update(unread_from_id=0 if is_unread else None):
         raise NotFound
 
 

@@ -9,7 +9,7 @@ from core.tasks import periodic
 from tweets import previews  # noqa: F401  (registers its handlers)
 from tweets.actions import voting
 from tweets.actions.editing import EDITED
-from tweets.actions.posting import APPROVED, DELETED, POSTED
+from tweets.actions.posting import APPROVED, DELETED, POSTED, RELEASED
 from tweets.media import jobs  # noqa: F401  (registers its handlers)
 from tweets.models import PostKey
 
@@ -27,6 +27,7 @@ def announce_deletion(events: list[Event]) -> None:
 
 
 @handles(EDITED, name="tweets.announce_edit")
+@handles(RELEASED, name="tweets.announce_release")
 @handles(voting.ENDED, name="tweets.announce_result")
 def announce_edit(events: list[Event]) -> None:
     live.publish({"type": "edited", "ids": [event.subject_id for event in events]})

@@ -26,9 +26,9 @@ def add_previews(events: list[Event]) -> list[Event]:
     ids = sorted(asked, reverse=True)[:MOST_WAITING]
     waiting = ids[JUDGED_AT_ONCE:]
     due: dict[str, list[Tweet]] = {}
-    for tweet in Tweet.objects.filter(
-        pk__in=ids[:JUDGED_AT_ONCE], link_preview__isnull=True
-    ).order_by("-pk"):
+    # A held or hidden tweet asks again when it is released.
+    bare = Tweet.objects.filter(link_preview__isnull=True, restriction="")
+    for tweet in bare.filter(pk__in=ids[:JUDGED_AT_ONCE]).order_by("-pk"):
         if not (url := previewed_url(tweet)) or block_on(url):
             continue
         if tweet.is_open and (known := previews.recent(url)):

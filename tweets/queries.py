@@ -129,6 +129,8 @@ def _walk_sql(ids_sql: str, where: str, rider_where: str = "") -> str:
         given_id = "CASE WHEN given.place > 1 THEN given.id END"
         ids_sql = f"%(rider)s || {ids_sql}"
         where = f"CASE WHEN given.place > 1 THEN {where} ELSE {rider_where} END"
+    # The SELECT around the ids hides how many they are. Otherwise a plan for a few would always
+    # look cheaper than the prepared one, and be made again on every run.
     # The inner LIMIT makes PostgreSQL judge one id at a time, so it stops when it has enough.
     # What a tweet quotes is judged in a row of its own, which has the same place.
     rule = f"CASE WHEN wanted.id = given.id THEN {where} ELSE NOT {mutes('tweet.author_id')} END"
@@ -138,7 +140,7 @@ def _walk_sql(ids_sql: str, where: str, rider_where: str = "") -> str:
                count(*) FILTER (WHERE card.shown_id = {given_id})
                    OVER (ORDER BY given.place ROWS UNBOUNDED PRECEDING) AS number
         FROM (SELECT %(viewer)s AS id) viewer
-        CROSS JOIN unnest({ids_sql}) WITH ORDINALITY given(id, place)
+        CROSS JOIN unnest((SELECT {ids_sql})) WITH ORDINALITY given(id, place)
         CROSS JOIN LATERAL ({ITSELF_AND_QUOTED}) wanted(id)
         LEFT JOIN LATERAL ({CARD} AND {rule} LIMIT 1) card ON true
         WHERE card.shown_id IS NOT NULL OR given.place = %(most_ids)s

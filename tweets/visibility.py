@@ -81,3 +81,9 @@ MAY_REPORT = f"tweet.deleted_at IS NULL AND {_in_audience('tweet', 'author', blo
 
 # May it appear where strangers browse? A limited account's public tweets act as unlisted.
 IS_LISTED = "tweet.visibility = 'public' AND author.limited_at IS NULL"
+
+
+def is_open(id: str) -> str:
+    """`Tweet.is_open`, for the tweet with this id."""
+    return f"""(SELECT visibility IN ('public', 'unlisted') AND restriction = ''
+                FROM tweets_tweet WHERE id = {id})"""

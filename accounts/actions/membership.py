@@ -67,7 +67,7 @@ def _spend(invite: Invite) -> Account | None:
 
 
 def make_claim_link(*, account: Account) -> Invite:
-    if account.user_id or account.domain or account.bot or not account.approved:
+    if not account.can_be_claimed:
         raise Refused("Only a person's imported account that nobody has claimed can be claimed.")
     return Invite.objects.create(
         claims=account, note=f"Claims {account}", expires_at=timezone.now() + CLAIM_LINKS_LAST

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from accounts import endings
-from accounts.actions.relations import lock_accounts
+from accounts.actions.relations import SILENCED, lock_accounts
 from accounts.models import Account
 from accounts.muted_words import queries
 from accounts.muted_words.matching import fold
 from accounts.muted_words.models import MutedTweet, MutedWord, Place, WordFilter
 from core import typed_text
 from core.errors import NotFound, Refused
+from core.events import emit
 
 # For one account, over all its filters.
 MOST_FILTERS = 200
@@ -39,6 +40,7 @@ def _changing(account: Account) -> Iterator[None]:
         _check_limit(queries.filters(account).count(), MOST_FILTERS, "filters")
         _check_limit(queries.words(account).count(), MOST_WORDS, "muted words")
         _check_limit(queries.tweets(account).count(), MOST_TWEETS, "tweets in filters")
+        emit(SILENCED, actor_id=account.pk)
 
 
 def _check_limit(count: int, most: int, what: str) -> None:

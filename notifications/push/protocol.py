@@ -13,8 +13,7 @@ KEPT_SECONDS = 48 * 3600  # by the push service, for a device that is off
 SIGNATURE_SECONDS = 12 * 3600
 
 
-def send(subscription: PushSubscription, message: bytes) -> int:
-    """Returns the push service's HTTP status."""
+def send(subscription: PushSubscription, message: bytes) -> http.Response:
     # Imported here because it brings aiohttp, which no other process should have to load.
     from py_vapid import Vapid01, Vapid02
     from pywebpush import WebPusher
@@ -43,7 +42,7 @@ def send(subscription: PushSubscription, message: bytes) -> int:
     if not subscription.is_standard:
         headers["Encryption"] = f"salt={sealed['salt'].decode()}"
         headers["Crypto-Key"] = f"dh={sealed['crypto_key'].decode()};{headers['Crypto-Key']}"
-    return http.post(subscription.endpoint, sealed["body"], headers=headers).status
+    return http.post(subscription.endpoint, sealed["body"], headers=headers)
 
 
 def _contact() -> str:

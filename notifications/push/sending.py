@@ -86,17 +86,18 @@ def send(events: list[Event]) -> None:
 
     # All at once, so that a batch takes no longer than one request may.
     with ThreadPoolExecutor(len(events)) as pool:
-        statuses = list(pool.map(lambda push: _try(push[1], push[2]), due))
-    failed = []
-    for (event, subscription, _), status in zip(due, statuses, strict=True):
+        answers = list(pool.map(lambda push: _try(push[1], push[2]), due))
+    retries = []
+    for (event, subscription, _), (status, asked_wait) in zip(due, answers, strict=True):
         if status in GONE:
             gone.append(subscription.pk)
         elif status is None or status == 429 or status >= 500:
-            failed.append(event)
+            if event.payload.get("tries", 0) < len(RETRY_SECONDS):
+                retries.append(_retry(event, asked_wait))
         elif status >= 300:
             logger.warning("%s was answered with %d.", subscription, status)
     PushSubscription.objects.filter(pk__in=gone).delete()
-    _emit(_retry(event) for event in failed if event.payload.get("tries", 0) < len(RETRY_SECONDS))
+    _emit(retries)
 
 
 def _may_sign_in(subscription: PushSubscription) -> bool:
@@ -138,18 +139,20 @@ def _message(
     )
 
 
-def _try(subscription: PushSubscription, message: bytes) -> int | None:
+def _try(subscription: PushSubscription, message: bytes) -> tuple[int | None, int]:
+    """The push service's status, if it answered, and the seconds that it asks us to wait."""
     try:
-        return protocol.send(subscription, message)
+        answer = protocol.send(subscription, message)
     except http.FetchRefused as refusal:
         logger.warning("%s is dropped: %s", subscription, refusal)
-        return GONE[0]
+        return GONE[0], 0
     except http.FetchFailed as failure:
         logger.warning("%s failed: %s", subscription, failure)
-        return None
+        return None, 0
+    return answer.status, answer.retry_seconds
 
 
-def _retry(event: Event) -> Event:
+def _retry(event: Event, asked_wait: int) -> Event:
     tries = event.payload.get("tries", 0)
     return Event(
         handler=SEND,
@@ -157,5 +160,5 @@ def _retry(event: Event) -> Event:
         actor_id=event.actor_id,
         subject_id=event.subject_id,
         payload={"tries": tries + 1},
-        due_at=timezone.now() + timedelta(seconds=RETRY_SECONDS[tries]),
+        due_at=timezone.now() + timedelta(seconds=max(RETRY_SECONDS[tries], asked_wait)),
     )

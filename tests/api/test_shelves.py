@@ -3,6 +3,7 @@
 import pytest
 
 from tests.people import cards_in
+from tweets.actions import posting
 
 
 @pytest.mark.parametrize(
@@ -97,3 +98,17 @@ def test_the_composer_says_who_will_see_a_message(ana, ben, cy):
     page = ana.page("/compose?to=ben")
     assert "@ben </textarea>" in page
     assert 'value="direct" selected' in page
+
+
+def test_a_conversation_is_unread_only_while_an_unread_message_can_be_seen(ana, ben):
+    first = ana.tweet("@ben hello", visibility="direct")
+    deleted, hidden = ben.reply(first, "@ana one"), ben.reply(first, "@ana two")
+    ben.delete(deleted)
+    assert inbox(ana) == [(["ben"], hidden, True)]
+    posting.restrict(id=int(hidden), restriction="hidden")
+    assert inbox(ana) == [(["ben"], first, False)]
+    last = ben.reply(first, "@ana three")
+    assert inbox(ana) == [(["ben"], last, True)]
+    ben.delete(last)
+    assert inbox(ana) == [(["ben"], first, False)]
+    assert ana.post(f"conversations/{ana.ids('conversations')[0]}/unread")["unread"]

@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.db import transaction
 from django.db.models.functions import Now
 
-from core import events, runner, tasks
+from core import db, events, runner, tasks
 from core.models import Event, Lane, TaskRun
 
 pytestmark = pytest.mark.django_db
@@ -73,6 +73,27 @@ def test_an_outage_uses_up_no_attempts(handle):
         make_due()
         assert runner.run_round("default") == 1
     assert Event.objects.get().attempts == 0
+
+
+def fail_in_postgres(code, *, while_copying=False):
+    with transaction.atomic():
+        db.execute(f"""CREATE FUNCTION fail() RETURNS bool LANGUAGE plpgsql
+                       AS 'BEGIN RAISE SQLSTATE ''{code}''; END'""")
+        db.execute("CREATE TABLE failing (id int CHECK (fail()))")
+        if while_copying:
+            db.copy("failing", ["id"], [[1]])
+        db.execute("INSERT INTO failing VALUES (1)")
+
+
+@pytest.mark.parametrize("while_copying", [False, True])
+@pytest.mark.parametrize(("code", "attempts"), [("53100", 0), ("54000", 1)])
+def test_a_full_disk_is_an_outage_and_an_oversized_row_is_not(
+    handle, code, attempts, while_copying
+):
+    handle("one", lambda ids: fail_in_postgres(code, while_copying=while_copying))
+    events.emit("test")
+    runner.run_round("default")
+    assert Event.objects.get().attempts == attempts
 
 
 def test_a_lease_is_respected_until_it_runs_out(handle):

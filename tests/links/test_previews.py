@@ -11,9 +11,11 @@ from core.models import Event, Lane
 from core.runner import drain, run_round
 from core.tasks import tasks
 from links.models import Preview
+from moderation import marks
 from tests.links.steps import block
 from tests.own_server import ADDRESS
 from tests.people import picture, set_site
+from tweets.models import Tweet
 from tweets.previews import FETCHED_AT_ONCE
 
 HTML = {"Content_Type": "text/html"}
@@ -136,3 +138,11 @@ def test_a_backlog_takes_one_place_in_the_lane_that_pushes_use(ana, server):
     assert Event.objects.filter(lane=Lane.OUTSIDE).count() == 1
     drain()
     assert len({request.path for request in server.requests}) == 3 * FETCHED_AT_ONCE
+
+
+def test_a_held_tweet_fetches_nothing_and_gets_its_whole_card_on_release(ana, server, url):
+    id = ana.tweet(f"look {url}")
+    marks.restrict(Tweet.objects.get(pk=id), "held")
+    assert (card(ana, id), server.requests) == (None, [])
+    marks.restrict(Tweet.objects.get(pk=id), "")
+    assert card(ana, id)["image"]

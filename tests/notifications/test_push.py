@@ -4,16 +4,19 @@ import base64
 import json
 import os
 import re
+import time
 
 import http_ece
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from django.utils.http import http_date
 from py_vapid import Vapid02
 
 from accounts import tokens
 from accounts.models import Token
-from core.runner import drain
+from core.models import Event
+from core.runner import drain, run_round
 from notifications.models import PushSubscription
 from notifications.push import public_key, sending, subscriptions
 from tests.notifications.steps import fans, like
@@ -157,6 +160,15 @@ def test_a_failing_service_costs_the_others_nothing(ana, ben, device, service, s
     ben.tweet("@ana"), drain()
     assert sorted(r.path for r in service.requests) == ["/failing"] * tries + ["/push/1"]
     assert PushSubscription.objects.count() == kept + 1
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_a_service_that_asks_for_time_is_given_it(ana, ben, device, service, as_date):
+    device.subscribe(ana, "mention")
+    asked = http_date(time.time() + 600) if as_date else "600"
+    service.answer = lambda request: request.reply(429, Retry_After=asked)
+    ben.tweet("@ana"), drain(["default"]), run_round("outside")
+    assert 500 < Event.objects.get().due_at.timestamp() - time.time() <= 600
 
 
 def test_a_name_that_turns_out_not_to_be_public_is_dropped(ana, ben, device, service):

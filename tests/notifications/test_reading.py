@@ -193,3 +193,14 @@ def test_the_admin_does_not_list_who_messages_whom(ana, ben, boss):
     page = boss.page("/admin/notifications/notification/?q=ana")
     assert (follow in page, message in page) == (True, False)
     assert "follow" in boss.page(f"/admin/notifications/notification/{follow}/change/")
+
+
+def test_what_muted_words_hide_is_not_counted_as_unread(ana, ben):
+    like(ben, ana.tweet("My own spoiler"))
+    for text in ("tea", "cake", "spoiler", "another spoiler"):
+        ben.tweet(f"@ana {text}")
+    for phrase, hides in (("spoiler", True), ("cake", False)):
+        ana.post("filters", {"phrase": phrase, "context": ["notifications"], "irreversible": hides})
+    drain()
+    assert (unread(ana), unread(ana, limit=2), v2(ana, "/unread_count")["count"]) == (3, 2, 3)
+    assert ana.browser.get("/notifications/unread").json()["count"] == 3

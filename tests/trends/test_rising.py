@@ -57,3 +57,11 @@ def test_it_learns_what_doubles_on_this_site(nobody):
     call_command("run_task", "train_rising")
     assert RisingModel.objects.get().auc > 0.7
     assert rising(nobody) == [slow]
+
+
+def test_automated_likes_lift_nothing(nobody):
+    author, *fans = crowd(4)
+    id = liked(author, fans, gap=10, ago=40)
+    assert rising(nobody) == [id]
+    Person(fans[0]).update(bot=True)
+    assert rising(nobody) == []

@@ -189,3 +189,12 @@ def test_a_window_holds_nothing_of_the_posts_that_left():
         assert len(window.users) == 101
     window.hold([])
     assert window.users == window.repeated == {}
+
+
+def test_accounts_that_say_they_are_automated_make_no_trend(ana, ben, cy):
+    for person in (ana, ben, cy):
+        person.tweet("#picnic")
+    look()
+    assert tags(ana) == ["picnic"]
+    cy.update(bot=True)
+    assert tags(ana) == []

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from core import db
 from core.ids import seconds_of
 from trends.rising.model import FEWEST_ENGAGEMENTS
-from trends.sources import COUNTED
+from trends.sources import COUNTED, is_a_person
+from tweets.visibility import is_open
 
 MOST_ACTIVITIES = 1_000  # of one tweet, the earliest
 
@@ -22,11 +23,9 @@ SELECT tweet.id, people.moments FROM (
         FROM (SELECT * FROM tweets_activity WHERE tweet_id = tweet.id
               ORDER BY created_at LIMIT {MOST_ACTIVITIES}) activity
         JOIN accounts_account actor ON actor.id = activity.actor_id
-        LEFT JOIN tweets_tweet response ON response.id = activity.response_id
         WHERE actor.id <> tweet.author_id
-          AND actor.suspended_at IS NULL AND actor.limited_at IS NULL AND actor.suspected_at IS NULL
-          AND (response.id IS NULL
-               OR response.visibility IN ('public', 'unlisted') AND response.restriction = '')
+          AND actor.suspended_at IS NULL AND actor.limited_at IS NULL AND {is_a_person("actor")}
+          AND (activity.response_id = 0 OR {is_open("activity.response_id")})
         GROUP BY actor.id) firsts
 ) people
 WHERE cardinality(people.moments) >= {FEWEST_ENGAGEMENTS} ORDER BY tweet.id"""

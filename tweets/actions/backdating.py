@@ -1,6 +1,6 @@
 """Adds tweets from the past, in bulk. No `POSTED` event is sent, so nobody is notified."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import orjson
 
@@ -10,6 +10,7 @@ from core import db
 from core.ids import SEQUENCE_BITS
 from tweets import hooks
 from tweets import text as tweet_text
+from tweets.actions.counting import add_to_counts, count_responses
 from tweets.entities import find_entities
 from tweets.models import Activity, Like, Tweet
 
@@ -126,14 +127,6 @@ def _record_responses(tweets: Sequence[Tweet]) -> None:
     count_responses(tweets, 1)
 
 
-def count_responses(tweets: Sequence[Tweet], change: int) -> None:
-    """Count these, or with -1 uncount them, on the tweets that they answer, quote and retweet."""
-    counted = [tweet for tweet in tweets if tweet.is_open]
-    add_to_counts("replies_count", [t.reply_to_id for t in counted if t.reply_to_id], change)
-    add_to_counts("quotes_count", [t.quote_of_id for t in counted if t.quote_of_id], change)
-    add_to_counts("retweets_count", [t.retweet_of_id for t in counted if t.retweet_of_id], change)
-
-
 def add_backdated_likes(likes: Sequence[Like]) -> None:
     """Store new likes that have their dates, inside a transaction."""
     in_order = sorted(likes, key=lambda like: like.created_at)
@@ -157,15 +150,3 @@ def add_backdated_likes(likes: Sequence[Like]) -> None:
         ),
     )
     add_to_counts("likes_count", [like.tweet_id for like in likes], 1)
-
-
-def add_to_counts(count: str, tweet_ids: Iterable[int], change: int) -> None:
-    """Change a tweet's count for each time that its id is given."""
-    db.execute(
-        f"""
-        UPDATE tweets_tweet SET {count} = {count} + gained.times * %(change)s
-        FROM (SELECT id, count(*) AS times FROM unnest(%(ids)s::bigint[]) id GROUP BY id) gained
-        WHERE tweets_tweet.id = ANY(%(ids)s::bigint[]) AND tweets_tweet.id = gained.id
-        """,
-        {"ids": db.id_array(tweet_ids), "change": change},
-    )

@@ -6,28 +6,22 @@ Call each inside a transaction. Locks go in the usual order: see `tweets.actions
 from collections.abc import Collection, Iterable
 
 from django.db.models import F, Q
-from django.db.models.functions import Coalesce, Now
 
-from accounts.models import Visibility
 from core import db
 from core.events import emit
 from core.ids import IDS_IN_A_DAY, next_id
 from links import actions as links
 from links.models import ShortLink
 from tweets import hooks
-from tweets.actions.backdating import add_to_counts, count_responses
-from tweets.actions.posting import DELETED, UNCOUNT
+from tweets.actions import tombstones
+from tweets.actions.counting import add_to_counts, count_responses
+from tweets.actions.posting import DELETED
 from tweets.media import storing
 from tweets.media.jobs import SWEPT_AT_ONCE
 from tweets.models import (
     Activity,
     Attachment,
-    Bookmark,
     Like,
-    Message,
-    Poll,
-    Revision,
-    Tagging,
     Tweet,
     Vote,
 )
@@ -52,35 +46,15 @@ def erase(ids: Collection[int], *, announce: bool) -> None:
     if announce:
         _announce(tweets)
     count_responses(tweets, -1)
-    for about_them in (Like, Tagging, Activity, Bookmark, Revision, Poll, Message):
-        about_them.objects.filter(tweet__in=ids).delete()
+    tombstones.delete_rows_about(ids)
     authors = {tweet.author_id for tweet in tweets}
     Activity.objects.filter(actor__in=authors, tweet__in=targets, response_id__in=ids).delete()
     while storing.discard(Attachment.objects.filter(tweet__in=ids)[:SWEPT_AT_ONCE]):
         pass
     links.discard(ShortLink.objects.filter(tweet_id__in=ids))
 
-    retweets = Tweet.objects.filter(retweet_of__in=ids, deleted_at=None).exclude(pk__in=ids)
-    losers = list(retweets.values_list("author_id", flat=True))
-    losers += [tweet.author_id for tweet in tweets if tweet.visibility != Visibility.DIRECT]
-    retweets.update(deleted_at=Now())
-    given.update(
-        deleted_at=Coalesce("deleted_at", Now()),
-        text="",
-        warning="",
-        entities=[],
-        mentioned_ids=[],
-        media=[],
-        short_links={},
-        link_preview=None,
-        pinned_at=None,
-        likes_count=0,
-        retweets_count=0,
-        shares_count=0,
-        source="",
-        source_id="",
-    )
-    db.execute(UNCOUNT, {"ids": db.id_array(losers)})
+    tombstones.bury(ids)
+    given.update(mentioned_ids=[], source="", source_id="")
     hooks.changed(list(given.all()))
 
 

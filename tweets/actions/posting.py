@@ -9,28 +9,22 @@ from collections.abc import Callable, Sequence
 
 from django.db import transaction
 from django.db.models import BigIntegerField, F, QuerySet, Value
-from django.db.models.functions import Greatest, Now
+from django.db.models.functions import Greatest
 
 from accounts.models import Account, Visibility
-from core import db, ratelimits
+from core import ratelimits
 from core.errors import Forbidden, NotFound, Refused
 from core.events import emit
-from core.ids import next_id
+from core.ids import IDS_IN_A_DAY, next_id
 from core.models import Lane
 from tweets import chats, hooks, linking, screening
-from tweets.actions import content, voting
+from tweets.actions import content, tombstones, voting
 from tweets.actions.counting import add_to_count, lock_original, lock_tweet, lock_visible
 from tweets.media import attaching
 from tweets.models import (
     Activity,
-    Bookmark,
-    Like,
-    Message,
-    Poll,
     PostKey,
     Restriction,
-    Revision,
-    Tagging,
     Tweet,
 )
 from tweets.queries import cards
@@ -38,7 +32,7 @@ from tweets.queries import cards
 POSTED = "tweet.posted"
 DELETED = "tweet.deleted"
 RELEASED = "tweet.released"
-APPROVED = "tweet.approved"  # released from a hold that it had from the start
+APPROVED = "tweet.approved"  # released, and news still: it was never out, or is under a day old
 MOST_IN_A_THREAD = 25
 
 
@@ -242,8 +236,7 @@ def delete(*, account: Account, id: int, for_redraft: bool = False) -> None:
         return
     tweet = lock_tweet(id)
     _count_response(tweet, -1)
-    for about_it in (Like, Tagging, Activity, Bookmark, Revision, Poll, Message):
-        about_it.objects.filter(tweet=tweet).delete()
+    tombstones.delete_rows_about([id])
     attaching.release(tweet, for_redraft=for_redraft)
     linking.release(tweet)
     _bury(tweet)
@@ -251,39 +244,12 @@ def delete(*, account: Account, id: int, for_redraft: bool = False) -> None:
     hooks.changed([tweet])
 
 
-UNCOUNT = """
-UPDATE accounts_account
-SET tweets_count = tweets_count - lost.tweets
-FROM (SELECT id FROM accounts_account WHERE id = ANY(%(ids)s::bigint[])
-      ORDER BY id FOR NO KEY UPDATE) locked
-JOIN (SELECT id, count(*) AS tweets FROM unnest(%(ids)s::bigint[]) id GROUP BY id) lost USING (id)
-WHERE accounts_account.id = locked.id
-"""
-
-
 def _bury(tweet: Tweet) -> None:
-    """Turn a tweet and its retweets into tombstones."""
-    retweeter_ids = list(_retweets_of(tweet).values_list("author_id", flat=True))
-    Tweet.objects.filter(pk=tweet.pk).update(
-        deleted_at=Now(),
-        text="",
-        warning="",
-        entities=[],
-        media=[],
-        short_links={},
-        link_preview=None,
-        pinned_at=None,
-        likes_count=0,
-        retweets_count=0,
-        shares_count=0,
-    )
-    _retweets_of(tweet).update(deleted_at=Now())
+    tombstones.bury([tweet.pk])
     if answered_id := tweet.reply_to_id or tweet.retweet_of_id:
         Activity.objects.filter(
             actor_id=tweet.author_id, tweet_id=answered_id, response_id=tweet.pk
         ).delete()
-    counted_ids = [] if tweet.visibility == Visibility.DIRECT else [tweet.author_id]
-    db.execute(UNCOUNT, {"ids": db.id_array(counted_ids + retweeter_ids)})
     emit(DELETED, actor_id=tweet.author_id, subject_id=tweet.pk)
 
 
@@ -292,10 +258,12 @@ def restrict(*, id: int, restriction: str) -> None:
     """Hold or hide a tweet, or release it with an empty restriction."""
     lock_original(id)
     tweet = lock_tweet(id)
-    was_never_out = tweet.restriction == Restriction.HELD and not (tweet.edited_at or tweet.source)
+    was_never_out = tweet.restriction == Restriction.HELD and not tweet.edited_at
     _count_response(tweet, -1)
     tweet.restriction = restriction
     Tweet.objects.filter(pk=id).update(restriction=restriction, version=F("version") + 1)
     _count_response(tweet, 1)
     if not restriction:
-        emit(APPROVED if was_never_out else RELEASED, actor_id=tweet.author_id, subject_id=id)
+        emit(RELEASED, actor_id=tweet.author_id, subject_id=id)
+        if not tweet.source and (was_never_out or id > next_id() - IDS_IN_A_DAY):
+            emit(APPROVED, actor_id=tweet.author_id, subject_id=id)

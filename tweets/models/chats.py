@@ -12,7 +12,10 @@ class Chat(models.Model):
     conversation_id = models.BigIntegerField()
     other_ids = ArrayField(models.BigIntegerField())  # rising
     last_tweet_id = models.BigIntegerField()
-    is_unread = models.BooleanField()
+    # Messages from this id on are unread. Not a flag, since they may be deleted or hidden.
+    unread_from_id = models.BigIntegerField(null=True)
+
+    is_unread = False  # `tweets.chats` sets it, from the messages that may still be seen
 
     class Meta:
         constraints = [
