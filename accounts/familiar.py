@@ -1,7 +1,7 @@
 """Which of the people I follow also follow someone."""
 
 from accounts.models import Account
-from accounts.queries import shown_to
+from accounts.queries import block_between_sql, shown_to
 from core import db
 
 MOST_FAMILIAR = 10
@@ -16,9 +16,7 @@ CROSS JOIN LATERAL (
     WHERE mine.follower_id = %(me)s LIMIT {MOST_FAMILIAR}
 ) familiar
 WHERE target.id = ANY(%(ids)s::bigint[]) AND target.suspended_at IS NULL
-  AND NOT EXISTS (SELECT FROM accounts_block
-                  WHERE (account_id = %(me)s AND target_id = target.id)
-                     OR (account_id = target.id AND target_id = %(me)s))
+  AND NOT {block_between_sql("%(me)s", "target.id")}
 """
 
 

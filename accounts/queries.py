@@ -57,6 +57,11 @@ def blocks_between(one: Any, other: Any) -> QuerySet[Block]:
     return Block.objects.filter(Q(account=one, target=other) | Q(account=other, target=one))
 
 
+def block_between_sql(one: str, other: str) -> str:
+    return f"""EXISTS (SELECT FROM accounts_block WHERE (account_id = {one} AND target_id = {other})
+                                               OR (account_id = {other} AND target_id = {one}))"""
+
+
 def account_page(
     rows: QuerySet[Any], field: str, *, viewer: Account | None, window: Window
 ) -> Page[Account]:

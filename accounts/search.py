@@ -1,7 +1,7 @@
 """Finding accounts by the start of a username or a name."""
 
 from accounts.models import LONGEST_NAME, Account
-from accounts.queries import shown_to
+from accounts.queries import block_between_sql, shown_to
 from core import db
 
 LONGEST_QUERY = 500
@@ -39,10 +39,7 @@ CROSS JOIN LATERAL (SELECT lower(account.username) = lower(%(start)s) AS is_exac
 WHERE account.id = ANY(ARRAY(SELECT id FROM candidate))
   AND account.approved AND account.suspended_at IS NULL
   -- A whole username is always found, as its profile is: apps search for it to lift a block.
-  AND (is_exact OR NOT EXISTS (
-      SELECT FROM accounts_block
-      WHERE (account_id = %(viewer)s AND target_id = account.id)
-         OR (account_id = account.id AND target_id = %(viewer)s)))
+  AND (is_exact OR NOT {block_between_sql("%(viewer)s", "account.id")})
   AND (is_exact OR account.limited_at IS NULL OR account.id IN (SELECT id FROM followed))
 ORDER BY is_exact DESC, account.id IN (SELECT id FROM followed) DESC,
          account.followers_count DESC, account.id

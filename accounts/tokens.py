@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -103,6 +103,13 @@ def find(secret: str, *, alongside: str = "NULL") -> Bearer | None:
         account, rest = db.take_model(Account, row)
         return Bearer(account, rest[0], rest[3:], rest[1], rest[2])
     return None
+
+
+def still_valid(digests: Collection[str]) -> set[str]:
+    """Those whose token has not been revoked, and whose holder may still sign in."""
+    holders = Account.objects.in_good_standing().exclude(user__is_active=False)
+    found = Token.objects.filter(digest__in=digests, account__in=holders)
+    return set(found.values_list("digest", flat=True))
 
 
 def find_app_token(secret: str) -> Token | None:

@@ -1,5 +1,7 @@
 import re
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.core.validators import RegexValidator
 
 LONGEST_USERNAME = 30
@@ -7,6 +9,15 @@ USERNAME = re.compile(rf"\A[A-Za-z0-9_]{{1,{LONGEST_USERNAME}}}\Z")
 USERNAME_RULE = f"A username is 1 to {LONGEST_USERNAME} letters (A to Z), digits or underscores."
 
 validators = [RegexValidator(USERNAME.pattern, USERNAME_RULE)]
+
+
+def without_own_domain(handle: str) -> str:
+    """`@ana@this.site` is `ana`. Another site's handle keeps its domain, and so names nobody."""
+    handle = handle.removeprefix("@")
+    username, _at, domain = handle.partition("@")
+    is_ours = domain.lower() in ("", settings.SITE_HOST, urlsplit(settings.SITE_URL).netloc)
+    return username if is_ours else handle
+
 
 # A table of (name, id): each name, in lower case, that a local account has or once had.
 # With the condition inside the union, a join could not use the two indexes.

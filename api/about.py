@@ -93,7 +93,7 @@ def _limits() -> dict[str, Any]:
             "image_size_limit": file_limits.PICTURE_BYTES,
             "image_matrix_limit": file_limits.PICTURE_PIXELS,
             "video_size_limit": file_limits.VIDEO_BYTES,
-            "video_frame_rate_limit": 60,  # tweets.media.video's, too heavy to import here
+            "video_frame_rate_limit": file_limits.VIDEO_FRAMES_A_SECOND,
             "video_matrix_limit": file_limits.VIDEO_PIXELS,
         },
         "polls": {

@@ -13,17 +13,17 @@ from rest_framework.views import APIView
 
 from accounts import tokens
 from accounts.models import Account, Token
+from api.access import INVALID_TOKEN, NEEDS_A_USER, bearer_secret, check_scope, check_standing
 from api.errors import Unauthorized
 from api.formats import json_response
 from core import ratelimits, replicas, request_limits
-from core.errors import Forbidden, NotFound, Refused
+from core.errors import NotFound, Refused
 from core.ids import parse_id
 from core.models import Site
 from core.paging import Page
 from core.replica_watch import Watch
 
 CURSORS = ("max_id", "since_id", "min_id")
-NEEDS_A_USER = "This method requires an authenticated user"
 
 
 class Endpoint(APIView):
@@ -54,13 +54,12 @@ class Endpoint(APIView):
             self.http_method_not_allowed(request)
         request_limits.check(request, pictures=self.pictures, video=self.video)
 
-        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        is_bearer = scheme.lower() == "bearer" and not self.is_public
-        if is_bearer:
-            self._find_token(secret.strip())
+        secret = None if self.is_public else bearer_secret(request)
+        if secret is not None:
+            self._find_token(secret)
         self.headers |= ratelimits.spend_request(request, self.viewer.pk if self.viewer else None)
-        if is_bearer and self.token is None:
-            raise Unauthorized("The access token is invalid")
+        if secret is not None and self.token is None:
+            raise Unauthorized(INVALID_TOKEN)
         if not self.is_public:
             self._check_access(method)
 
@@ -94,13 +93,10 @@ class Endpoint(APIView):
                 is_allowed = self.takes_app_token and self.token is not None
             if not is_allowed:
                 raise Refused(NEEDS_A_USER) if self.token else Unauthorized(NEEDS_A_USER)
-        elif self.viewer.suspended_at:
-            raise Forbidden("Your account is suspended")
-        elif not self.viewer.approved:
-            raise Forbidden("Your login is currently pending approval")
-        needed = self.scopes[method]
-        if self.token and needed and not tokens.allows(self.token.scope, needed):
-            raise Forbidden("This action is outside the authorized scopes")
+        else:
+            check_standing(self.viewer)
+        if self.token and (needed := self.scopes[method]):
+            check_scope(self.token.scope, needed)
 
 
 def id_in_path(text: str) -> int:

@@ -8,6 +8,8 @@ from accounts.models import BROADCAST, Visibility
 from api.media_forms import WithMedia
 from core.ids import LARGEST_ID
 
+UNSUPPORTED = "This server does not support it."
+
 
 class Id(serializers.IntegerField):
     def __init__(self, **options: Any) -> None:
@@ -25,7 +27,7 @@ class Unsupported(serializers.Field[Any, Any, Any, Any]):
 
     def to_internal_value(self, data: Any) -> None:
         if data not in ("", [], [""], {}, 0, "0"):
-            raise serializers.ValidationError("This server does not support it.")
+            raise serializers.ValidationError(UNSUPPORTED)
 
 
 def _text() -> serializers.CharField:

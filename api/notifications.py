@@ -15,7 +15,6 @@ from notifications import queries
 from notifications.models import GROUPED, Notification
 from notifications.queries import Group
 from notifications.wording import APP_TYPES
-from tweets.queries import cards
 
 PARTIAL_ACCOUNT = ("id", "acct", "url", "avatar", "avatar_static", "locked", "bot")
 _GROUP_KEY = re.compile(r"([a-z]+)-([0-9]+)")
@@ -43,9 +42,7 @@ def parse_group_key(key: str) -> tuple[str | None, int]:
 
 
 def _statuses(viewer: Account, notifications: Iterable[Notification]) -> dict[int, bytes]:
-    ids = {n.tweet_id for n in notifications if n.tweet_id}
-    found = cards(viewer=viewer, ids=ids) if ids else {}
-    return dict(zip(found, statuses.each(list(found.values())), strict=True))
+    return statuses.by_id(viewer, {n.tweet_id for n in notifications if n.tweet_id})
 
 
 def each(viewer: Account, notifications: Sequence[Notification]) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Accounts and relationships in Mastodon's shapes."""
+"""Accounts, relationships and hashtags in Mastodon's shapes."""
 
 from datetime import datetime
 from functools import lru_cache
@@ -13,7 +13,7 @@ from accounts.models import Account
 from accounts.queries import Relationship, count_follow_requests
 from core.ids import IDS_IN_A_DAY, time_of
 from recommendations.suggestions.offers import Suggestion
-from tweets.text import to_html
+from tweets.text import tag_path, to_html
 
 # The nearest of Mastodon's few sources for a kind of reason, in its older and its newer words.
 SOURCES = {
@@ -90,6 +90,10 @@ def own_account(own: Account) -> dict[str, Any]:
         "follow_requests_count": count_follow_requests(own),
     }
     return account(own) | {"source": source}
+
+
+def tag(name: str) -> dict[str, Any]:
+    return {"name": name, "url": settings.SITE_URL + tag_path(name)}
 
 
 def suggestion(suggested: Suggestion) -> dict[str, Any]:

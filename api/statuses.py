@@ -1,6 +1,6 @@
 """A tweet as Mastodon's Status: a cached fragment, finished with the counts on its card."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import orjson
@@ -9,7 +9,7 @@ from django.conf import settings
 from accounts.models import Account
 from api import filters, media, previews, shapes
 from core import fragments
-from tweets import muted_words, screening
+from tweets import muted_words, queries, screening
 from tweets import text as tweet_text
 from tweets.models import Revision, Tweet
 from tweets.polls import PollState
@@ -35,6 +35,12 @@ def many(cards: Sequence[Card]) -> bytes:
 
 def one(card: Card) -> bytes:
     return each([card])[0]
+
+
+def by_id(viewer: Account, ids: Collection[int]) -> dict[int, bytes]:
+    """Those of the tweets that the viewer may see."""
+    found = queries.cards(viewer=viewer, ids=ids) if ids else {}
+    return dict(zip(found, each(list(found.values())), strict=True))
 
 
 def each(cards: Sequence[Card]) -> list[bytes]:
@@ -151,10 +157,7 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
         "application": None,
         "media_attachments": media.attachments(tweet.media, tweet),
         "mentions": [_mention(mentioned[id]) for id in tweet.mentioned_ids],
-        "tags": [
-            {"name": tag, "url": settings.SITE_URL + tweet_text.tag_path(tag)}
-            for tag in tweet_text.tags(tweet.text, entities)
-        ],
+        "tags": [shapes.tag(name) for name in tweet_text.tags(tweet.text, entities)],
         "emojis": [],
         "card": tweet.link_preview and previews.card(tweet.link_preview),
         "account": shapes.profile(tweet.author),

@@ -7,6 +7,7 @@ PICTURE_PIXELS = 50_000_000
 VIDEO_BYTES = 100 * MB
 VIDEO_SECONDS = 5 * 60
 VIDEO_PIXELS = 4096 * 2304
+VIDEO_FRAMES_A_SECOND = 60  # any more are dropped
 
 PICTURE_TOO_LARGE = "A picture can be at most 16 MB."
 PICTURE_TOO_FINE = "A picture can have at most 50 megapixels."

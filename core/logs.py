@@ -12,7 +12,6 @@ import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
-from functools import cache
 from typing import Any
 
 import psycopg
@@ -21,6 +20,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest
 
 from core.errors import MediaStoreDown
+from core.routes import plain_route
 
 OURS = {
     *("feedsite", "ops", "web", "api", "transfer", "promotions", "timelines", "moderation"),
@@ -34,8 +34,6 @@ NO_ROUTE = "none"
 # Their messages speak only of code, or of a server that does not answer.
 SAFE_ERRORS = (NameError, ImportError, AttributeError, redis.ConnectionError, redis.TimeoutError)
 
-_PARAMETER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
-_REGEX_MARKS = re.compile(r"\^|(/\?)?\\Z|\$|\\")
 # In a library's finished sentence: what is quoted or bracketed, and anything like an address.
 _PASTED_IN = re.compile(r"""(?<!\w)['"].*|[(<\[{].*|\S*[/@=]\S*|[\w-]{32,}""")
 
@@ -52,12 +50,7 @@ def method_and_route(request: HttpRequest) -> tuple[str, str]:
     """Never the path, which may be a secret link, and which anyone can vary without end."""
     method = str(request.method) if request.method in METHODS else "other"
     match = request.resolver_match
-    return method, _plain(match.route) if match else NO_ROUTE
-
-
-@cache
-def _plain(route: str) -> str:
-    return "/" + _REGEX_MARKS.sub("", _PARAMETER.sub(lambda it: f"{{{it[1] or it[2]}}}", route))
+    return method, "/" + plain_route(match.route) if match else NO_ROUTE
 
 
 class Formatter(logging.Formatter):

@@ -1,7 +1,8 @@
 """Paging by id, for every list."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from django.db.models import Model, QuerySet
@@ -29,6 +30,10 @@ class Window:
     low: int = 0
     high: int = LARGEST_ID
     ascending: bool = False
+
+    @property
+    def is_first_page(self) -> bool:
+        return not self.low and self.high == LARGEST_ID
 
     @property
     def order(self) -> str:
@@ -76,8 +81,14 @@ def number_in(query: Mapping[str, Any], name: str) -> int | None:
 def paginate(rows: QuerySet[M], window: Window) -> Page[M]:
     within = rows.filter(pk__gt=window.low, pk__lt=window.high)
     found = list(within.order_by("pk" if window.ascending else "-pk")[: window.limit])
-    if window.ascending:
-        found.reverse()
+    return page_of(found, window, attrgetter("pk"))
+
+
+def page_of(
+    found: list[T], window: Window, id_of: Callable[[T], int] = attrgetter("id")
+) -> Page[T]:
+    """`found` is in the window's own order."""
     if not found:
         return Page()
-    return Page(found, found[0].pk, found[-1].pk, len(found) == window.limit)
+    items = found[::-1] if window.ascending else found
+    return Page(items, id_of(items[0]), id_of(items[-1]), len(items) == window.limit)

@@ -2,16 +2,17 @@
 
 from collections.abc import Collection
 
-from accounts.markers import Timeline, set_marker
+from accounts.markers import Marker, Timeline, set_marker
 from accounts.models import Account
 from core import db
 from notifications import queries, store
 from notifications.models import OPTIONAL, Inbox
 
 
-def mark_read(*, account: Account, up_to_id: int) -> None:
-    set_marker(account=account, timeline=Timeline.NOTIFICATIONS, last_read_id=up_to_id)
+def mark_read(*, account: Account, up_to_id: int) -> Marker:
+    marker = set_marker(account=account, timeline=Timeline.NOTIFICATIONS, last_read_id=up_to_id)
     store.announce([account.pk])
+    return marker
 
 
 def clear(*, account: Account) -> None:

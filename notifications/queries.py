@@ -6,7 +6,7 @@ from accounts.models import Account
 from accounts.muted_words.queries import with_filters
 from core import db
 from core.errors import NotFound
-from core.paging import Page, Window
+from core.paging import Page, Window, page_of
 from notifications import muting, rules
 from notifications.models import GROUPED, Inbox, Kind, Notification
 from tweets.muted_words import hides
@@ -78,12 +78,6 @@ def _candidates(selection: Selection, *, unread: bool, heads_only: bool) -> str:
     return where
 
 
-def _page(items: list[Any], window: Window) -> Page[Any]:
-    if window.ascending:
-        items.reverse()
-    return Page(items, items[0].id, items[-1].id, len(items) == window.limit) if items else Page()
-
-
 def notifications(
     *, account: Account, window: Window, selection: Selection = EVERYTHING, unread: bool = False
 ) -> Page[Notification]:
@@ -91,7 +85,7 @@ def notifications(
               WHERE {_candidates(selection, unread=unread, heads_only=False)} AND {rules.SHOWN}
               ORDER BY n.id {window.order} LIMIT %(limit)s"""
     rows = db.rows(sql, _params(account, selection, window))
-    return _page([db.take_model(Notification, row)[0] for row in rows], window)
+    return page_of([db.take_model(Notification, row)[0] for row in rows], window)
 
 
 def count_unread(*, account: Account, most: int, selection: Selection = EVERYTHING) -> int:
@@ -183,7 +177,7 @@ def _as_groups(rows: Sequence[tuple[Any, ...]]) -> list[Group]:
 
 def groups(*, account: Account, window: Window, selection: Selection = EVERYTHING) -> Page[Group]:
     """Each group comes once, in the place of its newest notification."""
-    return _page(_as_groups(_group_rows(account, selection, window, unread=False)), window)
+    return page_of(_as_groups(_group_rows(account, selection, window, unread=False)), window)
 
 
 def count_unread_groups(*, account: Account, most: int, selection: Selection = EVERYTHING) -> int:
@@ -201,16 +195,22 @@ def get_group(*, account: Account, kind: str, group_id: int) -> Group:
     raise NotFound
 
 
+def get_alone(*, account: Account, id: int) -> Group:
+    """One notification, as a group of its own."""
+    single = get_notification(account=account, id=id)
+    return Group(id, single, is_grouped=False, size=1, actor_ids=[single.actor_id])
+
+
 def members(*, account: Account, group: Group, window: Window) -> Page[Notification]:
     if not group.is_grouped:
-        return _page([group.newest] if window.low < group.id < window.high else [], window)
+        return page_of([group.newest] if window.low < group.id < window.high else [], window)
     where = _candidates(EVERYTHING, unread=False, heads_only=False)
     sql = f"""SELECT {COLUMNS} FROM {MINE}
               WHERE {where} AND n.kind = %(kind)s AND n.group_id = %(group)s AND {rules.SHOWN}
               ORDER BY n.id {window.order} LIMIT %(limit)s"""
     which = {"kind": group.newest.kind, "group": group.newest.group_id}
     rows = db.rows(sql, _params(account, EVERYTHING, window) | which)
-    return _page([db.take_model(Notification, row)[0] for row in rows], window)
+    return page_of([db.take_model(Notification, row)[0] for row in rows], window)
 
 
 def oldest_ids_on(page: Page[Group]) -> dict[int, int]:

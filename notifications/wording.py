@@ -12,6 +12,7 @@ from notifications.models import OFFICIAL, Kind, Notification
 from tweets import muted_words
 from tweets.models import Tweet
 from tweets.queries import load
+from tweets.text import text_or_warning
 
 LONGEST_EXCERPT = 140
 # Letters can carry any number of marks, and a push holds 4 KB.
@@ -59,8 +60,7 @@ class Summary(NamedTuple):
 
 
 def excerpt(tweet: Tweet) -> str:
-    """One line. A content warning stands in for the text behind it."""
-    text = f"Content warning: {tweet.warning}" if tweet.warning else tweet.text
+    text = text_or_warning(tweet.text, tweet.warning)
     return Truncator(" ".join(text.split())).chars(LONGEST_EXCERPT)[:MOST_CODE_POINTS]
 
 

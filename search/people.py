@@ -4,6 +4,7 @@ from django.db import transaction
 
 from accounts import search as by_start
 from accounts.models import LONGEST_NAME, Account
+from accounts.queries import block_between_sql
 from core import db
 from search import typos
 from search.words import words_of
@@ -30,10 +31,7 @@ FROM (SELECT %(viewer)s AS id) viewer, (
     ) alike LIMIT {MOST_READ}
 ) account
 WHERE (account.limited_at IS NULL AND NOT %(followed_only)s OR {follows("account.id")})
-  AND NOT EXISTS (
-      SELECT FROM accounts_block
-      WHERE (account_id = viewer.id AND target_id = account.id)
-         OR (account_id = account.id AND target_id = viewer.id))
+  AND NOT {block_between_sql("viewer.id", "account.id")}
 ORDER BY word_similarity(search_fold(%(typed)s), search_fold(username || ' ' || name)) DESC,
          account.followers_count DESC, account.id
 LIMIT {MOST_COMPARED}

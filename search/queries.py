@@ -9,7 +9,7 @@ from accounts.models import Account
 from core import db
 from core.errors import Malformed, Refused
 from core.ids import LARGEST_ID, next_id, parse_id
-from core.paging import Page, Window
+from core.paging import Page, Window, page_of
 from search import matching
 from search.conditions import Conditions
 from search.parsing import Query
@@ -47,9 +47,7 @@ def latest(
     # A few spare, for those that the viewer may not see.
     batches = matching.batches(conditions, replace(window, limit=wanted + 10))
     found = list(islice(_findable(viewer, batches, wanted), offset, wanted))
-    if window.ascending:
-        found.reverse()
-    return Page(found, found[0].id, found[-1].id, len(found) == window.limit) if found else Page()
+    return page_of(found, window)
 
 
 class Cursor(NamedTuple):

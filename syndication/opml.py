@@ -1,6 +1,5 @@
 """Reads and writes a list of feeds, as feed readers exchange them."""
 
-import re
 from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -10,11 +9,11 @@ from django.core.files import File
 from accounts.models import Account
 from core import file_kinds
 from core.errors import Refused
+from links.plain import fit_for_xml
 from syndication.models import Feed
 from syndication.queries import follows_of_feeds
 
 MOST_FEEDS = 1000  # as many as one account can follow, so that its own file can be read back
-_NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 def read(file: File[Any]) -> dict[str, str]:
@@ -52,7 +51,7 @@ def write(account: Account) -> bytes:
     body = ElementTree.SubElement(root, "body")
     followed = Feed.objects.filter(account__in=follows_of_feeds(account).values("followee"))
     for feed in followed.select_related("account").order_by("pk"):
-        name = _NOT_XML.sub("", feed.account.shown_name)
+        name = fit_for_xml(feed.account.shown_name)
         ElementTree.SubElement(body, "outline", type="rss", text=name, title=name, xmlUrl=feed.url)
     ElementTree.indent(root)
     written: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)

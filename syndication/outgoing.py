@@ -1,19 +1,17 @@
 """Tweets as an RSS 2.0 feed. The caller has read them as someone who is not signed in."""
 
-import re
 from collections.abc import Sequence
 from html import escape
 
 from django.conf import settings
 from django.utils.feedgenerator import Rss201rev2Feed
 
-from links.plain import one_line
+from links.plain import fit_for_xml, one_line
 from tweets.models import Tweet
 from tweets.queries import Card, load
-from tweets.text import tags, to_html
+from tweets.text import tags, text_or_warning, to_html
 
 LONGEST_TITLE = 100
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def rss(*, title: str, description: str, path: str, cards: Sequence[Card]) -> str:
@@ -21,12 +19,12 @@ def rss(*, title: str, description: str, path: str, cards: Sequence[Card]) -> st
     feed = Rss201rev2Feed(_plain(title), page, _plain(description), feed_url=f"{page}.rss")
     tweets = load(card.shown_id for card in cards)
     for tweet in (tweets[card.shown_id] for card in cards):
-        words = f"Content warning: {tweet.warning}" if tweet.warning else tweet.text
+        words = text_or_warning(tweet.text, tweet.warning)
         words = one_line(words, LONGEST_TITLE) or f"A {tweet.medium} from {tweet.author}"
         feed.add_item(
             title=_plain(words),
             link=settings.SITE_URL + tweet.get_absolute_url(),
-            description=_fit(_body(tweet)),
+            description=fit_for_xml(_body(tweet)),
             author_name=_plain(tweet.author.shown_name),
             pubdate=tweet.created_at,
             unique_id=f"{settings.SITE_URL}/tweets/{tweet.pk}",  # it outlives a change of name
@@ -49,8 +47,4 @@ def _body(tweet: Tweet) -> str:
 
 def _plain(text: str) -> str:
     """Some readers take a title for text and others for HTML. This is safe as either."""
-    return _fit(text).replace("<", "‹")
-
-
-def _fit(text: str) -> str:
-    return _NOT_XML.sub("", text)
+    return fit_for_xml(text).replace("<", "‹")

@@ -7,10 +7,8 @@ from accounts.admin import SearchedByUsername
 from core.ids import parse_id
 from core.large_admin import LargeAdmin
 from tweets.actions import posting
-from tweets.media import admin as media_admin  # noqa: F401  (registers its list)
+from tweets.media.admin import NOT_SHOWN  # which also registers its list
 from tweets.models import OPEN_VISIBILITIES, Activity, Like, Poll, Revision, Tweet
-
-NOT_SHOWN = "(not public, so not shown)"
 
 
 @admin.register(Tweet)

@@ -8,7 +8,7 @@ from django.db import transaction
 from accounts.models import Account
 from core import db
 from core.errors import NotFound
-from core.paging import Page, Window
+from core.paging import Page, Window, page_of
 from tweets import shelves
 from tweets.models import Chat, Tweet
 from tweets.queries import Card, cards
@@ -72,11 +72,7 @@ def inbox(*, account: Account, window: Window) -> Page[Summary]:
     found = _summaries(
         account, where, {"low": window.low, "high": window.high, "limit": window.limit}
     )
-    if not found:
-        return Page()
-    found.sort(key=lambda summary: -summary.chat.last_tweet_id)
-    newest, oldest = found[0].chat.last_tweet_id, found[-1].chat.last_tweet_id
-    return Page(found, newest, oldest, len(found) == window.limit)
+    return page_of(found, window, lambda summary: summary.chat.last_tweet_id)
 
 
 def get_summary(*, account: Account, id: int) -> Summary:
@@ -98,7 +94,7 @@ def holding(tweet_ids: Collection[int]) -> list[Summary]:
 
 def messages(*, account: Account, chat: Chat, window: Window) -> Page[Card]:
     rows = "SELECT tweet_id, tweet_id FROM tweets_message WHERE chat_id = %(chat)s"
-    return shelves.page_of(rows, viewer=account, window=window, chat=chat.pk)
+    return shelves.page_of_cards(rows, viewer=account, window=window, chat=chat.pk)
 
 
 def set_unread(*, account: Account, id: int, is_unread: bool) -> None:

@@ -7,7 +7,9 @@ from tweets.queries import Card, cards
 from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS, mutes
 
 
-def page_of(rows_sql: str, *, viewer: Account | None, window: Window, **params: int) -> Page[Card]:
+def page_of_cards(
+    rows_sql: str, *, viewer: Account | None, window: Window, **params: int
+) -> Page[Card]:
     """`rows_sql` gives a cursor and a tweet's id for each row. Those that may be seen are paged."""
     sql = f"""
         SELECT listed.place, listed.id FROM (SELECT %(viewer)s AS id) viewer,
@@ -26,18 +28,18 @@ def page_of(rows_sql: str, *, viewer: Account | None, window: Window, **params: 
 
 def bookmarks(*, account: Account, window: Window) -> Page[Card]:
     rows = "SELECT id, tweet_id FROM tweets_bookmark WHERE account_id = viewer.id"
-    return page_of(rows, viewer=account, window=window)
+    return page_of_cards(rows, viewer=account, window=window)
 
 
 def likes(*, account: Account, window: Window) -> Page[Card]:
     rows = "SELECT id, tweet_id FROM tweets_like WHERE account_id = viewer.id"
-    return page_of(rows, viewer=account, window=window)
+    return page_of_cards(rows, viewer=account, window=window)
 
 
 def quotes(*, viewer: Account | None, card: Card, window: Window) -> Page[Card]:
     rows = f"""SELECT id, id FROM tweets_tweet quote
                WHERE quote_of_id = %(id)s AND NOT {mutes("quote.author_id")}"""
-    return page_of(rows, viewer=viewer, window=window, id=card.shown_id)
+    return page_of_cards(rows, viewer=viewer, window=window, id=card.shown_id)
 
 
 PINNED = """SELECT id FROM tweets_tweet WHERE author_id = %(author)s AND pinned_at IS NOT NULL

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from django.conf import settings
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from core.errors import Refused
 from core.typed_text import count_graphemes
@@ -106,7 +107,7 @@ def _anchor(text: str, entity: Entity, site: str, usernames: Mapping[int, str]) 
 
 
 def destination(typed: str, short_links: ShortLinks) -> str:
-    _, behind = short_links.get(typed, ("", ""))
+    _code, behind = short_links.get(typed, ("", ""))
     return behind or addresses.with_scheme(typed)
 
 
@@ -137,3 +138,8 @@ def _link(typed: str, site: str, short_links: ShortLinks | None) -> str:
     else:
         leads = f'href="{escape(site + addresses.path_to(real, code))}" title="{escape(real)}"'
     return f'<a {leads} rel="nofollow noopener noreferrer" target="_blank">{shown}</a>'
+
+
+def text_or_warning(text: str, warning: str) -> str:
+    """Where nothing can be folded away, a content warning stands in for the text behind it."""
+    return _("Content warning: %(warning)s") % {"warning": warning} if warning else text

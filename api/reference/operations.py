@@ -12,8 +12,7 @@ from django.utils.module_loading import import_string
 from api.endpoint import Endpoint
 from api.reference import types
 from api.reference.queries import Paging
-
-_PARAMETER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
+from core.routes import plain_route
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,7 @@ class Operation:
 def every_route(patterns: Any = None, start: str = "/") -> Iterator[tuple[str, Any]]:
     """The site's views, each with its path as OpenAPI writes one."""
     for url in get_resolver().url_patterns if patterns is None else patterns:
-        path = _PARAMETER.sub(lambda match: f"{{{match[1] or match[2]}}}", str(url.pattern))
-        path = start + re.sub(r"^\^|(/\?)?\\Z|\$$|\\", "", path)
+        path = start + plain_route(str(url.pattern))
         if isinstance(url, URLResolver):
             yield from every_route(url.url_patterns, path)
         else:

@@ -15,11 +15,12 @@ from django.http import HttpResponse
 
 from accounts import tokens
 from accounts.models import Account
+from api.access import INVALID_TOKEN, NEEDS_A_USER, bearer_secret, check_standing
 from api.errors import Unauthorized, handle_exception
 from api.streaming.hub import hub
 from api.streaming.subscriptions import Name, Subscription, name_in, subscription_to
 from core import ratelimits
-from core.errors import OUTAGES, Forbidden, Malformed, NotFound, RateLimited, Refused
+from core.errors import OUTAGES, Malformed, NotFound, RateLimited, Refused
 from timelines.hub import NO_ROOM, NOT_SIGNED_IN, TOO_MANY_SOCKETS
 
 PATH = "/api/v1/streaming"
@@ -70,20 +71,18 @@ class Connection(ABC):
         as_http = {"method": "GET", "client": self.scope.get("client") or ("", 0)}
         request = ASGIRequest(self.scope | as_http, BytesIO())
         asked = {name: str(value) for name, value in request.GET.dict().items()}
-        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        if scheme.lower() != "bearer":
-            secret = asked.get("access_token") or self.subprotocol or ""
-        token = tokens.find(secret.strip()) if secret else None
+        if (secret := bearer_secret(request)) is None:
+            secret = (asked.get("access_token") or self.subprotocol or "").strip()
+        token = tokens.find(secret) if secret else None
         account = token.account if token else None
         ratelimits.spend_request(request, account.pk if account else None)
         if secret and not token:
-            raise Unauthorized("The access token is invalid")
+            raise Unauthorized(INVALID_TOKEN)
         if not token or not account:
-            raise Unauthorized("This method requires an authenticated user")
-        if account.suspended_at or not account.approved:
-            raise Forbidden("Your account is suspended, or is waiting for approval")
+            raise Unauthorized(NEEDS_A_USER)
+        check_standing(account)
         self.account, self.account_id = account, account.pk
-        self.digest, self.granted = tokens.digest(secret.strip()), token.scope
+        self.digest, self.granted = tokens.digest(secret), token.scope
 
         if self.path:
             asked["stream"] = self.path.replace("/", ":")

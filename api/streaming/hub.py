@@ -7,12 +7,12 @@ from typing import Any, Protocol
 import orjson
 from channels.db import database_sync_to_async
 
-from accounts.models import Account, Token
+from accounts import tokens
+from accounts.models import Account
 from api import conversations, notifications, statuses
 from api.streaming.subscriptions import Name, Subscription
 from timelines import audience
 from timelines.hub import Hub, Socket
-from tweets.queries import cards
 
 
 class Stream(Socket, Protocol):
@@ -40,11 +40,7 @@ class AppHub(Hub[Stream]):
         """Mastodon's API has no event for this. Apps find what they missed when they refresh."""
 
     def without_access(self, sockets: list[Stream]) -> list[Stream]:
-        tokens = Token.objects.filter(
-            digest__in={stream.digest for stream in sockets},
-            account__in=Account.objects.in_good_standing().exclude(user__is_active=False),
-        )
-        valid = set(tokens.values_list("digest", flat=True))
+        valid = tokens.still_valid({stream.digest for stream in sockets})
         return [stream for stream in sockets if stream.digest not in valid]
 
     def _subscribed(self, account_ids: Iterable[int]) -> list[tuple[Stream, Subscription]]:
@@ -80,7 +76,7 @@ class AppHub(Hub[Stream]):
             if not (streams := self.of([account_id])):
                 continue
             ids = {id for _, id in rows}
-            rendered = await database_sync_to_async(_render)(streams[0].account, ids)
+            rendered = await database_sync_to_async(statuses.by_id)(streams[0].account, ids)
             for stream, subscription in self._subscribed([account_id]):
                 for timeline, id in rows:
                     status = rendered.get(id) if timeline == subscription.timeline else None
@@ -107,11 +103,6 @@ class AppHub(Hub[Stream]):
             for stream, subscription in self._subscribed([account_id]):
                 if event in subscription.also:
                     await stream.emit(subscription.name, event, payload)
-
-
-def _render(viewer: Account, ids: set[int]) -> dict[int, bytes]:
-    found = cards(viewer=viewer, ids=ids)
-    return dict(zip(found, statuses.each(list(found.values())), strict=True))
 
 
 def _has_media(status: bytes) -> bool:

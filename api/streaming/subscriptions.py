@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from accounts import tokens
 from accounts.list_queries import get_list
 from accounts.models import Account
+from api.access import check_scope
 from core import typed_text
-from core.errors import Forbidden, Malformed, NotFound
+from core.errors import Malformed, NotFound
 from core.ids import parse_id
 from timelines import audience
 from tweets.text import fold_tag
@@ -51,9 +52,7 @@ def name_in(asked: Mapping[str, Any]) -> Name:
 
 def subscription_to(name: Name, *, account: Account, scope: str) -> Subscription:
     stream = name[0]
-    needed = "read:notifications" if stream == "user:notification" else "read:statuses"
-    if not tokens.allows(scope, needed):
-        raise Forbidden("This action is outside the authorized scopes")
+    check_scope(scope, "read:notifications" if stream == "user:notification" else "read:statuses")
     match stream.split(":"):
         case ["user"]:
             also = ("notification",) if tokens.allows(scope, "read:notifications") else ()

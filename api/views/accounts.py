@@ -1,8 +1,6 @@
 from collections.abc import Callable
-from urllib.parse import urlsplit
 
 import orjson
-from django.conf import settings
 from django.http import HttpResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,12 +8,11 @@ from rest_framework.response import Response
 from accounts import queries
 from accounts.actions.profile import update_profile
 from accounts.models import Account
+from accounts.usernames import without_own_domain
 from api import forms, shapes, statuses
 from api.endpoint import Endpoint, id_in_path, paged_response
 from api.formats import json_response, validated
 from api.views.timelines import timeline_response
-from core.errors import NotFound
-from core.ids import LARGEST_ID
 from core.paging import Page, account_window, tweet_window
 from recommendations.models import Visit
 from recommendations.ranking.choices import note_visit
@@ -55,10 +52,7 @@ class Lookup(Endpoint):
     is_open = True
 
     def get(self, request: Request) -> HttpResponse:
-        acct = validated(request, forms.Lookup)["acct"]
-        username, _, domain = acct.removeprefix("@").partition("@")
-        if domain.lower() not in ("", settings.SITE_HOST, urlsplit(settings.SITE_URL).netloc):
-            raise NotFound
+        username = without_own_domain(validated(request, forms.Lookup)["acct"])
         account = queries.get_account_named(viewer=self.viewer, username=username)
         return Response(shapes.account(account))
 
@@ -80,9 +74,8 @@ class AccountStatuses(Endpoint):
         window = tweet_window(request.query_params)
         filters = validated(request, forms.AccountStatuses)
         if filters["pinned"]:
-            is_first_page = not window.low and window.high == LARGEST_ID
-            pinned = shelves.pinned(viewer=self.viewer, account=account) if is_first_page else []
-            return json_response(statuses.many(pinned))
+            pinned = shelves.pinned(viewer=self.viewer, account=account)
+            return json_response(statuses.many(pinned if window.is_first_page else []))
         if filters["only_media"]:
             page = with_media(
                 viewer=self.viewer,
@@ -92,7 +85,7 @@ class AccountStatuses(Endpoint):
                 replies=not filters["exclude_replies"],
             )
             return timeline_response(request, page)
-        if not window.low and window.high == LARGEST_ID:
+        if window.is_first_page:
             note_visit(reader=self.viewer, account_id=account.pk, kind=Visit.Kind.PROFILE)
         page = timelines.profile(
             viewer=self.viewer,

@@ -27,7 +27,7 @@ class ListChanges(serializers.Serializer[Any]):
 
     def validate_exclusive(self, is_exclusive: bool) -> bool:
         if is_exclusive:
-            raise serializers.ValidationError("This server does not support it.")
+            raise serializers.ValidationError(forms.UNSUPPORTED)
         return False
 
 

@@ -10,7 +10,7 @@ from accounts.markers import Marker, Timeline, set_marker
 from api import forms, shapes
 from api.endpoint import Endpoint
 from api.formats import validated
-from notifications.store import announce
+from notifications.actions import mark_read
 
 
 class Position(serializers.Serializer[Any]):
@@ -45,9 +45,9 @@ class Markers(Endpoint):
 
     def post(self, request: Request) -> HttpResponse:
         markers = [
-            set_marker(account=self.account, timeline=timeline, **position)
+            mark_read(account=self.account, up_to_id=position["last_read_id"])
+            if timeline == Timeline.NOTIFICATIONS
+            else set_marker(account=self.account, timeline=timeline, **position)
             for timeline, position in validated(request, Positions).items()
         ]
-        if any(marker.timeline == Timeline.NOTIFICATIONS for marker in markers):
-            announce([self.account.pk])  # so that open pages drop their badge
         return Response(_by_timeline(markers))

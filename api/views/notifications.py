@@ -117,8 +117,7 @@ def _get_group(account: Account, key: str) -> Group:
     kind, id = rendering.parse_group_key(key)
     if kind:
         return queries.get_group(account=account, kind=kind, group_id=id)
-    single = queries.get_notification(account=account, id=id)
-    return Group(id, single, is_grouped=False, size=1, actor_ids=[single.actor_id])
+    return queries.get_alone(account=account, id=id)
 
 
 class OneGroup(Reading):

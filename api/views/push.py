@@ -5,6 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from api.access import bearer_secret
 from api.endpoint import Endpoint
 from api.formats import validated
 from api.notifications import kinds_of
@@ -75,7 +76,7 @@ def _response(subscription: PushSubscription) -> HttpResponse:
 
 
 def _token(request: Request) -> str:
-    return str(request.META["HTTP_AUTHORIZATION"].partition(" ")[2].strip())
+    return bearer_secret(request) or ""
 
 
 class Subscription(Endpoint):

@@ -13,14 +13,14 @@ from rest_framework.response import Response
 from accounts.familiar import familiar_followers
 from accounts.models import Account
 from accounts.search import LONGEST_QUERY
-from api import about, forms, shapes, statuses
+from accounts.usernames import without_own_domain
+from api import forms, shapes, statuses
 from api.endpoint import CURSORS, Endpoint
 from api.formats import ids_in_query, json_response, validated
 from core.ids import LARGEST_ID
 from core.paging import ACCOUNTS_PER_PAGE, MOST_ACCOUNTS_PER_PAGE, tweet_window
 from search import addresses, hashtags, parsing, people, queries
 from tweets.queries import Card
-from tweets.text import tag_path
 
 
 class AccountSearchForm(serializers.Serializer[Any]):
@@ -75,7 +75,8 @@ class Search(Endpoint):
                 # It may be a name, such as "_", and no query for tweets at all.
                 if not accounts and not tags:
                     raise
-        found = (orjson.dumps(accounts), statuses.many(tweets), orjson.dumps(list(map(_tag, tags))))
+        named = [shapes.tag(name) | {"history": []} for name in tags]
+        found = (orjson.dumps(accounts), statuses.many(tweets), orjson.dumps(named))
         response = json_response(b'{"accounts":%b,"statuses":%b,"hashtags":%b}' % found)
         if further:
             response["Link"] = _next_link(request, further)
@@ -109,19 +110,13 @@ def _next_link(request: Request, further: dict[str, object]) -> str:
     return f'<{settings.SITE_URL}/api/v2/search?{query}>; rel="next"'
 
 
-def _tag(name: str) -> dict[str, Any]:
-    return {"name": name, "url": settings.SITE_URL + tag_path(name), "history": []}
-
-
 def _accounts(viewer: Account | None, asked: dict[str, Any], *, usual: int) -> list[dict[str, Any]]:
     if addresses.is_ours(asked["q"]):
         found = addresses.profiles_at(viewer=viewer, address=asked["q"])[asked["offset"] :]
     else:
-        start = asked["q"].removeprefix("@")
-        username, _, domain = start.partition("@")
         found = people.find(
             viewer=viewer,
-            text=username if domain.lower() in ("", settings.SITE_HOST, about.domain()) else start,
+            text=without_own_domain(asked["q"]),
             limit=min(asked["limit"] or usual, 2 * usual),
             offset=asked["offset"],
             followed_only=asked["following"],

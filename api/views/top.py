@@ -2,6 +2,7 @@ from typing import Any
 
 import orjson
 from django.http import HttpResponse
+from django.utils.translation import gettext as _
 from rest_framework.request import Request
 
 from api import statuses
@@ -23,8 +24,9 @@ class Top(Endpoint):
         for ranked, why in zip(top.items, explained, strict=True):
             shape = _ranking(why)
             if ranked.original:
+                reason = _("It is here for the reply that follows it, whose score it has.")
                 cards.append(ranked.original)
-                rankings.append(shape | {"source": "original", "reason": FOR_ITS_REPLY})
+                rankings.append(shape | {"source": "original", "reason": reason})
             cards.append(ranked.card)
             rankings.append(shape)
         body = b",".join(
@@ -33,9 +35,6 @@ class Top(Endpoint):
         )
         page = Page(cards, *top.cursors())
         return paged_response(request, page, b"[%b]" % body, feed=top.feed.stamp)
-
-
-FOR_ITS_REPLY = "It is here for the reply that follows it, whose score it has."
 
 
 def _ranking(why: Reasons) -> dict[str, Any]:

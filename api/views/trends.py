@@ -5,14 +5,13 @@ from django.conf import settings
 from django.http import HttpResponse
 from rest_framework.request import Request
 
-from api import shapes, statuses
+from api import previews, shapes, statuses
 from api.endpoint import Endpoint
 from api.formats import json_response
 from core.paging import number_in
 from trends import queries
 from trends.models import Trend
 from trends.terms import Kind
-from tweets.text import tag_path
 
 STATUSES_OF_AN_EVENT = 5
 
@@ -54,14 +53,8 @@ def _history(trend: Trend) -> list[dict[str, str]]:
 
 class Tags(Ranked):
     def items(self, offset: int, limit: int) -> list[Any]:
-        return [
-            {
-                "name": trend.term[1:],
-                "url": settings.SITE_URL + tag_path(trend.term[1:]),
-                "history": _history(trend),
-            }
-            for trend in _trends("tag", offset, limit)
-        ]
+        found = _trends("tag", offset, limit)
+        return [shapes.tag(one.term[1:]) | {"history": _history(one)} for one in found]
 
 
 class Links(Ranked):
@@ -70,18 +63,8 @@ class Links(Ranked):
 
 
 def _card(trend: Trend) -> dict[str, Any]:
-    blank = ("description", "author_name", "author_url", "provider_url", "html", "embed_url")
-    return dict.fromkeys(blank, "") | {
-        "url": trend.term,
-        "title": trend.label,
-        "type": "link",
-        "provider_name": trend.label.partition("/")[0],
-        "authors": [],
-        "width": 0,
-        "height": 0,
-        "image": None,
-        "blurhash": None,
-    }
+    named = {"url": trend.term, "title": trend.label, "domain": trend.label.partition("/")[0]}
+    return previews.card(named | {"description": "", "picture": ""})
 
 
 class Statuses(Ranked):

@@ -16,7 +16,6 @@ from core.confined import Unusable
 from tweets.media import formats, stills
 
 AREA = 1280 * 720
-MOST_FRAMES_A_SECOND = 60
 TICK = Fraction(1, 90_000)
 SAMPLES_A_SECOND = 48_000
 # A sound track runs a little past the last frame.
@@ -190,7 +189,7 @@ class _Picture:
         self.durations: dict[int | None, int] = {}
 
     def add(self, frame: av.VideoFrame, second: float) -> None:
-        slot = round(second * MOST_FRAMES_A_SECOND)
+        slot = round(second * file_limits.VIDEO_FRAMES_A_SECOND)
         if slot > self.last_slot:
             self.last_slot = slot
             duration = (frame.duration or 0) * (frame.time_base or 0)

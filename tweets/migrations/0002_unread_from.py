@@ -4,19 +4,18 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('tweets', '0001_initial'),
+        ("tweets", "0001_initial"),
     ]
 
     operations = [
         migrations.RemoveField(
-            model_name='chat',
-            name='is_unread',
+            model_name="chat",
+            name="is_unread",
         ),
         migrations.AddField(
-            model_name='chat',
-            name='unread_from_id',
+            model_name="chat",
+            name="unread_from_id",
             field=models.BigIntegerField(null=True),
         ),
     ]
