@@ -39,7 +39,7 @@ def staff_of(request: HttpRequest) -> Account:
 class SearchedByUsername(LargeAdmin[M]):
     """Finds rows by a whole username in any of `search_fields`, which an index can answer."""
 
-    search_help_text = "A whole username."
+    search_help_text = gettext_lazy("A whole username.")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[M], search_term: str
@@ -54,7 +54,8 @@ class SearchedByUsername(LargeAdmin[M]):
 
 
 class StandingFilter(admin.SimpleListFilter):
-    title = parameter_name = "standing"
+    title = gettext_lazy("standing")
+    parameter_name = "standing"
     conditions = {
         "pending": Q(approved=False, user__isnull=False, deleted_at=None),
         "limited": Q(limited_at__isnull=False),
@@ -63,7 +64,12 @@ class StandingFilter(admin.SimpleListFilter):
     }
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(name, name.capitalize()) for name in self.conditions]
+        return [
+            ("pending", _("Pending")),
+            ("limited", _("Limited")),
+            ("suspended", _("Suspended")),
+            ("unclaimed", _("Unclaimed")),
+        ]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return queryset.filter(self.conditions.get(self.value() or "", Q()))
@@ -83,40 +89,43 @@ class AccountAdmin(SearchedByUsername[Account]):
     @admin.display
     def standing(self, account: Account) -> str:
         if account.deleted_at:
-            return "Deleted"
+            return _("Deleted")
         if not account.approved:
-            return f"Pending: {account.user.reason}" if account.user else "Turned down"
+            pending = _("Pending: %(reason)s")
+            return pending % {"reason": account.user.reason} if account.user else _("Turned down")
         if account.suspended_at or account.limited_at:
-            return "Suspended" if account.suspended_at else "Limited"
-        return "Member" if account.user else "Unclaimed"
+            return _("Suspended") if account.suspended_at else _("Limited")
+        return _("Member") if account.user else _("Unclaimed")
 
-    @admin.action(description="Clear the name, bio and pictures", permissions=["act"])
+    @admin.action(description=gettext_lazy("Clear the name, bio and pictures"), permissions=["act"])
     def clear_profile(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
         def clear(account: Account) -> None:
             roles.check_may_act(staff_of(request), on=account)
             empty = {"name": "", "bio": "", "avatar": None, "header": None}
             update_profile(account=account, changes=empty)
 
-        self.act_on_each(request, accounts, clear, "Cleared")
+        self.act_on_each(request, accounts, clear, _("Cleared"))
 
     def has_invite_permission(self, request: HttpRequest) -> bool:
         # Whoever makes the link could use it.
         return request.user.has_perm("accounts.add_invite")
 
-    @admin.action(description="Make a link to claim the account", permissions=["invite"])
+    @admin.action(
+        description=gettext_lazy("Make a link to claim the account"), permissions=["invite"]
+    )
     def claim_link(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
         def show_link(account: Account) -> None:
             invite = membership.make_claim_link(account=account)
             self.message_user(request, f"{account}: {invite.url}")
 
-        self.act_on_each(request, accounts, show_link, "Made a claim link")
+        self.act_on_each(request, accounts, show_link, _("Made a claim link"))
 
 
 @admin.register(User)
 class UserAdmin(SearchedByUsername[User]):
     list_display = ["username", "email", "is_active", "is_moderator", "is_staff", "last_login"]
     search_fields = ["username"]
-    search_help_text = "A whole username or email address."
+    search_help_text = gettext_lazy("A whole username or email address.")
     readonly_fields = ["username", "email", "reason", "last_login"]
     fields = [*readonly_fields, "is_active", "is_moderator", "is_staff", "is_superuser", "groups"]
     actions = ["make_moderator", "end_moderator", *recovery_admin.ACTIONS]
@@ -152,12 +161,12 @@ class FollowAdmin(SearchedByUsername[Follow]):
     search_fields = list_select_related = ["follower", "followee"]
     actions = ["end"]
 
-    @admin.action(description="End", permissions=["act"])
+    @admin.action(description=gettext_lazy("End"), permissions=["act"])
     def end(self, request: HttpRequest, follows: QuerySet[Follow]) -> None:
         def end(follow: Follow) -> None:
             relations.remove_follower(account=follow.followee, target=follow.follower)
 
-        self.act_on_each(request, follows, end, "Ended")
+        self.act_on_each(request, follows, end, _("Ended"))
 
 
 @admin.register(Block)
@@ -194,11 +203,11 @@ class WordFilterAdmin(SearchedByUsername[WordFilter]):
             word_count=count(MutedWord.objects.all()), tweet_count=count(MutedTweet.objects.all())
         )
 
-    @admin.display(description="words")
+    @admin.display(description=gettext_lazy("words"))
     def word_count(self, filter: Any) -> int:
         return int(filter.word_count)
 
-    @admin.display(description="single tweets")
+    @admin.display(description=gettext_lazy("single tweets"))
     def tweet_count(self, filter: Any) -> int:
         return int(filter.tweet_count)
 

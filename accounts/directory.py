@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext_lazy as _
 
 from accounts.endings import IN_FORCE
 from accounts.models import IN_DIRECTORY, Account, Block, Mute
@@ -12,8 +13,8 @@ LENGTH = 10_000
 
 
 class Order(models.TextChoices):
-    ACTIVE = "active", "Recently active"
-    NEW = "new", "Newest"
+    ACTIVE = "active", _("Recently active")
+    NEW = "new", _("Newest")
 
 
 def listed(

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from core.errors import Refused
 
@@ -18,5 +19,8 @@ IN_FORCE_SQL = "(expires_at IS NULL OR expires_at > statement_timestamp())"
 def after(seconds: int, *, field: str) -> datetime | None:
     """The moment so many seconds from now. 0 means never."""
     if not 0 <= seconds <= LONGEST_SECONDS:
-        raise Refused(f"Must be from 0 to {LONGEST_SECONDS:,} seconds (10 years).", field=field)
+        raise Refused(
+            _("Must be from 0 to %(most)s seconds (10 years).") % {"most": f"{LONGEST_SECONDS:,}"},
+            field=field,
+        )
     return timezone.now() + timedelta(seconds=seconds) if seconds else None

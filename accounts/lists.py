@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 
 from core.ids import NextId
 
@@ -9,9 +10,9 @@ from core.ids import NextId
 class RepliesPolicy(models.TextChoices):
     """Whom a member's reply may answer, besides its own author and the list's owner."""
 
-    FOLLOWED = "followed", "Members, and people I follow"
-    LIST = "list", "Members"
-    NONE = "none", "Nobody else"
+    FOLLOWED = "followed", _("Members, and people I follow")
+    LIST = "list", _("Members")
+    NONE = "none", _("Nobody else")
 
 
 class List(models.Model):

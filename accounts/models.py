@@ -10,6 +10,7 @@ from django.db.models import F, Q
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Collate, Left, Lower, Now
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from accounts import usernames
 from accounts.lists import List, ListMember  # noqa: F401
@@ -20,15 +21,15 @@ from core.ids import NextId
 
 LONGEST_NAME = 50
 LONGEST_BIO = 500
-USERNAME_TAKEN = "That username is taken."
+USERNAME_TAKEN = _("That username is taken.")
 IN_DIRECTORY = Q(discoverable=True, approved=True, suspended_at=None, limited_at=None)
 
 
 class Visibility(models.TextChoices):
-    PUBLIC = "public", "Public"
-    UNLISTED = "unlisted", "Unlisted"
-    PRIVATE = "private", "Followers only"
-    DIRECT = "direct", "Mentioned only"
+    PUBLIC = "public", _("Public")
+    UNLISTED = "unlisted", _("Unlisted")
+    PRIVATE = "private", _("Followers only")
+    DIRECT = "direct", _("Mentioned only")
 
 
 # All but `direct`, which suits neither a retweet nor an account's default.
@@ -62,15 +63,15 @@ class User(AbstractBaseUser, PermissionsMixin):
         max_length=usernames.LONGEST_USERNAME, unique=True, validators=usernames.validators
     )
     email = models.EmailField(db_index=True)
-    is_active = models.BooleanField("can sign in", default=True)
-    is_staff = models.BooleanField("can use the admin", default=False)
+    is_active = models.BooleanField(_("can sign in"), default=True)
+    is_staff = models.BooleanField(_("can use the admin"), default=False)
     is_moderator = models.BooleanField(
-        "moderator",
+        _("moderator"),
         default=False,
         db_default=False,
-        help_text="Works the queue, and cannot change settings or act on staff.",
+        help_text=_("Works the queue, and cannot change settings or act on staff."),
     )
-    reason = models.TextField("reason for joining", max_length=500, blank=True)
+    reason = models.TextField(_("reason for joining"), max_length=500, blank=True)
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -111,7 +112,7 @@ class Account(models.Model):
     approved = models.BooleanField(db_default=True)
     limited_at = models.DateTimeField(null=True, blank=True)
     suspended_at = models.DateTimeField(null=True, blank=True)
-    suspected_at = models.DateTimeField("suspected bot since", null=True, blank=True)
+    suspected_at = models.DateTimeField(_("suspected bot since"), null=True, blank=True)
     deleted_at = models.DateTimeField(null=True, blank=True)  # it is then suspended and unapproved
 
     followers_count = models.IntegerField(db_default=0)
@@ -179,7 +180,7 @@ class FormerUsername(models.Model):
 
     account = models.ForeignKey(Account, models.CASCADE, related_name="former_usernames")
     name = models.TextField(unique=True)  # in lower case
-    created_at = models.DateTimeField("given up at", db_default=Now())
+    created_at = models.DateTimeField(_("given up at"), db_default=Now())
 
     def __str__(self) -> str:
         return f"@{self.name}"
@@ -196,7 +197,7 @@ class Follow(models.Model):
     follower = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     followee = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     show_retweets = models.BooleanField(db_default=True)
-    notify = models.BooleanField("bell is on", db_default=False)
+    notify = models.BooleanField(_("bell is on"), db_default=False)
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -214,7 +215,7 @@ class FollowRequest(models.Model):
     follower = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     followee = models.ForeignKey(Account, models.CASCADE, related_name="+")
     show_retweets = models.BooleanField(db_default=True)
-    notify = models.BooleanField("bell is on", db_default=False)
+    notify = models.BooleanField(_("bell is on"), db_default=False)
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -257,10 +258,10 @@ def new_invite_code() -> str:
 class Invite(models.Model):
     code = models.CharField(max_length=32, unique=True, default=new_invite_code, editable=False)
     note = models.CharField(
-        max_length=100, blank=True, help_text="Who it is for. Only admins see it."
+        max_length=100, blank=True, help_text=_("Who it is for. Only admins see it.")
     )
     uses_left = models.PositiveIntegerField(
-        null=True, blank=True, default=1, help_text="Leave it empty for no limit."
+        null=True, blank=True, default=1, help_text=_("Leave it empty for no limit.")
     )
     expires_at = models.DateTimeField(null=True, blank=True)
     claims = models.ForeignKey(
@@ -270,7 +271,7 @@ class Invite(models.Model):
         blank=True,
         related_name="+",
         limit_choices_to={"user": None, "domain": ""},
-        help_text="An imported account, which the person who uses the link takes over.",
+        help_text=_("An imported account, which the person who uses the link takes over."),
     )
     created_at = models.DateTimeField(db_default=Now(), editable=False)
 

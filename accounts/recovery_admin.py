@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actions import recovery
@@ -16,13 +17,13 @@ def reset_link(model_admin: Any, request: HttpRequest, users: QuerySet[User]) ->
     def show_link(user: User) -> None:
         model_admin.message_user(request, f"{user}: {recovery.reset_link(user=user)}")
 
-    model_admin.act_on_each(request, users, show_link, "Made a reset link")
+    model_admin.act_on_each(request, users, show_link, gettext("Made a reset link"))
 
 
 @admin.action(description=_("Clear two-factor authentication"), permissions=["change"])
 def clear_two_factor(model_admin: Any, request: HttpRequest, users: QuerySet[User]) -> None:
     model_admin.act_on_each(
-        request, users, lambda user: recovery.clear_two_factor(user=user), "Cleared 2FA"
+        request, users, lambda user: recovery.clear_two_factor(user=user), gettext("Cleared 2FA")
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from accounts.actions.membership import ACCESS_ENDED
 from accounts.models import Account, Token, User
@@ -71,7 +72,7 @@ class EndWithThePassword:
         """Any password will do."""
 
     def get_help_text(self) -> str:
-        return "A new password signs you out of every app."
+        return _("A new password signs you out of every app.")
 
     @transaction.atomic
     def password_changed(self, password: str, user: User) -> None:

@@ -3,10 +3,14 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.validators import RegexValidator
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
 
 LONGEST_USERNAME = 30
 USERNAME = re.compile(rf"\A[A-Za-z0-9_]{{1,{LONGEST_USERNAME}}}\Z")
-USERNAME_RULE = f"A username is 1 to {LONGEST_USERNAME} letters (A to Z), digits or underscores."
+USERNAME_RULE = format_lazy(
+    _("A username is 1 to {most} letters (A to Z), digits or underscores."), most=LONGEST_USERNAME
+)
 
 validators = [RegexValidator(USERNAME.pattern, USERNAME_RULE)]
 

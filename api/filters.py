@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl
 
 import orjson
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 
@@ -164,6 +165,8 @@ def _keywords_in_form(request: Request) -> list[dict[str, str]]:
 def _in_turns(multipart: Mapping[str, list[Any]]) -> list[tuple[str, Any]]:
     fields = {name: values for name, values in multipart.items() if name.startswith(KEYWORDS)}
     if len({len(values) for values in fields.values()}) > 1:
-        raise Refused("In a multipart body, number them or give each every field.", field=KEYWORDS)
+        raise Refused(
+            _("In a multipart body, number them or give each every field."), field=KEYWORDS
+        )
     turns = zip(*fields.values(), strict=True)
     return [pair for turn in turns for pair in zip(fields, turn, strict=True)]

@@ -6,6 +6,7 @@ from typing import IO, Any, cast
 
 import orjson
 from django.http import HttpResponse, QueryDict
+from django.utils.translation import gettext as _
 from rest_framework import negotiation, parsers, renderers, serializers
 from rest_framework.request import Request
 
@@ -22,9 +23,9 @@ class JSONParser(parsers.BaseParser):
         try:
             body = orjson.loads(stream.read())
         except orjson.JSONDecodeError as error:
-            raise Malformed(f"The body is not JSON: {error}.") from error
+            raise Malformed(_("The body is not JSON: %(error)s.") % {"error": error}) from error
         if not isinstance(body, dict):
-            raise Malformed("The body must be a JSON object.")
+            raise Malformed(_("The body must be a JSON object."))
         return body
 
 
@@ -70,7 +71,7 @@ def ids_in_query(request: Request, *, most: int) -> list[int]:
     """Those of `id[]` that could be ids, each once."""
     asked = request.query_params.getlist("id[]") + request.query_params.getlist("id")
     if len(asked) > most:
-        raise Refused(f"At most {most} at once.", field="id")
+        raise Refused(_("At most %(most)s at once.") % {"most": most}, field="id")
     return list(dict.fromkeys(filter(None, map(parse_id, asked))))
 
 

@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from accounts.models import BROADCAST, Visibility
 from api.media_forms import WithMedia
 from core.ids import LARGEST_ID
 
-UNSUPPORTED = "This server does not support it."
+UNSUPPORTED = _("This server does not support it.")
 
 
 class Id(serializers.IntegerField):
@@ -37,7 +38,7 @@ def _text() -> serializers.CharField:
 class Language(serializers.RegexField):
     """Keeps the language of a tag such as pt-BR."""
 
-    default_error_messages = {"invalid": "Must be an ISO 639 code, such as en."}
+    default_error_messages = {"invalid": _("Must be an ISO 639 code, such as en.")}
 
     def __init__(self) -> None:
         super().__init__(r"\A[a-z]{2,3}\Z", required=False, allow_blank=True)

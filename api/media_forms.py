@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 
@@ -76,13 +77,14 @@ def _attributes_in_form(request: Request) -> list[dict[str, Any]]:
         if match := _ATTRIBUTE.fullmatch(name):
             if not match[1] and len(values) != len(request.data.getlist("media_attributes[][id]")):
                 raise Refused(
-                    "Give each the same fields, or number them.", field="media_attributes"
+                    _("Give each the same fields, or number them."), field="media_attributes"
                 )
             for place, value in enumerate(values, int(match[1] or 0)):
                 groups[place][match[2]] = value
     form = WithMedia(data={"media_attributes": list(groups.values())})
     if not form.is_valid():
         raise Refused(
-            f"Give at most {MOST_ATTACHMENTS}, each with an id.", field="media_attributes"
+            _("Give at most %(most)s, each with an id.") % {"most": MOST_ATTACHMENTS},
+            field="media_attributes",
         )
     return list(form.validated_data["media_attributes"])

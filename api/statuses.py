@@ -1,10 +1,12 @@
 """A tweet as Mastodon's Status: a cached fragment, finished with the counts on its card."""
 
 from collections.abc import Collection, Sequence
+from html import escape
 from typing import Any
 
 import orjson
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from accounts.models import Account
 from api import filters, media, previews, shapes
@@ -166,8 +168,10 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
 
 def _restriction_note(tweet: Tweet) -> str:
     """Apps know nothing of holds, and only the author is ever sent such a tweet."""
-    note = f"<p><em>{tweet.get_restriction_display()}: only you can see it.</em></p>"
-    return note if tweet.restriction else ""
+    if not tweet.restriction:
+        return ""
+    note = _("%(state)s: only you can see it.") % {"state": tweet.get_restriction_display()}
+    return f"<p><em>{escape(note)}</em></p>"
 
 
 def _quote_link(tweet: Tweet) -> str:

@@ -7,6 +7,8 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from core import images
 from core.errors import Refused
@@ -15,7 +17,9 @@ from core.models import LOGO_SIZE, Event, Site
 
 
 class SiteForm(forms.ModelForm[Site]):
-    new_logo = forms.FileField(label="Logo", required=False, help_text="It is cut to a square.")
+    new_logo = forms.FileField(
+        label=gettext_lazy("Logo"), required=False, help_text=gettext_lazy("It is cut to a square.")
+    )
     remove_logo = forms.BooleanField(required=False)
 
     def clean_new_logo(self) -> bytes | None:
@@ -30,7 +34,7 @@ class SingleRowAdmin(admin.ModelAdmin[M]):
     """For settings: the list leads straight to the form of the one row."""
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        row, _ = self.model._default_manager.get_or_create()
+        row, _is_new = self.model._default_manager.get_or_create()
         return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -45,8 +49,8 @@ class SiteAdmin(SingleRowAdmin[Site]):
     form = SiteForm
     fieldsets = [
         (None, {"fields": ["name", "tagline", "new_logo", "remove_logo"]}),
-        ("Who can join and read", {"fields": ["sign_up", "members_only"]}),
-        ("Pages", {"fields": ["about", "rules", "privacy"]}),
+        (gettext_lazy("Who can join and read"), {"fields": ["sign_up", "members_only"]}),
+        (gettext_lazy("Pages"), {"fields": ["about", "rules", "privacy"]}),
     ]
 
     def save_model(self, request: HttpRequest, obj: Site, form: SiteForm, change: bool) -> None:
@@ -67,9 +71,10 @@ class EventAdmin(LargeAdmin[Event]):
     @admin.display
     def state(self, event: Event) -> str:
         if event.due_at is None:
-            return "Failed for good"
-        return "Will be tried again" if event.error else "Waiting or running"
+            return _("Failed for good")
+        return _("Will be tried again") if event.error else _("Waiting or running")
 
-    @admin.action(description="Try again now", permissions=["act"])
+    @admin.action(description=gettext_lazy("Try again now"), permissions=["act"])
     def retry(self, request: HttpRequest, events: QuerySet[Event]) -> None:
-        self.message_user(request, f"Queued again: {events.update(due_at=Now(), attempts=0)}.")
+        count = events.update(due_at=Now(), attempts=0)
+        self.message_user(request, _("Queued again: %(count)s.") % {"count": count})

@@ -16,15 +16,17 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from core.untranslated import gettext_noop
+
 MOST_MEMORY = 1024 * 1024 * 1024
 MOST_BYTES_WRITTEN = 256 * 1024 * 1024
-TOO_COSTLY = "This file takes too much memory or time to read."
+TOO_COSTLY = gettext_noop("This file takes too much memory or time to read.")
 
 _turns = threading.BoundedSemaphore(2)  # children at once, for each server process
 
 
 class Unusable(Exception):
-    """What is wrong with a file, in words for whoever sent it."""
+    """What is wrong with a file, in words for whoever sent it. The parent translates them."""
 
 
 def run(function: str, *, seconds: int, **arguments: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import django.db
 import redis
+from django.utils.functional import Promise
 from django.utils.translation import gettext
 
 
@@ -10,9 +11,9 @@ class Refused(Exception):
 
     status = 422
 
-    def __init__(self, message: str, *, field: str | None = None) -> None:
-        super().__init__(message)
-        self.message = message
+    def __init__(self, message: str | Promise, *, field: str | None = None) -> None:
+        self.message = str(message)
+        super().__init__(self.message)
         self.field = field
         self.headers: dict[str, str] = {}
 
@@ -30,7 +31,9 @@ class NotFound(Refused):
 
     status = 404
 
-    def __init__(self, message: str = "Record not found", *, field: str | None = None) -> None:
+    def __init__(
+        self, message: str | Promise = "Record not found", *, field: str | None = None
+    ) -> None:
         super().__init__(message, field=field)
 
 
@@ -46,7 +49,7 @@ class Unavailable(Refused):
     status = 503
 
     def __init__(self) -> None:
-        super().__init__("The site cannot reach its database. Try again in a moment.")
+        super().__init__(gettext("The site cannot reach its database. Try again in a moment."))
         self.headers["Retry-After"] = "5"
 
 

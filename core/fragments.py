@@ -19,7 +19,9 @@ _store = Script(__file__, "set_many.lua")
 def format_of(*source_files: str) -> str:
     """Names a way of rendering by its source, so that an upgrade never meets an old fragment."""
     sources = b"".join(Path(file).read_bytes() for file in source_files)
-    return hashlib.sha256(settings.SITE_URL.encode() + sources).hexdigest()[:8]
+    return hashlib.sha256(
+        f"{settings.SITE_URL} {settings.LANGUAGE_CODE}".encode() + sources
+    ).hexdigest()[:8]
 
 
 def fetch(

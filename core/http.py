@@ -22,6 +22,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from django.conf import settings
 from django.utils.http import parse_http_date_safe
+from django.utils.translation import gettext as _
 
 from core.ids import parse_id
 
@@ -86,17 +87,17 @@ def get(
     """`headers` go to every server that it is redirected to, so they must hold no secret."""
     deadline = time.monotonic() + min(seconds or MOST_SECONDS, MOST_SECONDS)
     moved_to, is_permanent = "", True
-    for _ in range(MOST_REDIRECTS + 1):
+    for _hop in range(MOST_REDIRECTS + 1):
         response = _exchange("GET", url, headers or {}, None, deadline)
         if response.status not in REDIRECTS or "Location" not in response.headers:
             return replace(response, moved_to=moved_to)
         try:
             url = urljoin(url, response.headers["Location"])
         except ValueError:
-            raise FetchRefused("It redirects to something that is not a URL.") from None
+            raise FetchRefused(_("It redirects to something that is not a URL.")) from None
         if is_permanent := is_permanent and response.status in PERMANENT:
             moved_to = url
-    raise FetchRefused(f"It redirects more than {MOST_REDIRECTS} times.")
+    raise FetchRefused(_("It redirects more than %(most)s times.") % {"most": MOST_REDIRECTS})
 
 
 def post(url: str, body: bytes, *, headers: Mapping[str, str]) -> Response:
@@ -114,16 +115,18 @@ def is_public(address: str) -> bool:
 def parse(url: str) -> Target:
     """Refuses what can be told from the URL alone, without asking anyone."""
     if len(url) > LONGEST_URL:
-        raise FetchRefused(f"A URL can be at most {LONGEST_URL:,} characters.")
+        raise FetchRefused(
+            _("A URL can be at most %(most)s characters.") % {"most": f"{LONGEST_URL:,}"}
+        )
     try:
         parts = urlsplit(url)
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
     except ValueError:
-        raise FetchRefused("This is not a URL.") from None
+        raise FetchRefused(_("This is not a URL.")) from None
     if parts.scheme not in PORTS or not host or " " in host or not url.isprintable():
-        raise FetchRefused("This is not an http or https URL.")
+        raise FetchRefused(_("This is not an http or https URL."))
     if parts.username is not None:
-        raise FetchRefused("A URL cannot hold a name or a password.")
+        raise FetchRefused(_("A URL cannot hold a name or a password."))
     with suppress(ValueError):  # a name is judged when it has been resolved
         _check_public(host)
     path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
@@ -133,7 +136,7 @@ def parse(url: str) -> Target:
 
 def _check_public(address: str) -> None:
     if not is_public(address):
-        raise FetchRefused("Only public addresses can be reached.")
+        raise FetchRefused(_("Only public addresses can be reached."))
 
 
 def _exchange(
@@ -161,7 +164,9 @@ def _exchange(
                 content = b"" if (answer.length or 0) > MOST_BYTES else answer.read(MOST_BYTES + 1)
                 missing = answer.length or 0
                 if len(content) + missing > MOST_BYTES:
-                    raise FetchRefused(f"The answer is larger than {MOST_BYTES >> 20} MB.")
+                    raise FetchRefused(
+                        _("The answer is larger than %(most)s MB.") % {"most": MOST_BYTES >> 20}
+                    )
                 if missing:
                     raise IncompleteRead(content, missing)
     except (OSError, HTTPException, ValueError) as error:

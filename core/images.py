@@ -11,6 +11,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models.fields.files import FieldFile
+from django.utils.translation import gettext
 
 from core import confined, media_store
 from core.errors import MediaStoreDown, Refused
@@ -29,12 +30,12 @@ def on_disk(upload: File[Any], *, field: str) -> Iterator[Path]:
         try:
             yield source
         except confined.Unusable as problem:
-            raise Refused(str(problem), field=field) from problem
+            raise Refused(gettext(str(problem)), field=field) from problem
 
 
 def check_size(upload: File[Any], *, field: str) -> None:
     if upload.size > PICTURE_BYTES:
-        raise Refused(PICTURE_TOO_LARGE, field=field)
+        raise Refused(gettext(PICTURE_TOO_LARGE), field=field)
 
 
 def reencode(

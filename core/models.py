@@ -1,5 +1,6 @@
 from django.db import models
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 
 from core import db, logs
 
@@ -10,10 +11,10 @@ class Site(models.Model):
     """What the admin says about this site. There is one row at most."""
 
     class SignUp(models.TextChoices):
-        OPEN = "open", "Open to anyone"
-        APPROVAL = "approval", "An admin approves each person (an invite link skips this)"
-        INVITE = "invite", "By invite link only"
-        CLOSED = "closed", "Closed"
+        OPEN = "open", _("Open to anyone")
+        APPROVAL = "approval", _("An admin approves each person (an invite link skips this)")
+        INVITE = "invite", _("By invite link only")
+        CLOSED = "closed", _("Closed")
 
     id = models.SmallIntegerField(primary_key=True, default=1, editable=False)
     name = models.CharField(max_length=50, default="Feedsite")
@@ -21,17 +22,17 @@ class Site(models.Model):
         max_length=160, blank=True, default="A calm place to keep up with your people."
     )
     logo = models.FileField(blank=True)
-    about = models.TextField(max_length=20_000, blank=True, help_text="Plain text.")
-    rules = models.TextField(max_length=10_000, blank=True, help_text="One rule a line.")
-    privacy = models.TextField(max_length=50_000, blank=True, help_text="Plain text.")
-    sign_up = models.CharField("sign-up", max_length=10, choices=SignUp, default=SignUp.OPEN)
+    about = models.TextField(max_length=20_000, blank=True, help_text=_("Plain text."))
+    rules = models.TextField(max_length=10_000, blank=True, help_text=_("One rule a line."))
+    privacy = models.TextField(max_length=50_000, blank=True, help_text=_("Plain text."))
+    sign_up = models.CharField(_("sign-up"), max_length=10, choices=SignUp, default=SignUp.OPEN)
     members_only = models.BooleanField(
-        default=False, help_text="Show tweets and profiles only to people who are signed in."
+        default=False, help_text=_("Show tweets and profiles only to people who are signed in.")
     )
     is_demo = models.BooleanField(default=False, editable=False)
 
     class Meta:
-        verbose_name = verbose_name_plural = "site settings"
+        verbose_name = verbose_name_plural = _("site settings")
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_site")]
 
     def __str__(self) -> str:
@@ -50,12 +51,12 @@ class Site(models.Model):
 class Lane(models.IntegerChoices):
     """Workers take events in this order. Long work has a worker of its own, as do the last two."""
 
-    TWEETS = 0
-    RESPONSES = 1, "Replies and retweets"
-    OTHER = 2
-    LONG = 3, "Long work"
-    OUTSIDE = 4, "Calls to other servers"
-    MAIL = 5
+    TWEETS = 0, _("Tweets")
+    RESPONSES = 1, _("Replies and retweets")
+    OTHER = 2, _("Other")
+    LONG = 3, _("Long work")
+    OUTSIDE = 4, _("Calls to other servers")
+    MAIL = 5, _("Mail")
 
 
 class Event(models.Model):

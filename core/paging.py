@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from django.db.models import Model, QuerySet
+from django.utils.translation import gettext as _
 
 from core.errors import Malformed
 from core.ids import LARGEST_ID, parse_id
@@ -74,7 +75,9 @@ def number_in(query: Mapping[str, Any], name: str) -> int | None:
     if not (text := query.get(name)):
         return None
     if (number := parse_id(text)) is None:
-        raise Malformed(f"Must be a whole number from 0 to {LARGEST_ID}.", field=name)
+        raise Malformed(
+            _("Must be a whole number from 0 to %(most)s.") % {"most": LARGEST_ID}, field=name
+        )
     return number
 
 

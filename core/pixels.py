@@ -10,11 +10,12 @@ from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from core.confined import Unusable
 from core.file_limits import PICTURE_PIXELS, PICTURE_TOO_FINE
+from core.untranslated import gettext_noop
 
 Size = tuple[int, int]
 
 LONGEST_SIDE = 16_000  # WebP's own limit is just above
-NOT_A_PICTURE = "This is not a whole JPEG, PNG, WebP, GIF or HEIC picture."
+NOT_A_PICTURE = gettext_noop("This is not a whole JPEG, PNG, WebP, GIF or HEIC picture.")
 
 Image.MAX_IMAGE_PIXELS = PICTURE_PIXELS
 

@@ -7,6 +7,9 @@ from datetime import UTC, datetime
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.utils.functional import Promise
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from redis import RedisError
 
 from core.errors import RateLimited
@@ -20,7 +23,7 @@ class Rate:
     name: str
     most: int
     seconds: int
-    wording: str
+    wording: str | Promise
 
     def spend(self, who: int | str) -> dict[str, str]:
         """Count one use, or refuse it. Returns the headers that tell a client what is left."""
@@ -39,19 +42,22 @@ class Rate:
             "X-RateLimit-Reset": reset.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         }
         if used > self.most:
+            words = _("The limit is %(most)s %(what)s. Try again in %(minutes)s min.")
+            minutes = math.ceil(seconds_left / 60)
             refusal = RateLimited(
-                f"The limit is {self.most:,} {self.wording}. "
-                f"Try again in {math.ceil(seconds_left / 60)} min."
+                words % {"most": f"{self.most:,}", "what": self.wording, "minutes": minutes}
             )
             refusal.headers = headers | {"Retry-After": str(seconds_left)}
             raise refusal
         return headers
 
 
-REQUESTS = Rate("requests", 1500, 300, "requests in 5 minutes")
-ANONYMOUS_REQUESTS = Rate("anonymous", 300, 300, "requests in 5 minutes without signing in")
-TWEETS = Rate("tweets", 300, 3 * 3600, "tweets and retweets in 3 hours")
-FOLLOWS = Rate("follows", 400, 24 * 3600, "follows a day")
+REQUESTS = Rate("requests", 1500, 300, gettext_lazy("requests in 5 minutes"))
+ANONYMOUS_REQUESTS = Rate(
+    "anonymous", 300, 300, gettext_lazy("requests in 5 minutes without signing in")
+)
+TWEETS = Rate("tweets", 300, 3 * 3600, gettext_lazy("tweets and retweets in 3 hours"))
+FOLLOWS = Rate("follows", 400, 24 * 3600, gettext_lazy("follows a day"))
 
 
 def spend_request(request: HttpRequest, account_id: int | None) -> dict[str, str]:

@@ -8,11 +8,13 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.core.handlers.wsgi import LimitedStream
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from core import file_limits
 from core.errors import Malformed, TooLarge
 
-TOO_LARGE = "A request can be at most 1 MB."
+TOO_LARGE = gettext_lazy("A request can be at most 1 MB.")
 
 
 def check(
@@ -29,15 +31,15 @@ def check(
     declared = request.META.get("CONTENT_LENGTH") or "0"
     length = int(declared) if declared.isdecimal() else 0
     if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-        raise Malformed("The address holds a NUL character.")
-    limit, wording = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, TOO_LARGE
+        raise Malformed(_("The address holds a NUL character."))
+    limit, wording = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, str(TOO_LARGE)
     is_multipart = request.META.get("CONTENT_TYPE", "").startswith("multipart/form-data")
     has_files = (pictures or file) and is_multipart
     if has_files and file:
         limit, wording = limit + file[0], str(file[1])
     elif has_files:
         limit += pictures * file_limits.PICTURE_BYTES + video * file_limits.VIDEO_BYTES
-        wording = file_limits.PICTURE_TOO_LARGE + f" {file_limits.VIDEO_TOO_LARGE}" * video
+        wording = _(file_limits.PICTURE_TOO_LARGE) + (" " + _(file_limits.VIDEO_TOO_LARGE)) * video
     if not length and "HTTP_TRANSFER_ENCODING" in request.META:
         length = _accept_chunks(request, limit, read_now=not has_files)
     if length > limit:
@@ -65,4 +67,6 @@ def read_form(request: HttpRequest) -> None:
     except RequestDataTooBig:
         raise TooLarge(TOO_LARGE) from None
     except TooManyFilesSent:
-        raise TooLarge(f"Choose at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files.") from None
+        raise TooLarge(
+            _("Choose at most %(most)s files.") % {"most": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+        ) from None

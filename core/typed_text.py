@@ -1,6 +1,7 @@
 """Checks that hold for any text that a person types."""
 
 import regex
+from django.utils.translation import gettext as _
 
 from core.errors import Refused
 
@@ -11,7 +12,9 @@ _UNSTORABLE = regex.compile(r"[\x00\p{Surrogate}]")
 def clean(text: str, *, field: str) -> str:
     """The text with plain line ends, and no space around it."""
     if _UNSTORABLE.search(text):
-        raise Refused("Text cannot hold a NUL character or half of a surrogate pair.", field=field)
+        raise Refused(
+            _("Text cannot hold a NUL character or half of a surrogate pair."), field=field
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 

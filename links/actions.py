@@ -1,6 +1,8 @@
 from django.db import transaction
 from django.db.models import QuerySet, Value
 from django.db.models.functions import MD5
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Account
 from core.errors import Refused
@@ -12,16 +14,19 @@ from links.models import BlockedDomain, ShortLink
 from links.queries import block_on, get_link
 
 BLOCKED = "domain.blocked"
-NEW_LINKS = Rate("links", 300, 3 * 3600, "new short links in 3 hours")
+NEW_LINKS = Rate("links", 300, 3 * 3600, gettext_lazy("new short links in 3 hours"))
 
 
 def shorten(*, owner: Account, url: str) -> ShortLink:
     """Asking again for the same address gives the same link."""
     url = addresses.checked(url)
     if any(addresses.read_own(url)):
-        raise Refused("This is one of our short links already.", field="url")
+        raise Refused(_("This is one of our short links already."), field="url")
     if block := block_on(url):
-        raise Refused(f"Links to {block.domain} are blocked on this site.", field="url")
+        raise Refused(
+            _("Links to %(domain)s are blocked on this site.") % {"domain": block.domain},
+            field="url",
+        )
     return link_to(owner=owner, url=url)
 
 
@@ -37,7 +42,7 @@ def link_to(*, owner: Account, url: str) -> ShortLink:
 
 def delete(*, owner: Account, id: int) -> None:
     if get_link(owner=owner, id=id).tweet_id:
-        raise Refused("This link is in a tweet. Edit or delete the tweet to remove it.")
+        raise Refused(_("This link is in a tweet. Edit or delete the tweet to remove it."))
     discard(ShortLink.objects.filter(pk=id))
 
 

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 from django.utils.encoding import iri_to_uri
+from django.utils.translation import gettext as _
 
 from core.errors import Refused
 from core.http import LONGEST_URL
@@ -23,7 +24,7 @@ LONGEST_DOMAIN = 253
 
 
 def new_code() -> str:
-    return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+    return "".join(secrets.choice(CODE_LETTERS) for _place in range(CODE_LENGTH))
 
 
 def with_scheme(typed: str) -> str:
@@ -52,8 +53,11 @@ def is_usable(url: str) -> bool:
 def checked(url: str) -> str:
     if not is_usable(url := url.strip()):
         raise Refused(
-            f"Must be an http or https address of at most {LONGEST_URL:,} characters, "
-            "with no name or password in it.",
+            _(
+                "Must be an http or https address of at most %(most)s characters, with no"
+                " name or password in it."
+            )
+            % {"most": f"{LONGEST_URL:,}"},
             field="url",
         )
     return url

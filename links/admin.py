@@ -4,6 +4,8 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Account
 from core.large_admin import LargeAdmin
@@ -18,7 +20,7 @@ class ShortLinkAdmin(LargeAdmin[ShortLink]):
     list_display = fields = ("code", "url", "owner", "tweet_id", "clicks", "created_at")
     list_select_related = ("owner",)
     search_fields = ("code",)
-    search_help_text = "A code, or its owner's username."
+    search_help_text = gettext_lazy("A code, or its owner's username.")
     actions = ("remove",)
 
     def get_search_results(
@@ -29,10 +31,10 @@ class ShortLinkAdmin(LargeAdmin[ShortLink]):
         owners = list(Account.objects.named(term.removeprefix("@")))
         return queryset.filter(Q(code=term.rpartition("/")[2]) | Q(owner__in=owners)), False
 
-    @admin.action(description="Delete, unless in a tweet", permissions=["act"])
+    @admin.action(description=gettext_lazy("Delete, unless in a tweet"), permissions=["act"])
     def remove(self, request: HttpRequest, rows: QuerySet[ShortLink]) -> None:
         self.act_on_each(
-            request, rows, lambda link: actions.delete(owner=link.owner, id=link.pk), "Deleted"
+            request, rows, lambda link: actions.delete(owner=link.owner, id=link.pk), _("Deleted")
         )
 
 
@@ -46,7 +48,7 @@ class BlockForm(forms.ModelForm[BlockedDomain]):
         typed = self.cleaned_data["domain"].removeprefix("*.")
         if domain := addresses.domain_of(addresses.with_scheme(typed)):
             return domain
-        raise forms.ValidationError("This is not a domain.")
+        raise forms.ValidationError(_("This is not a domain."))
 
 
 @admin.register(BlockedDomain)

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import MD5, Now
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
 from links import addresses
@@ -69,9 +70,9 @@ class BlockedDomain(models.Model):
     domain = models.CharField(
         max_length=addresses.LONGEST_DOMAIN,
         unique=True,
-        help_text="Such as example.org. Its subdomains are blocked with it.",
+        help_text=_("Such as example.org. Its subdomains are blocked with it."),
     )
-    reason = models.CharField(max_length=200, blank=True, help_text="The warning shows it.")
+    reason = models.CharField(max_length=200, blank=True, help_text=_("The warning shows it."))
     created_at = models.DateTimeField(db_default=Now(), editable=False)
 
     def __str__(self) -> str:

@@ -3,6 +3,8 @@ from urllib.parse import urlsplit
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.admin import SearchedByUsername
 from notifications import actions
@@ -27,10 +29,10 @@ class InboxAdmin(SearchedByUsername[Inbox]):
     search_fields = list_select_related = ["account"]
     actions = ["stop_email"]
 
-    @admin.action(description="Stop their emails", permissions=["act"])
+    @admin.action(description=gettext_lazy("Stop their emails"), permissions=["act"])
     def stop_email(self, request: HttpRequest, rows: QuerySet[Inbox]) -> None:
         self.act_on_each(
-            request, rows, lambda inbox: actions.stop_email(account=inbox.account), "Stopped"
+            request, rows, lambda inbox: actions.stop_email(account=inbox.account), _("Stopped")
         )
 
 
@@ -45,12 +47,12 @@ class PushSubscriptionAdmin(SearchedByUsername[PushSubscription]):
 
     @admin.display
     def client(self, subscription: PushSubscription) -> str:
-        return "App" if subscription.token_id else "Browser"
+        return _("App") if subscription.token_id else _("Browser")
 
     @admin.display
     def service(self, subscription: PushSubscription) -> str:
         return urlsplit(subscription.endpoint).netloc
 
-    @admin.action(description="End", permissions=["act"])
+    @admin.action(description=gettext_lazy("End"), permissions=["act"])
     def end(self, request: HttpRequest, rows: QuerySet[PushSubscription]) -> None:
-        self.act_on_each(request, rows, lambda row: rows.filter(pk=row.pk).delete(), "Ended")
+        self.act_on_each(request, rows, lambda row: rows.filter(pk=row.pk).delete(), _("Ended"))

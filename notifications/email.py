@@ -8,6 +8,7 @@ from django.core import signing
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import Account
 from core import db, mail
@@ -64,7 +65,7 @@ def confirmed_address(account: Account) -> str | None:
 def _send(account: Account) -> None:
     if (address := confirmed_address(account)) is None:
         return
-    inbox, _ = Inbox.objects.select_for_update().get_or_create(account=account)
+    inbox, _is_new = Inbox.objects.select_for_update().get_or_create(account=account)
     if inbox.emailed_id > first_id_at(timezone.now() - AWAY):  # by another run of this task
         return
     window = Window(MOST_LISTED + 1, low=inbox.emailed_id, high=next_id())
@@ -84,7 +85,9 @@ def _send(account: Account) -> None:
         "site_url": settings.SITE_URL,
         "unsubscribe_url": unsubscribe,
     }
-    subject = summaries[0].title + ", and more" * (len(summaries) > 1)
+    subject = summaries[0].title
+    if len(summaries) > 1:
+        subject = _("%(first)s, and more") % {"first": subject}
     mail.send_later(
         to=address,
         subject=f"[{site.name}] {subject}",

@@ -5,6 +5,7 @@ from django.contrib.sessions.models import Session
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account, Token
 from core.ids import NextId, time_of
@@ -12,18 +13,18 @@ from tweets.models import Tweet
 
 
 class Kind(models.TextChoices):
-    MENTION = "mention", "Mentions"
-    REPLY = "reply", "Replies"
-    MESSAGE = "message", "Direct messages"
-    QUOTE = "quote", "Quotes"
-    LIKE = "like", "Likes"
-    RETWEET = "retweet", "Retweets"
-    FOLLOW = "follow", "New followers"
-    REQUEST = "request", "Follow requests"
-    POLL = "poll", "Polls that have ended"
-    TWEET = "tweet", "Tweets by accounts whose bell is on"
-    WARNING = "warning", "Moderators’ decisions against you"
-    NOTICE = "notice", "Other notices from moderators"
+    MENTION = "mention", _("Mentions")
+    REPLY = "reply", _("Replies")
+    MESSAGE = "message", _("Direct messages")
+    QUOTE = "quote", _("Quotes")
+    LIKE = "like", _("Likes")
+    RETWEET = "retweet", _("Retweets")
+    FOLLOW = "follow", _("New followers")
+    REQUEST = "request", _("Follow requests")
+    POLL = "poll", _("Polls that have ended")
+    TWEET = "tweet", _("Tweets by accounts whose bell is on")
+    WARNING = "warning", _("Moderators’ decisions against you")
+    NOTICE = "notice", _("Other notices from moderators")
 
 
 # Their actor is their recipient, as moderators go unnamed. They cannot be turned off.
@@ -98,7 +99,7 @@ class Inbox(models.Model):
     seen_at = models.DateTimeField(null=True)  # when a page or an app last asked, to the hour
 
     class Meta:
-        verbose_name_plural = "inboxes"
+        verbose_name_plural = _("inboxes")
 
     def __str__(self) -> str:
         return f"Inbox {self.pk}"

@@ -4,7 +4,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.conf import settings
+from django.utils.functional import Promise
 from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Account
 from notifications import muting
@@ -18,21 +21,21 @@ LONGEST_EXCERPT = 140
 # Letters can carry any number of marks, and a push holds 4 KB.
 MOST_CODE_POINTS = 280
 
-DEEDS: dict[str, str] = {
-    Kind.MENTION: "mentioned you",
-    Kind.REPLY: "replied to you",
-    Kind.MESSAGE: "sent you a message",
-    Kind.QUOTE: "quoted your tweet",
-    Kind.LIKE: "liked your tweet",
-    Kind.RETWEET: "retweeted your tweet",
-    Kind.FOLLOW: "followed you",
-    Kind.REQUEST: "asked to follow you",
-    Kind.POLL: "ran a poll that has ended",
-    Kind.TWEET: "tweeted",
-    Kind.WARNING: "The moderators have made a decision about you",
-    Kind.NOTICE: "The moderators have sent you a notice",
+DEEDS: dict[str, str | Promise] = {
+    Kind.MENTION: gettext_lazy("mentioned you"),
+    Kind.REPLY: gettext_lazy("replied to you"),
+    Kind.MESSAGE: gettext_lazy("sent you a message"),
+    Kind.QUOTE: gettext_lazy("quoted your tweet"),
+    Kind.LIKE: gettext_lazy("liked your tweet"),
+    Kind.RETWEET: gettext_lazy("retweeted your tweet"),
+    Kind.FOLLOW: gettext_lazy("followed you"),
+    Kind.REQUEST: gettext_lazy("asked to follow you"),
+    Kind.POLL: gettext_lazy("ran a poll that has ended"),
+    Kind.TWEET: gettext_lazy("tweeted"),
+    Kind.WARNING: gettext_lazy("The moderators have made a decision about you"),
+    Kind.NOTICE: gettext_lazy("The moderators have sent you a notice"),
 }
-OWN_POLL_ENDED = "Your poll has ended"
+OWN_POLL_ENDED = gettext_lazy("Your poll has ended")
 
 # What apps call each kind. It is here, below the API, because pushes carry it too.
 APP_TYPES: dict[str, str] = {
@@ -73,7 +76,9 @@ def summaries(notifications: Collection[Notification]) -> dict[int, Summary]:
         filters = caught.get(n.pk, [])
         if not muted_words.hides(filters):
             summary = _summary(n, actors[n.actor_id], tweets.get(n.tweet_id or 0))
-            warning = f"Muted words: {filters[0].title}" if filters else None
+            warning = (
+                _("Muted words: %(filter)s") % {"filter": filters[0].title} if filters else None
+            )
             found[n.pk] = summary._replace(excerpt=warning or summary.excerpt)
     return found
 
@@ -81,10 +86,11 @@ def summaries(notifications: Collection[Notification]) -> dict[int, Summary]:
 def _summary(notification: Notification, actor: Account, tweet: Tweet | None) -> Summary:
     if notification.kind in OFFICIAL:
         url = f"{settings.SITE_URL}/notices"
-        return Summary(actor, None, DEEDS[notification.kind], url, url)
+        return Summary(actor, None, str(DEEDS[notification.kind]), url, url)
     name = " ".join(actor.shown_name.split())[: MOST_CODE_POINTS // 2]
     is_own = actor.pk == notification.recipient_id
-    title = OWN_POLL_ENDED if is_own else f"{name} {DEEDS[notification.kind]}"
+    told = _("%(name)s %(deed)s") % {"name": name, "deed": DEEDS[notification.kind]}
+    title = str(OWN_POLL_ENDED) if is_own else told
     path = "/requests" if notification.kind == Kind.REQUEST else (tweet or actor).get_absolute_url()
     return Summary(
         actor, tweet, title, excerpt(tweet) if tweet else str(actor), settings.SITE_URL + path

@@ -2,6 +2,8 @@ from django.contrib import admin
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from core.ids import parse_id
 from core.large_admin import LargeAdmin
@@ -17,7 +19,7 @@ class EntryAdmin(LargeAdmin[Entry]):
     fields = ["id", "key_count"]
     readonly_fields = ["id", "key_count"]
     search_fields = ["id"]
-    search_help_text = "A tweet's id."
+    search_help_text = gettext_lazy("A tweet's id.")
     actions = ["index_again"]
 
     def get_search_results(
@@ -27,14 +29,14 @@ class EntryAdmin(LargeAdmin[Entry]):
             queryset = queryset.filter(pk=parse_id(search_term.strip()) or 0)
         return queryset, False
 
-    @admin.display(description="Keys")
+    @admin.display(description=gettext_lazy("Keys"))
     def key_count(self, entry: Entry) -> int:
         return len(entry.keys)
 
-    @admin.action(description="Index again", permissions=["act"])
+    @admin.action(description=gettext_lazy("Index again"), permissions=["act"])
     def index_again(self, request: HttpRequest, entries: QuerySet[Entry]) -> None:
         @transaction.atomic
         def index(entry: Entry) -> None:
             indexing.update(list(Tweet.objects.select_for_update(no_key=True).filter(pk=entry.pk)))
 
-        self.act_on_each(request, entries, index, "Indexed again")
+        self.act_on_each(request, entries, index, _("Indexed again"))

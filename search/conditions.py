@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from accounts.models import Account
 from accounts.queries import ids_by_name
 from core import db
@@ -33,8 +35,8 @@ class Conditions:
         pairs = [[self._sql(term) for term in clause] for clause in query]
         if author_id is not None:
             pairs.append([self._holds(marks.author(author_id))])
-        self.exact = " AND ".join(_any([exact for exact, _ in clause]) for clause in pairs)
-        lookups = ([lookup for _, lookup in clause] for clause in pairs)
+        self.exact = " AND ".join(_any([exact for exact, _lookup in clause]) for clause in pairs)
+        lookups = ([lookup for _exact, lookup in clause] for clause in pairs)
         self.indexed = " AND ".join(_any(clause) for clause in lookups if all(clause))
 
         for term in (clause[0] for clause in query if len(clause) == 1):
@@ -91,12 +93,12 @@ class Conditions:
 
     def _account_id(self, name: str) -> int:
         if name == "me":
-            return self._viewer_id("from:me and to:me")
+            return self._viewer_id(_("from:me and to:me"))
         return self._ids.get(name.removeprefix("@").lower(), NOBODY)
 
     def _viewer_id(self, operator: str) -> int:
         if self.viewer is None:
-            raise Hint(f"Sign in to use {operator}.")
+            raise Hint(_("Sign in to use %(operator)s.") % {"operator": operator})
         return self.viewer.pk
 
     def _param(self, value: object) -> str:

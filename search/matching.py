@@ -12,6 +12,8 @@ from functools import partial
 from typing import Any
 
 from django.db import OperationalError, transaction
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
 from psycopg.errors import QueryCanceled
 
 from core import db, replicas
@@ -23,7 +25,9 @@ ENTRIES_IN_A_SCAN = 8000
 MOST_SCANS_FOR_A_BATCH = 5
 LARGEST_BATCH = 5000
 MOST_SECONDS = 5
-TOO_BROAD = f"This search took over {MOST_SECONDS} seconds. Add a rarer word."
+TOO_BROAD = format_lazy(
+    _("This search took over {seconds} seconds. Add a rarer word."), seconds=MOST_SECONDS
+)
 
 # Gives the matches and, if they are too few and there are more entries, the last id that it read.
 SCAN = """

@@ -1,6 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 
 class Entry(models.Model):
@@ -11,8 +12,8 @@ class Entry(models.Model):
     keys = ArrayField(models.IntegerField())  # hashes of those, and of adjacent pairs of words
 
     class Meta:
-        verbose_name = "index entry"
-        verbose_name_plural = "index entries"
+        verbose_name = _("index entry")
+        verbose_name_plural = _("index entries")
         indexes = [GinIndex(fields=["keys"], name="search_keys")]
 
     def __str__(self) -> str:

@@ -5,6 +5,9 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 import regex
+from django.utils.functional import Promise
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.search import LONGEST_QUERY
 from accounts.usernames import USERNAME
@@ -39,20 +42,20 @@ Query = tuple[Clause, ...]  # all of them must
 class Hint(Refused):
     """Says how to mend a query."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str | Promise) -> None:
         super().__init__(message, field="q")
 
 
 _QUOTES = str.maketrans(dict.fromkeys("“”„＂", '"') | {"＃": "#", "＠": "@"})
 _PIECE = regex.compile(r'\(*+(?P<minus>-?)(?:"(?P<phrase>[^"]*+)(?P<end>"?)|(?P<bare>[^\s"]++))')
 _DAY = regex.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_BETWEEN = "OR goes between two things, as in: tea OR coffee."
+_BETWEEN = gettext_lazy("OR goes between two things, as in: tea OR coffee.")
 
 
 def check(text: str) -> None:
     """What holds for a search of any kind."""
     if len(text) > LONGEST_QUERY:
-        raise Hint(f"A search can be at most {LONGEST_QUERY} characters.")
+        raise Hint(_("A search can be at most %(most)s characters.") % {"most": LONGEST_QUERY})
     typed_text.clean(text, field="q")
 
 
@@ -78,9 +81,12 @@ def parse(text: str) -> Query:
     if is_joining:
         raise Hint(_BETWEEN)
     if sum(map(len, clauses)) > MOST_TERMS:
-        raise Hint(f"A search can have at most {MOST_TERMS} words, phrases and filters.")
+        raise Hint(
+            _("A search can have at most %(most)s words, phrases and filters.")
+            % {"most": MOST_TERMS}
+        )
     if not any(all(term.is_indexed for term in clause) for clause in clauses):
-        raise Hint("Add something to look for: a word, an emoji, a #hashtag or from:name.")
+        raise Hint(_("Add something to look for: a word, an emoji, a #hashtag or from:name."))
     return tuple(clauses)
 
 
@@ -90,11 +96,11 @@ def _term(piece: regex.Match[str]) -> Term | None:
     if text is None:
         text = piece["bare"].rstrip("),")
         if is_negated and text.startswith("("):
-            raise Hint("Put a minus before each thing to leave out, as in: tea -green -black.")
+            raise Hint(_("Put a minus before each thing to leave out, as in: tea -green -black."))
         if found := _filter(text) or _tag_or_name(text):
             return Term(*found, is_negated)
     elif not piece["end"]:
-        raise Hint('A quotation mark is not closed. Write a phrase as: "green tea".')
+        raise Hint(_('A quotation mark is not closed. Write a phrase as: "green tea".'))
     words = words_of(text)
     return Term("words", " ".join(words), is_negated) if words else None
 
@@ -113,23 +119,26 @@ def _filter(text: str) -> tuple[Kind, str] | None:
     match name if colon else "":
         case "from" | "to":
             if not USERNAME.match(value.removeprefix("@")):
-                raise Hint(f"{name}: takes a username, as in: {name}:ana.")
+                raise Hint(_("%(name)s: takes a username, as in: %(name)s:ana.") % {"name": name})
             return "from" if name == "from" else "to", value
         case "since" | "until":
             with suppress(ValueError):
                 if _DAY.fullmatch(value) and date.fromisoformat(value):
                     return "since" if name == "since" else "until", value
-            raise Hint(f"{name}: takes a year, a month and a day, as in: {name}:2024-03-31.")
+            raise Hint(
+                _("%(name)s: takes a year, a month and a day, as in: %(name)s:2024-03-31.")
+                % {"name": name}
+            )
         case "has":
             if value not in marks.HAS:
-                raise Hint("Use has:media, has:link or has:poll.")
+                raise Hint(_("Use has:media, has:link or has:poll."))
             return "has", value
         case "min_likes":
             if parse_id(value) is None:
-                raise Hint("min_likes: takes a whole number, as in: min_likes:10.")
+                raise Hint(_("min_likes: takes a whole number, as in: min_likes:10."))
             return "min_likes", value
         case "in":
             if value not in SHELVES:
-                raise Hint("Use in:bookmarks or in:likes.")
+                raise Hint(_("Use in:bookmarks or in:likes."))
             return "in", value
     return None

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from accounts.models import Account
 from core import db
 from core.errors import Malformed, Refused
@@ -67,7 +69,7 @@ class Cursor(NamedTuple):
         match [parse_id(part) for part in text.split("-")]:
             case [int(high), int(points), int(id)]:
                 return cls(high, points, id)
-        raise Malformed("Must be the cursor that the page before gave.", field="cursor")
+        raise Malformed(_("Must be the cursor that the page before gave."), field="cursor")
 
 
 def top(
@@ -102,13 +104,15 @@ def _with_points(viewer: Account | None, ids: Iterator[int]) -> Iterator[tuple[i
 
 def _checked(offset: int) -> int:
     if offset > LARGEST_OFFSET:
-        raise Refused(f"Can be at most {LARGEST_OFFSET} for tweets.", field="offset")
+        raise Refused(
+            _("Can be at most %(most)s for tweets.") % {"most": LARGEST_OFFSET}, field="offset"
+        )
     return offset
 
 
 def _findable(viewer: Account | None, batches: Iterable[list[int]], most: int) -> Iterator[Card]:
     for ids in filter(None, batches):
-        found, _ = walk_cards(
+        found, _stopped_at = walk_cards(
             viewer=viewer,
             ids_sql="%(ids)s::bigint[]",
             params={"ids": db.id_array(ids)},

@@ -8,6 +8,8 @@ from typing import Any
 from django.core.files import File
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.actions import relations
 from accounts.models import Account
@@ -25,7 +27,7 @@ from syndication.models import Address, Feed
 FEEDS_DUE = "feeds.due"
 MOST_FOLLOWED = 1000
 FIRST_FETCH_SECONDS = 5  # someone is waiting, and so is a web thread
-FIRST_FETCHES = Rate("feeds", 30, 600, "new feeds in 10 minutes")
+FIRST_FETCHES = Rate("feeds", 30, 600, gettext_lazy("new feeds in 10 minutes"))
 
 
 @dataclass
@@ -87,13 +89,13 @@ def start_polling() -> None:
 
 def _check_fetching() -> None:
     if not is_on():
-        raise Refused("This site fetches no feeds: FEEDSITE_FETCH is not on.", field="url")
+        raise Refused(_("This site fetches no feeds: FEEDSITE_FETCH is not on."), field="url")
 
 
 def _allowed(typed: str) -> str:
     url = fetching.normalized(typed)
     if addresses.is_ours(url):
-        raise Refused("That is on this site. Follow the account itself.", field="url")
+        raise Refused(_("That is on this site. Follow the account itself."), field="url")
     if block_on(url):
         raise Refused(polling.BLOCKED, field="url")
     return url
@@ -101,9 +103,11 @@ def _allowed(typed: str) -> str:
 
 def _follow(account: Account, feed: Feed) -> None:
     if feed.account.suspended_at:
-        raise Refused("This feed is suspended on this site.", field="url")
+        raise Refused(_("This feed is suspended on this site."), field="url")
     if queries.follows_of_feeds(account).exclude(followee=feed.account).count() >= MOST_FOLLOWED:
-        raise Refused(f"You can add at most {MOST_FOLLOWED:,} feeds.", field="url")
+        raise Refused(
+            _("You can add at most %(most)s feeds.") % {"most": f"{MOST_FOLLOWED:,}"}, field="url"
+        )
     relations.follow(account=account, target=feed.account)
 
 

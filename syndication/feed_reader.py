@@ -11,11 +11,12 @@ import feedparser
 import nh3
 
 from core.confined import Unusable
+from core.untranslated import gettext_noop
 from links.plain import one_line
 
 MOST_ITEMS = 1000
 LONGEST_TEXT = 1000
-NOT_A_FEED = "This is not an RSS or Atom feed."
+NOT_A_FEED = gettext_noop("This is not an RSS or Atom feed.")
 _BREAKS = ("<br", "<p", "</p", "<li", "<div", "</div", "<h", "</h", "<td")
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlunsplit
 
+from django.utils.translation import gettext as _
+
 from core import confined, http
 from core.errors import Refused
 from links import addresses
@@ -54,10 +56,12 @@ def ask(url: str, *, seconds: float, etag: str = "", last_modified: str = "") ->
             url=response.url,
             content_type=response.headers.get("Content-Type", "application/xml"),
         )
-    except (http.FetchRefused, confined.Unusable, Refused) as problem:
+    except confined.Unusable as problem:
+        return Answer(error=_(str(problem)))
+    except (http.FetchRefused, Refused) as problem:
         return Answer(error=str(problem))
     except http.FetchFailed:
-        return Answer(error="Its server could not be reached, or did not answer in time.")
+        return Answer(error=_("Its server could not be reached, or did not answer in time."))
     return Answer(
         moved_to=moved_to,
         etag=_validator(response, "ETag"),
@@ -68,7 +72,7 @@ def ask(url: str, *, seconds: float, etag: str = "", last_modified: str = "") ->
 
 def _failure(response: http.Response) -> Answer:
     return Answer(
-        error=f"Its server answered with error {response.status}.",
+        error=_("Its server answered with error %(status)s.") % {"status": response.status},
         retry_seconds=response.retry_seconds,
     )
 

@@ -3,6 +3,7 @@ from datetime import timedelta
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
 
@@ -17,11 +18,11 @@ class Feed(models.Model):
     etag = models.TextField(blank=True)
     last_modified = models.TextField(blank=True)
     pause = models.DurationField(default=SHORTEST_PAUSE)
-    due_at = models.DateTimeField("next check", null=True, db_default=Now(), db_index=True)
+    due_at = models.DateTimeField(_("next check"), null=True, db_default=Now(), db_index=True)
     checked_at = models.DateTimeField(null=True)
-    read_at = models.DateTimeField("last read", null=True)
+    read_at = models.DateTimeField(_("last read"), null=True)
     error = models.TextField(blank=True)
-    failures = models.IntegerField("failures in a row", default=0)
+    failures = models.IntegerField(_("failures in a row"), default=0)
 
     class Meta:
         indexes = [models.Index(fields=["account"], condition=~Q(error=""), name="failing_feeds")]

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 from django.core.files import File
+from django.utils.translation import gettext as _
 
 from accounts.models import Account
 from core import file_kinds
@@ -25,29 +26,34 @@ def read(file: File[Any]) -> dict[str, str]:
         if tag == "outline" and (url := given.get("xmlurl")):
             feeds.setdefault(url, given.get("title") or given.get("text", ""))
         if len(feeds) > MOST_FEEDS:
-            raise Refused(f"A file can list at most {MOST_FEEDS:,} feeds.", field="file")
+            raise Refused(
+                _("A file can list at most %(most)s feeds.") % {"most": f"{MOST_FEEDS:,}"},
+                field="file",
+            )
 
     def refuse_entity(*declaration: object) -> None:
-        raise Refused("An OPML file cannot declare entities.", field="file")
+        raise Refused(_("An OPML file cannot declare entities."), field="file")
 
     content = file.read()
     if kind := file_kinds.name_of(content):
-        raise Refused(f"This is {kind}, not an OPML file.", field="file")
+        raise Refused(_("This is %(kind)s, not an OPML file.") % {"kind": kind}, field="file")
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EntityDeclHandler = take, refuse_entity
     try:
         parser.Parse(content.removeprefix(b"\xef\xbb\xbf").lstrip(), True)
     except (expat.ExpatError, ValueError, LookupError) as error:
-        raise Refused(f"This is not an OPML file: {error}.", field="file") from None
+        raise Refused(
+            _("This is not an OPML file: %(error)s.") % {"error": error}, field="file"
+        ) from None
     if not feeds:
-        raise Refused("This file lists no feeds.", field="file")
+        raise Refused(_("This file lists no feeds."), field="file")
     return feeds
 
 
 def write(account: Account) -> bytes:
     root = ElementTree.Element("opml", version="2.0")
     title = ElementTree.SubElement(ElementTree.SubElement(root, "head"), "title")
-    title.text = f"Feeds of {account}"
+    title.text = _("Feeds of %(account)s") % {"account": account}
     body = ElementTree.SubElement(root, "body")
     followed = Feed.objects.filter(account__in=follows_of_feeds(account).values("followee"))
     for feed in followed.select_related("account").order_by("pk"):

@@ -5,6 +5,7 @@ from html import escape
 
 from django.conf import settings
 from django.utils.feedgenerator import Rss201rev2Feed
+from django.utils.translation import gettext as _
 
 from links.plain import fit_for_xml, one_line
 from tweets.models import Tweet
@@ -20,7 +21,7 @@ def rss(*, title: str, description: str, path: str, cards: Sequence[Card]) -> st
     tweets = load(card.shown_id for card in cards)
     for tweet in (tweets[card.shown_id] for card in cards):
         words = text_or_warning(tweet.text, tweet.warning)
-        words = one_line(words, LONGEST_TITLE) or f"A {tweet.medium} from {tweet.author}"
+        words = one_line(words, LONGEST_TITLE) or _untitled(tweet)
         feed.add_item(
             title=_plain(words),
             link=settings.SITE_URL + tweet.get_absolute_url(),
@@ -34,14 +35,26 @@ def rss(*, title: str, description: str, path: str, cards: Sequence[Card]) -> st
     return feed.writeString("utf-8")
 
 
+def _untitled(tweet: Tweet) -> str:
+    words = (
+        _("A video from %(author)s") if tweet.medium == "video" else _("A photo from %(author)s")
+    )
+    return words % {"author": tweet.author}
+
+
 def _body(tweet: Tweet) -> str:
     """What a feed cannot hold, or must judge for each reader, is left on the tweet's page."""
     body = f"<p><strong>{escape(tweet.warning)}</strong></p><hr>" if tweet.warning else ""
     body += to_html(tweet.text, tweet.entity_list, absolute=True, short_links=tweet.short_links)
-    more = {tweet.medium: tweet.media, "poll": tweet.has_poll, "quoted tweet": tweet.quote_of_id}
+    more = {
+        _("See the photo"): tweet.medium == "photo",
+        _("See the video"): tweet.medium == "video",
+        _("See the poll"): tweet.has_poll,
+        _("See the quoted tweet"): tweet.quote_of_id,
+    }
     page = settings.SITE_URL + tweet.get_absolute_url()
     return body + "".join(
-        f'<p><a href="{page}">See the {name}</a></p>' for name, has_it in more.items() if has_it
+        f'<p><a href="{page}">{escape(words)}</a></p>' for words, has_it in more.items() if has_it
     )
 
 

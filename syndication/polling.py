@@ -7,6 +7,8 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.actions import relations
 from accounts.actions.profile import update_profile
@@ -27,7 +29,7 @@ LONGEST_PAUSE = timedelta(days=1)
 # A feed that was not read for this long starts afresh, and its backlog floods nobody.
 LONG_ABSENCE = timedelta(days=7)
 FOLLOWERS_MOVED_AT_ONCE = 100
-BLOCKED = "Its domain is blocked on this site."
+BLOCKED = gettext_lazy("Its domain is blocked on this site.")
 
 
 def due() -> QuerySet[Feed]:
@@ -48,7 +50,7 @@ def poll_some() -> None:
 
     def ask(feed: Feed) -> Answer:
         if feed.pk in blocked:
-            return Answer(error=BLOCKED)
+            return Answer(error=str(BLOCKED))
         return fetching.ask(
             feed.url, seconds=http.MOST_SECONDS, etag=feed.etag, last_modified=feed.last_modified
         )
@@ -62,9 +64,9 @@ def poll_some() -> None:
 def take(id: int, answer: Answer) -> None:
     """Act on what a feed's server said."""
     if answer.moved_to and block_on(answer.moved_to):
-        answer = Answer(error=BLOCKED)
+        answer = Answer(error=str(BLOCKED))
     if answer.moved_to:
-        home, _ = Address.objects.get_or_create(url=answer.moved_to, defaults={"feed_id": id})
+        home, _is_new = Address.objects.get_or_create(url=answer.moved_to, defaults={"feed_id": id})
         if home.feed_id != id:
             _merge(Feed.objects.get(pk=id), into=home.feed)
             return
@@ -96,7 +98,8 @@ def _read(feed: Feed, answer: Answer) -> bool:
 def profile_of(url: str, title: str, description: str = "") -> dict[str, str]:
     """A feed may call itself anything, so its bio says where it really comes from."""
     domain = addresses.domain_of(url)
-    bio = f"An automated copy of a feed from {domain}\n\n{one_line(description, 200)}"
+    source = _("An automated copy of a feed from %(domain)s") % {"domain": domain}
+    bio = f"{source}\n\n{one_line(description, 200)}"
     return {"name": one_line(title.strip() or domain, LONGEST_NAME), "bio": bio.strip()}
 
 
@@ -117,5 +120,6 @@ def _merge(old: Feed, *, into: Feed) -> None:
             )
             relations.unfollow(account=follow.follower, target=old.account)
     Feed.objects.filter(pk=old.pk).update(
-        error=f"It has moved to {into.account}.", checked_at=timezone.now()
+        error=_("It has moved to %(account)s.") % {"account": into.account},
+        checked_at=timezone.now(),
     )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from accounts.models import Account
 from core import db
@@ -49,28 +50,35 @@ def _choice(
 ) -> tuple[bool, str]:
     most = planning.most_followers_pushed()
     if settings.FANOUT_PLAN == "pull":
-        return False, "FEEDSITE_FANOUT_PLAN is pull."
+        return False, _("FEEDSITE_FANOUT_PLAN is %(plan)s.") % {"plan": "pull"}
     if followers > most:
-        return (
-            False,
-            f"A celebrity: {followers:,} followers, and over {most:,} nobody is pushed to.",
-        )
+        words = _("A celebrity: %(followers)s followers, and over %(most)s nobody is pushed to.")
+        return False, words % {"followers": f"{followers:,}", "most": f"{most:,}"}
     if not reads:
-        return False, "The reader has no list, having been away. Their next read rebuilds it."
+        return False, _("The reader has no list, having been away. Their next read rebuilds it.")
     if planned_rate is not None:
-        pulling = reads * push_or_pull.PULL_COST * 1e6
-        pushing = planned_rate * HOUR * push_or_pull.PUSH_COST * 1e6
-        return is_pushed, (
-            f"The author's plan chose so, at {planned_rate * HOUR:,.1f} tweets an hour, and holds "
-            f"for its term. An hour of pushes costs {pushing:,.0f} µs. "
-            f"An hour of pulls, at the reader's rate now, costs {pulling:,.0f} µs."
-        )
+        return is_pushed, _(
+            "The author's plan chose so, at %(tweets)s tweets an hour, and holds for its term. "
+            "An hour of pushes costs %(pushing)s µs. "
+            "An hour of pulls, at the reader's rate now, costs %(pulling)s µs."
+        ) % {
+            "tweets": f"{planned_rate * HOUR:,.1f}",
+            "pushing": f"{planned_rate * HOUR * push_or_pull.PUSH_COST * 1e6:,.0f}",
+            "pulling": f"{reads * push_or_pull.PULL_COST * 1e6:,.0f}",
+        }
     if settings.FANOUT_PLAN != "adaptive":
-        return True, f"FEEDSITE_FANOUT_PLAN is {settings.FANOUT_PLAN}."
-    pace = f"{tweet_rate * HOUR:,.2f} tweets an hour to {followers:,} followers"
+        return True, _("FEEDSITE_FANOUT_PLAN is %(plan)s.") % {"plan": settings.FANOUT_PLAN}
     if push_or_pull.is_worth_planning(tweet_rate=tweet_rate, followers=followers):
-        return True, f"At {pace}, the next tweet will start a plan."
-    return True, f"At {pace}, pushing to all costs less than choosing."
+        words = _(
+            "At %(tweets)s tweets an hour to %(followers)s followers, "
+            "the next tweet will start a plan."
+        )
+    else:
+        words = _(
+            "At %(tweets)s tweets an hour to %(followers)s followers, "
+            "pushing to all costs less than choosing."
+        )
+    return True, words % {"tweets": f"{tweet_rate * HOUR:,.2f}", "followers": f"{followers:,}"}
 
 
 # A count of every follow would be slow on a large site, where the planner's estimate is close.
@@ -92,4 +100,8 @@ def count_pairs() -> dict[str, int]:
     if settings.FANOUT_PLAN == "pull":
         planned, famous = 0, total
     pushed = max(total - planned - famous, 0)
-    return {"Pushed": pushed, "Pulled, by a plan": planned, "Pulled by every follower": famous}
+    return {
+        _("Pushed"): pushed,
+        _("Pulled, by a plan"): planned,
+        _("Pulled by every follower"): famous,
+    }

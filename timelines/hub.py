@@ -22,6 +22,7 @@ from core.redis import queue_store
 logger = logging.getLogger(__name__)
 
 MOST_SOCKETS_PER_ACCOUNT = 20
+# Not translated: it is also the reason in a close frame, which holds 123 bytes.
 NO_ROOM = f"An account can have {MOST_SOCKETS_PER_ACCOUNT} sockets open."
 TICK_SECONDS = 3
 TICKS_BETWEEN_ACCESS_CHECKS = 5

@@ -1,5 +1,7 @@
 """What admins do with trends."""
 
+from django.utils.translation import gettext as _
+
 from core.errors import Refused
 from trends.models import Happening, HiddenTerm, RisingTweet
 from trends.terms import terms_of
@@ -10,7 +12,7 @@ def term_in(text: str) -> str:
     """What an admin typed, as it is counted."""
     terms = terms_of(text, find_entities(text))
     if len(terms) != 1:
-        raise Refused("Give one hashtag, link or word that can trend.", field="term")
+        raise Refused(_("Give one hashtag, link or word that can trend."), field="term")
     return terms[0]
 
 

@@ -5,6 +5,8 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from core.errors import Refused
 from core.large_admin import LargeAdmin
@@ -30,9 +32,9 @@ class TrendAdmin(LargeAdmin[Trend]):
     def strength(self, trend: Trend) -> str:
         return f"{trend.score:,.0f}"
 
-    @admin.action(description="Hide from trends", permissions=["act"])
+    @admin.action(description=gettext_lazy("Hide from trends"), permissions=["act"])
     def hide(self, request: HttpRequest, rows: QuerySet[Trend]) -> None:
-        self.act_on_each(request, rows, lambda trend: actions.hide_term(trend.term), "Hidden")
+        self.act_on_each(request, rows, lambda trend: actions.hide_term(trend.term), _("Hidden"))
 
 
 class HiddenTermForm(forms.ModelForm[HiddenTerm]):
@@ -60,13 +62,13 @@ class HiddenTermAdmin(LargeAdmin[HiddenTerm]):
 class Hideable(LargeAdmin[H]):
     actions = ["hide", "show"]
 
-    @admin.action(description="Hide from Explore", permissions=["act"])
+    @admin.action(description=gettext_lazy("Hide from Explore"), permissions=["act"])
     def hide(self, request: HttpRequest, rows: QuerySet[H]) -> None:
-        self.act_on_each(request, rows, lambda row: actions.set_hidden(row, True), "Hidden")
+        self.act_on_each(request, rows, lambda row: actions.set_hidden(row, True), _("Hidden"))
 
-    @admin.action(description="Show in Explore again", permissions=["act"])
+    @admin.action(description=gettext_lazy("Show in Explore again"), permissions=["act"])
     def show(self, request: HttpRequest, rows: QuerySet[H]) -> None:
-        self.act_on_each(request, rows, lambda row: actions.set_hidden(row, False), "Shown")
+        self.act_on_each(request, rows, lambda row: actions.set_hidden(row, False), _("Shown"))
 
 
 @admin.register(Happening)
@@ -83,7 +85,7 @@ class RisingTweetAdmin(Hideable[RisingTweet]):
     list_display_links = None
     ordering = ("-chance",)
 
-    @admin.display(description="tweet")
+    @admin.display(description=gettext_lazy("tweet"))
     def link(self, row: RisingTweet) -> str:
         return format_html('<a href="/tweets/{}">{}</a>', row.pk, row)
 

@@ -1,6 +1,8 @@
 """Tells admins of a disaster."""
 
 from django.conf import settings
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
 
 from accounts.models import User
 from core import mail
@@ -14,13 +16,21 @@ def tell_admins(event: Happening) -> None:
     alerted = Happening.objects.filter(alerted=True, seen__gt=event.seen - HOUR)
     if alerted.filter(started__gt=event.started - HOUR).count() > MOST_MAILED_IN_AN_HOUR:
         return
-    body = (
-        f"{event.authors} people are tweeting about what may be a disaster: {event.title}.\n"
-        f"It began at {event.started_at:%H:%M} UTC on {event.started_at:%d %B}. "
+    subject = _("Possible disaster: %(title)s") % {"title": event.title}
+    body = _(
+        "%(people)s people are tweeting about what may be a disaster: %(title)s.\n"
+        "It began at %(time)s UTC on %(day)s. "
         "A program judged this from their words, and may be wrong.\n\n"
-        f"Read the tweets: {settings.SITE_URL}{event.get_absolute_url()}\n"
-        f"Hide the event: {settings.SITE_URL}/admin/trends/happening/\n"
-    )
+        "Read the tweets: %(url)s\n"
+        "Hide the event: %(admin_url)s\n"
+    ) % {
+        "people": event.authors,
+        "title": event.title,
+        "time": date_format(event.started_at, "H:i"),
+        "day": date_format(event.started_at, "d F"),
+        "url": settings.SITE_URL + event.get_absolute_url(),
+        "admin_url": f"{settings.SITE_URL}/admin/trends/happening/",
+    }
     for user in User.objects.filter(is_staff=True, is_active=True).exclude(email=""):
         if user.has_perm("trends.change_happening"):
-            mail.send_later(to=user.email, subject=f"Possible disaster: {event.title}", body=body)
+            mail.send_later(to=user.email, subject=subject, body=body)

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 
 from core.ids import time_of
 from trends.categories import DISASTER, OTHER, POLITICS
@@ -20,8 +21,8 @@ class Trend(models.Model):
     kind = models.CharField(max_length=4, choices=[(k, k) for k in ("tag", "word", "link")])
     score = models.FloatField()
     authors = models.IntegerField()
-    expected = models.FloatField("authors expected")
-    minutes = models.IntegerField("in minutes")
+    expected = models.FloatField(_("authors expected"))
+    minutes = models.IntegerField(_("in minutes"))
     curve = ArrayField(models.IntegerField())  # authors in each part of the last hours
     history = models.JSONField()  # [the day's number, uses, authors], today first
     tweet_ids = ArrayField(models.BigIntegerField())  # a few, each by another author
@@ -42,7 +43,7 @@ class Trend(models.Model):
 
 class HiddenTerm(models.Model):
     term = models.CharField(
-        max_length=LONGEST_TERM, unique=True, help_text="A #hashtag, a word or a link."
+        max_length=LONGEST_TERM, unique=True, help_text=_("A #hashtag, a word or a link.")
     )
     created_at = models.DateTimeField(db_default=Now(), editable=False)
 
@@ -55,7 +56,8 @@ class Happening(models.Model):
 
     terms = ArrayField(models.TextField())
     category = models.CharField(
-        max_length=8, choices=[(one, one.title()) for one in (DISASTER, POLITICS, OTHER)]
+        max_length=8,
+        choices=[(DISASTER, _("Disaster")), (POLITICS, _("Politics")), (OTHER, _("Other"))],
     )
     score = models.FloatField()
     authors = models.IntegerField()
@@ -64,10 +66,10 @@ class Happening(models.Model):
     seen = models.BigIntegerField(db_index=True)
     tweet_ids = ArrayField(models.BigIntegerField())  # the best first
     hidden = models.BooleanField(default=False)
-    alerted = models.BooleanField("admins were alerted", default=False)
+    alerted = models.BooleanField(_("admins were alerted"), default=False)
 
     class Meta:
-        verbose_name = "event"
+        verbose_name = _("event")
 
     def __str__(self) -> str:
         return self.title
@@ -97,7 +99,7 @@ class CountedDay(models.Model):
 
 class RisingTweet(models.Model):
     tweet = models.OneToOneField(Tweet, models.CASCADE, primary_key=True, related_name="+")
-    chance = models.FloatField("chance of doubling")
+    chance = models.FloatField(_("chance of doubling"))
     engagements = models.IntegerField()
     hidden = models.BooleanField(default=False)
 
@@ -110,8 +112,8 @@ class RisingModel(models.Model):
 
     created_at = models.DateTimeField(db_default=Now())
     examples = models.IntegerField()
-    auc = models.FloatField("AUC on the latest tweets")
-    speed_auc = models.FloatField("AUC of speed alone")
+    auc = models.FloatField(_("AUC on the latest tweets"))
+    speed_auc = models.FloatField(_("AUC of speed alone"))
     trees = models.BinaryField()  # one NumPy array
 
     def __str__(self) -> str:

@@ -2,6 +2,8 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.admin import SearchedByUsername
 from core.ids import parse_id
@@ -18,7 +20,7 @@ class TweetAdmin(SearchedByUsername[Tweet]):
     list_display = ["id", "author", "excerpt", "visibility", "restriction", "created_at"]
     list_filter = ["restriction"]
     search_fields = list_select_related = ["author"]
-    search_help_text = "A whole username, or a tweet's id."
+    search_help_text = gettext_lazy("A whole username, or a tweet's id.")
     fields = [
         *("id", "author", "shown_text", "visibility", "language", "restriction", "created_at"),
         *("edited_at", "pinned_at", "sensitive"),
@@ -34,15 +36,15 @@ class TweetAdmin(SearchedByUsername[Tweet]):
         id = parse_id(term)
         return super().matching(term) | Q(pk=id) if id else super().matching(term)
 
-    @admin.display(description="text")
+    @admin.display(description=gettext_lazy("text"))
     def shown_text(self, tweet: Tweet) -> str:
         if tweet.retweet_of_id:
-            return f"(a retweet of {tweet.retweet_of_id})"
+            return _("(a retweet of %(id)s)") % {"id": tweet.retweet_of_id}
         if tweet.visibility not in OPEN_VISIBILITIES:
-            return NOT_SHOWN
+            return str(NOT_SHOWN)
         return f"[{tweet.warning}] {tweet.text}" if tweet.warning else tweet.text
 
-    @admin.display(description="text")
+    @admin.display(description=gettext_lazy("text"))
     def excerpt(self, tweet: Tweet) -> str:
         return Truncator(self.shown_text(tweet)).chars(100)
 
@@ -50,10 +52,10 @@ class TweetAdmin(SearchedByUsername[Tweet]):
         """Not a moderator's, as it cannot be undone."""
         return request.user.has_perm("tweets.delete_tweet")
 
-    @admin.action(description="Delete for good", permissions=["erase"])
+    @admin.action(description=gettext_lazy("Delete for good"), permissions=["erase"])
     def delete_for_good(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
         self.act_on_each(
-            request, tweets, lambda t: posting.delete(account=t.author, id=t.pk), "Deleted"
+            request, tweets, lambda t: posting.delete(account=t.author, id=t.pk), _("Deleted")
         )
 
 
@@ -78,7 +80,7 @@ class PollAdmin(LargeAdmin[Poll]):
     @admin.display
     def results(self, poll: Poll) -> str:
         if poll.tweet.visibility not in OPEN_VISIBILITIES:
-            return NOT_SHOWN
+            return str(NOT_SHOWN)
         return "; ".join(f"{o}: {n}" for o, n in zip(poll.options, poll.tallies, strict=True))
 
 
@@ -87,7 +89,7 @@ class RevisionAdmin(LargeAdmin[Revision]):
     list_display = ["tweet", "shown_text", "created_at"]
     fields = ["tweet", "shown_text", "created_at"]
     list_select_related = search_fields = ["tweet"]
-    search_help_text = "A tweet's id."
+    search_help_text = gettext_lazy("A tweet's id.")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Revision], search_term: str
@@ -95,6 +97,6 @@ class RevisionAdmin(LargeAdmin[Revision]):
         term = search_term.strip()
         return queryset.filter(tweet_id=parse_id(term) or 0) if term else queryset, False
 
-    @admin.display(description="text")
+    @admin.display(description=gettext_lazy("text"))
     def shown_text(self, revision: Revision) -> str:
-        return revision.text if revision.tweet.visibility in OPEN_VISIBILITIES else NOT_SHOWN
+        return revision.text if revision.tweet.visibility in OPEN_VISIBILITIES else str(NOT_SHOWN)

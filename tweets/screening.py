@@ -9,7 +9,8 @@ from django.utils.module_loading import import_string
 from tweets.models import OPEN_VISIBILITIES, Revision, Tweet
 
 # It is stored as the tweet's content warning, so that every page and app hides the text behind it.
-# These very words mark it as the site's: to change them takes a migration.
+# These very words mark it as the site's: to change them takes a migration, so they are
+# not translated.
 SITE_WARNING = "Marked by this site as possibly offensive"
 
 

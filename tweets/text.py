@@ -24,7 +24,7 @@ ShortLinks = Mapping[str, Sequence[str]]  # see `tweets.linking`
 def measure(text: str) -> tuple[int, list[Entity]]:
     """The length that counts against the limit, and the entities found on the way."""
     if len(text.encode()) > MOST_BYTES:
-        raise Refused("A tweet can be at most 10 KB.", field="text")
+        raise Refused(_("A tweet can be at most 10 KB."), field="text")
     entities = find_entities(text)
     links = [entity.within(text) for entity in entities if entity.kind == "link"]
     length = count_graphemes(text) + sum(LINK_LENGTH - count_graphemes(link) for link in links)

@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from accounts.actions.relations import lock_accounts
 from accounts.list_queries import get_list, lists_holding, lists_of
@@ -26,7 +27,9 @@ def create(*, owner: Account, title: str, replies_policy: str = RepliesPolicy.LI
     fields = {"title": _title(title), "replies_policy": _policy(replies_policy)}
     lock_accounts(owner.pk)
     if lists_of(owner).count() >= MOST_LISTS:
-        raise Refused(f"You already have {MOST_LISTS} lists, which is the limit.")
+        raise Refused(
+            _("You already have %(most)s lists, which is the limit.") % {"most": MOST_LISTS}
+        )
     return List.objects.create(owner=owner, **fields)
 
 
@@ -61,12 +64,15 @@ def add_members(*, owner: Account, id: int, account_ids: Collection[int]) -> Non
         raise NotFound
     blocks = Q(account=owner, target__in=ids) | Q(account__in=ids, target=owner)
     if Block.objects.filter(blocks).exists():
-        raise Forbidden("You cannot add an account across a block.")
+        raise Forbidden(_("You cannot add an account across a block."))
     members = ListMember.objects.filter(list=list)
     if members.filter(account__in=ids).exists():
-        raise Refused("That account is already in the list.", field="account_ids")
+        raise Refused(_("That account is already in the list."), field="account_ids")
     if members.filter(account__suspended_at=None).count() + len(ids) > MOST_MEMBERS:
-        raise Refused(f"A list can hold at most {MOST_MEMBERS} accounts.", field="account_ids")
+        raise Refused(
+            _("A list can hold at most %(most)s accounts.") % {"most": MOST_MEMBERS},
+            field="account_ids",
+        )
     ListMember.objects.bulk_create(ListMember(list=list, account_id=one) for one in sorted(ids))
     List.objects.filter(pk=id).update(timeline_version=NextId())
 
@@ -103,13 +109,19 @@ def outdate_lists_holding(author_ids: Collection[int]) -> None:
 def _title(text: str) -> str:
     title = " ".join(typed_text.clean(text, field="title").split())
     if not title:
-        raise Refused("A title cannot be blank.", field="title")
+        raise Refused(_("A title cannot be blank."), field="title")
     if len(title) > LONGEST_TITLE:
-        raise Refused(f"A title can be at most {LONGEST_TITLE} characters.", field="title")
+        raise Refused(
+            _("A title can be at most %(most)s characters.") % {"most": LONGEST_TITLE},
+            field="title",
+        )
     return title
 
 
 def _policy(policy: str) -> str:
     if policy not in RepliesPolicy.values:
-        raise Refused(f"Choose one of {', '.join(RepliesPolicy.values)}.", field="replies_policy")
+        raise Refused(
+            _("Choose one of %(choices)s.") % {"choices": ", ".join(RepliesPolicy.values)},
+            field="replies_policy",
+        )
     return policy

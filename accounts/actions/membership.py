@@ -6,6 +6,8 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import USERNAME_TAKEN, Account, FormerUsername, Invite, User
@@ -17,7 +19,7 @@ from core.models import Site
 ACCESS_ENDED = "account.access_ended"
 APPLIED = "account.applied"
 CLAIM_LINKS_LAST = timedelta(days=14)
-INVITE_SPENT = "This invite link has expired or has been used."
+INVITE_SPENT = gettext_lazy("This invite link has expired or has been used.")
 
 
 def may_sign_up(*, site: Site, invite: Invite | None) -> bool:
@@ -34,7 +36,7 @@ def sign_up(*, user: User, username: str, invite: Invite | None = None) -> Accou
     """Save a new user, whose email and password are set, and give them their account."""
     site = Site.current()
     if not may_sign_up(site=site, invite=invite):
-        raise Forbidden("This site is not open for sign-ups.")
+        raise Forbidden(_("This site is not open for sign-ups."))
     try:
         with transaction.atomic():
             claimed = _spend(invite) if invite else None
@@ -68,9 +70,11 @@ def _spend(invite: Invite) -> Account | None:
 
 def make_claim_link(*, account: Account) -> Invite:
     if not account.can_be_claimed:
-        raise Refused("Only a person's imported account that nobody has claimed can be claimed.")
+        raise Refused(_("Only a person's imported account that nobody has claimed can be claimed."))
     return Invite.objects.create(
-        claims=account, note=f"Claims {account}", expires_at=timezone.now() + CLAIM_LINKS_LAST
+        claims=account,
+        note=_("Claims %(account)s") % {"account": account},
+        expires_at=timezone.now() + CLAIM_LINKS_LAST,
     )
 
 
@@ -79,10 +83,11 @@ def approve(*, account: Account) -> None:
     user = _applicant(account)
     Account.objects.filter(pk=account.pk).update(approved=True)
     User.objects.filter(pk=user.pk).update(is_active=True)
+    body = _("Your account %(account)s was approved. Sign in at %(url)s")
     mail.send_later(
         to=user.email,
-        subject=f"Welcome to {Site.current().name}",
-        body=f"Your account {account} was approved. Sign in at {settings.SITE_URL}/home\n",
+        subject=_("Welcome to %(site)s") % {"site": Site.current().name},
+        body=body % {"account": account, "url": f"{settings.SITE_URL}/home"} + "\n",
     )
 
 
@@ -95,7 +100,7 @@ def turn_down(*, account: Account) -> None:
 def _applicant(account: Account) -> User:
     stored = lock_accounts(account.pk)[account.pk]
     if stored.approved or stored.user is None or stored.deleted_at:
-        raise Refused("This account is not waiting for approval.")
+        raise Refused(_("This account is not waiting for approval."))
     return stored.user
 
 

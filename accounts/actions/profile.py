@@ -3,6 +3,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext_lazy as _
 
 from accounts.actions.relations import accept_request, lock_accounts
 from accounts.models import LONGEST_BIO, LONGEST_NAME, Account, FollowRequest
@@ -14,6 +15,10 @@ from core.ids import NextId
 REWORDED = "profile.reworded"
 PICTURE_SIZES = {"avatar": (400, 400), "header": (1500, 500)}
 PLAIN_FIELDS = {"locked", "bot", "discoverable", "default_visibility", "default_language"}
+TOO_LONG = {
+    "name": _("A name can be at most %(most)s characters."),
+    "bio": _("A bio can be at most %(most)s characters."),
+}
 # Enough for any real grapheme, and a stop to one letter under a thousand accents.
 MOST_CODE_POINTS_PER_GRAPHEME = 10
 
@@ -54,5 +59,5 @@ def _checked(typed: str, field: str, longest: int) -> str:
     text = typed_text.clean(typed, field=field)
     too_heavy = len(text) > longest * MOST_CODE_POINTS_PER_GRAPHEME
     if too_heavy or typed_text.count_graphemes(text) > longest:
-        raise Refused(f"A {field} can be at most {longest} characters.", field=field)
+        raise Refused(TOO_LONG[field] % {"most": longest}, field=field)
     return text

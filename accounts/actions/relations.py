@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import F
+from django.utils.translation import gettext as _
 
 from accounts import endings
 from accounts.models import Account, Block, Follow, FollowRequest, Mute
@@ -30,12 +31,12 @@ def follow(
 ) -> None:
     """Follow, or ask to if the target is locked. On an existing follow, set the options."""
     if account == target:
-        raise Forbidden("You cannot follow yourself.")
+        raise Forbidden(_("You cannot follow yourself."))
     account, target = _lock(account, target)
     if target.suspended_at:
         raise NotFound
     if blocks_between(account, target).exists():
-        raise Forbidden("You cannot follow an account across a block.")
+        raise Forbidden(_("You cannot follow an account across a block."))
     pair = {"follower": account, "followee": target}
     if Follow.objects.filter(**pair).exists() or FollowRequest.objects.filter(**pair).exists():
         if show_retweets is not None:
@@ -103,7 +104,7 @@ def reject_request(*, account: Account, target: Account) -> None:
 @transaction.atomic
 def block(*, account: Account, target: Account) -> None:
     if account == target:
-        raise Refused("You cannot block yourself.")
+        raise Refused(_("You cannot block yourself."))
     _lock(account, target)
     Block.objects.get_or_create(account=account, target=target)
     emit(SILENCED, actor_id=account.pk, subject_id=target.pk)
@@ -121,7 +122,7 @@ def mute(
 ) -> None:
     """Mute for so many seconds, or with 0 for good. It replaces the terms of an earlier mute."""
     if account == target:
-        raise Refused("You cannot mute yourself.")
+        raise Refused(_("You cannot mute yourself."))
     terms = {
         "expires_at": endings.after(seconds, field="duration"),
         "hides_notifications": hides_notifications,
@@ -159,7 +160,10 @@ def _lock(one: Account, other: Account) -> tuple[Account, Account]:
 
 def _check_room_to_follow(account: Account) -> None:
     if account.following_count >= MOST_FOLLOWING:
-        raise Refused(f"{account} already follows {MOST_FOLLOWING:,} accounts, which is the limit.")
+        raise Refused(
+            _("%(account)s already follows %(most)s accounts, which is the limit.")
+            % {"account": account, "most": f"{MOST_FOLLOWING:,}"}
+        )
 
 
 def _take_request(account: Account, asker: Account) -> FollowRequest:
@@ -183,8 +187,8 @@ def _add_follow(follower: Account, followee: Account, *, show_retweets: bool, no
 
 
 def _end_follow(follower: Account, followee: Account) -> None:
-    withdrawn, _ = FollowRequest.objects.filter(follower=follower, followee=followee).delete()
-    ended, _ = Follow.objects.filter(follower=follower, followee=followee).delete()
+    withdrawn = FollowRequest.objects.filter(follower=follower, followee=followee).delete()[0]
+    ended = Follow.objects.filter(follower=follower, followee=followee).delete()[0]
     if withdrawn or ended:
         emit(PARTED, actor_id=follower.pk, subject_id=followee.pk)
     if ended:

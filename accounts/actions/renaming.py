@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts import usernames
 from accounts.actions.relations import lock_accounts
@@ -36,10 +37,11 @@ def change_username(*, account: Account, username: str) -> None:
 
 def _rename(account: Account, username: str) -> None:
     if moment := next_change_at(account):
+        words = _(
+            "A username can change once in %(days)s days. Yours can change again on %(date)s."
+        )
         raise Refused(
-            f"A username can change once in {BETWEEN_CHANGES.days} days. "
-            f"Yours can change again on {in_words(moment)}.",
-            field="username",
+            words % {"days": BETWEEN_CHANGES.days, "date": in_words(moment)}, field="username"
         )
     # The user first, as at sign-up, so that the two cannot wait for each other.
     User.objects.filter(account=account).update(username=username.lower())

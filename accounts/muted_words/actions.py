@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from accounts import endings
 from accounts.actions.relations import SILENCED, lock_accounts
@@ -37,15 +38,17 @@ def _changing(account: Account) -> Iterator[None]:
     with transaction.atomic():
         lock_accounts(account.pk)
         yield
-        _check_limit(queries.filters(account).count(), MOST_FILTERS, "filters")
-        _check_limit(queries.words(account).count(), MOST_WORDS, "muted words")
-        _check_limit(queries.tweets(account).count(), MOST_TWEETS, "tweets in filters")
+        _check_limit(queries.filters(account).count(), MOST_FILTERS, _("filters"))
+        _check_limit(queries.words(account).count(), MOST_WORDS, _("muted words"))
+        _check_limit(queries.tweets(account).count(), MOST_TWEETS, _("tweets in filters"))
         emit(SILENCED, actor_id=account.pk)
 
 
 def _check_limit(count: int, most: int, what: str) -> None:
     if count > most:
-        raise Refused(f"An account can have at most {most} {what}.")
+        raise Refused(
+            _("An account can have at most %(most)s %(what)s.") % {"most": most, "what": what}
+        )
 
 
 def save_filter(
@@ -56,7 +59,7 @@ def save_filter(
     words: Sequence[WordChange] = (),
 ) -> WordFilter:
     """Make a filter, or change one: any of `title`, `places`, `action` and `expires_in`."""
-    _check_limit(sum(not word.remove for word in words), MOST_WORDS, "muted words")
+    _check_limit(sum(not word.remove for word in words), MOST_WORDS, _("muted words"))
     with _changing(account):
         filter = WordFilter(account=account) if id is None else _filter(account, id)
         _set(filter, changes)
@@ -86,7 +89,9 @@ def change_word(
             is_alone = filter.words.count() == 1
             _set(filter, {**changes, "title": stored.text} if is_alone else changes)
             if not is_alone and before != (set(filter.places), filter.action, filter.expires_at):
-                raise Refused("This filter has several words, so only the word itself can change.")
+                raise Refused(
+                    _("This filter has several words, so only the word itself can change.")
+                )
     return stored
 
 
@@ -122,7 +127,10 @@ def _set(filter: WordFilter, changes: Mapping[str, Any]) -> None:
     filter.title = checked(changes.get("title", filter.title), field="title")
     filter.places = list(dict.fromkeys(changes.get("places", filter.places or ())))
     if not filter.places:
-        raise Refused(f"Choose at least one of {', '.join(Place.values)}.", field="places")
+        raise Refused(
+            _("Choose at least one of %(choices)s.") % {"choices": ", ".join(Place.values)},
+            field="places",
+        )
     filter.action = changes.get("action", filter.action)
     if "expires_in" in changes:
         filter.expires_at = endings.after(changes["expires_in"], field="expires_in")
@@ -153,7 +161,9 @@ def checked(typed: str, *, field: str) -> str:
     """A title or a word, on one line."""
     text = " ".join(typed_text.clean(typed, field=field).split())
     if len(text) > LONGEST_TEXT:
-        raise Refused(f"Can be at most {LONGEST_TEXT} characters.", field=field)
+        raise Refused(
+            _("Can be at most %(most)s characters.") % {"most": LONGEST_TEXT}, field=field
+        )
     if not fold(text):  # an empty word would match every tweet
-        raise Refused("Cannot be blank.", field=field)
+        raise Refused(_("Cannot be blank."), field=field)
     return text

@@ -2,24 +2,25 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 
 class Place(models.TextChoices):
     """Where a filter applies."""
 
-    HOME = "home", "Home and lists"
-    NOTIFICATIONS = "notifications", "Notifications"
-    PUBLIC = "public", "Public timelines"
-    THREAD = "thread", "Threads"
-    ACCOUNT = "account", "Profiles"
+    HOME = "home", _("Home and lists")
+    NOTIFICATIONS = "notifications", _("Notifications")
+    PUBLIC = "public", _("Public timelines")
+    THREAD = "thread", _("Threads")
+    ACCOUNT = "account", _("Profiles")
 
 
 class WordFilter(models.Model):
     """A group of muted words, and what happens to a tweet that holds one. It is private."""
 
     class Action(models.TextChoices):
-        WARN = "warn", "Put it behind a warning"
-        HIDE = "hide", "Hide it"
+        WARN = "warn", _("Put it behind a warning")
+        HIDE = "hide", _("Hide it")
 
     account = models.ForeignKey("accounts.Account", models.CASCADE, related_name="+")
     title = models.TextField()
@@ -37,7 +38,7 @@ class WordFilter(models.Model):
 
     @property
     def place_names(self) -> list[str]:
-        return [Place(place).label for place in self.places]
+        return [str(Place(place).label) for place in self.places]
 
 
 class MutedWord(models.Model):

@@ -1,6 +1,8 @@
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.oauth import apps
 from accounts.oauth.models import App
@@ -11,7 +13,7 @@ from core.large_admin import LargeAdmin
 class AppAdmin(LargeAdmin[App]):
     list_display = ["name", "website", "scope", "created_at"]
     search_fields = ["name"]
-    search_help_text = "A whole name, or a client id."
+    search_help_text = gettext_lazy("A whole name, or a client id.")
     actions = ["remove"]
 
     def get_search_results(
@@ -20,6 +22,8 @@ class AppAdmin(LargeAdmin[App]):
         term = search_term.strip()
         return queryset.filter(Q(name=term) | Q(client_id=term)) if term else queryset, False
 
-    @admin.action(description="Remove, and sign everyone out of it", permissions=["act"])
+    @admin.action(
+        description=gettext_lazy("Remove, and sign everyone out of it"), permissions=["act"]
+    )
     def remove(self, request: HttpRequest, chosen: QuerySet[App]) -> None:
-        self.act_on_each(request, chosen, lambda app: apps.remove(app=app), "Removed")
+        self.act_on_each(request, chosen, lambda app: apps.remove(app=app), _("Removed"))

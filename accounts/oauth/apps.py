@@ -5,6 +5,8 @@ import secrets
 from urllib.parse import urlsplit
 
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts import tokens
 from accounts.models import Token
@@ -14,7 +16,7 @@ from core import typed_text
 from core.errors import Refused
 from core.ratelimits import Rate
 
-REGISTRATIONS = Rate("apps", 50, 600, "new apps in 10 minutes")
+REGISTRATIONS = Rate("apps", 50, 600, gettext_lazy("new apps in 10 minutes"))
 LONGEST_URI = 2000
 MOST_REDIRECT_URIS = 10
 # A browser runs or shows these itself, and would hand the code to no app.
@@ -29,17 +31,25 @@ def register(
     """Returns the app and its secret, which cannot be had again."""
     name = " ".join(typed_text.clean(name, field="client_name").split())
     if not 0 < len(name) <= LONGEST_APP_NAME:
-        raise Refused(f"A name is 1 to {LONGEST_APP_NAME} characters.", field="client_name")
+        raise Refused(
+            _("A name is 1 to %(most)s characters.") % {"most": LONGEST_APP_NAME},
+            field="client_name",
+        )
     if not 0 < len(redirect_uris) <= MOST_REDIRECT_URIS:
-        raise Refused(f"Give 1 to {MOST_REDIRECT_URIS} URIs.", field="redirect_uris")
+        raise Refused(
+            _("Give 1 to %(most)s URIs.") % {"most": MOST_REDIRECT_URIS}, field="redirect_uris"
+        )
     for uri in redirect_uris:
         if _scheme_of(uri, field="redirect_uris") in FORBIDDEN_SCHEMES or "#" in uri:
-            raise Refused("Its scheme is not allowed, or it has a fragment.", field="redirect_uris")
+            raise Refused(
+                _("Its scheme is not allowed, or it has a fragment."), field="redirect_uris"
+            )
     if website and _scheme_of(website, field="website") not in ("http", "https"):
-        raise Refused("Must be an http or https address.", field="website")
+        raise Refused(_("Must be an http or https address."), field="website")
     wanted = scopes.parse(scope)
     if unknown := [name for name in wanted if name not in scopes.WORDING]:
-        raise Refused(f"There is no scope named {unknown[0][:50]}.", field="scopes")
+        scope = unknown[0][:50]
+        raise Refused(_("There is no scope named %(scope)s.") % {"scope": scope}, field="scopes")
 
     REGISTRATIONS.spend(address)
     secret = secrets.token_urlsafe(32)
@@ -56,13 +66,16 @@ def register(
 
 def _scheme_of(uri: str, *, field: str) -> str:
     if len(uri) > LONGEST_URI:
-        raise Refused(f"A URI can be at most {LONGEST_URI:,} characters.", field=field)
+        raise Refused(
+            _("A URI can be at most %(most)s characters.") % {"most": f"{LONGEST_URI:,}"},
+            field=field,
+        )
     try:
         parts = urlsplit(uri) if _ABSOLUTE_URI.fullmatch(uri) else None
     except ValueError:
         parts = None
     if parts is None or (parts.scheme in ("http", "https") and not parts.hostname):
-        raise Refused("Must be an absolute URI.", field=field)
+        raise Refused(_("Must be an absolute URI."), field=field)
     return parts.scheme
 
 

@@ -1,5 +1,6 @@
 from django.db import models
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 
 LONGEST_APP_NAME = 60
 OUT_OF_BAND = "urn:ietf:wg:oauth:2.0:oob"
@@ -10,7 +11,7 @@ class App(models.Model):
 
     name = models.CharField(max_length=LONGEST_APP_NAME)
     website = models.TextField(blank=True)
-    redirect_uris = models.TextField("redirect URIs")  # one a line
+    redirect_uris = models.TextField(_("redirect URIs"))  # one a line
     scope = models.TextField()  # the most that it may ask for
     client_id = models.CharField(max_length=43, unique=True)
     secret_digest = models.CharField(max_length=64, editable=False)

@@ -1,40 +1,47 @@
 """Mastodon's scopes, and what the consent page says that each one allows."""
 
+from django.utils.translation import gettext_lazy as _
+
 DEFAULT = "read"
 
-_SUBJECTS = {
-    "accounts": "your profile",
-    "blocks": "your blocks",
-    "bookmarks": "your bookmarks",
-    "favourites": "your likes",
-    "filters": "your muted words",
-    "follows": "your follows",
-    "lists": "your lists",
-    "mutes": "your mutes",
-    "notifications": "your notifications",
-}
 _ADMIN_SUBJECTS = (
     *("", ":accounts", ":reports", ":domain_allows", ":domain_blocks", ":ip_blocks"),
     *(":email_domain_blocks", ":canonical_email_blocks"),
 )
 
 WORDING = {
-    "read": "Read everything that you can, direct messages included",
-    "write": "Tweet, send messages, and change your profile and settings",
-    "follow": "See and change whom you follow, mute and block",
-    "push": "Send your notifications to your device",
-    "profile": "See who you are",
-    **{f"read:{name}": f"See {subject}" for name, subject in _SUBJECTS.items()},
-    "read:search": "Search as you",
-    "read:statuses": "Read the tweets that you can, direct messages included",
-    **{f"write:{name}": f"Change {subject}" for name, subject in _SUBJECTS.items()},
-    "write:conversations": "Tidy your inbox",
-    "write:media": "Upload photos and video",
-    "write:reports": "Report people as you",
-    "write:statuses": "Tweet, send messages, and edit or delete them",
+    "read": _("Read everything that you can, direct messages included"),
+    "write": _("Tweet, send messages, and change your profile and settings"),
+    "follow": _("See and change whom you follow, mute and block"),
+    "push": _("Send your notifications to your device"),
+    "profile": _("See who you are"),
+    "read:accounts": _("See your profile"),
+    "read:blocks": _("See your blocks"),
+    "read:bookmarks": _("See your bookmarks"),
+    "read:favourites": _("See your likes"),
+    "read:filters": _("See your muted words"),
+    "read:follows": _("See your follows"),
+    "read:lists": _("See your lists"),
+    "read:mutes": _("See your mutes"),
+    "read:notifications": _("See your notifications"),
+    "read:search": _("Search as you"),
+    "read:statuses": _("Read the tweets that you can, direct messages included"),
+    "write:accounts": _("Change your profile"),
+    "write:blocks": _("Change your blocks"),
+    "write:bookmarks": _("Change your bookmarks"),
+    "write:favourites": _("Change your likes"),
+    "write:filters": _("Change your muted words"),
+    "write:follows": _("Change your follows"),
+    "write:lists": _("Change your lists"),
+    "write:mutes": _("Change your mutes"),
+    "write:notifications": _("Change your notifications"),
+    "write:conversations": _("Tidy your inbox"),
+    "write:media": _("Upload photos and video"),
+    "write:reports": _("Report people as you"),
+    "write:statuses": _("Tweet, send messages, and edit or delete them"),
     # No endpoint needs these. Some apps ask every server for them, and must still sign in.
     **{
-        f"admin:{verb}{subject}": "Use any admin rights that you have in the API"
+        f"admin:{verb}{subject}": _("Use any admin rights that you have in the API")
         for verb in ("read", "write")
         for subject in _ADMIN_SUBJECTS
     },
@@ -47,4 +54,4 @@ def parse(scope: str | None) -> list[str]:
 
 
 def in_words(scope: str) -> list[str]:
-    return list(dict.fromkeys(WORDING.get(name, name) for name in scope.split()))
+    return list(dict.fromkeys(str(WORDING.get(name, name)) for name in scope.split()))

@@ -13,6 +13,7 @@ from authlib.oauth2 import rfc6749, rfc7009, rfc7636
 from authlib.oauth2.rfc6749.requests import BasicOAuth2Payload
 from django.db import transaction
 from django.db.models.functions import Now
+from django.utils.translation import gettext as _
 
 from accounts import tokens
 from accounts.models import Account, Token
@@ -65,7 +66,10 @@ class Consent:
             self._grant = _server.get_consent_grant(_Request(parameters), end_user=account)
         except rfc6749.OAuth2Error as error:
             cause = error.get_error_description() or error.error
-            raise Malformed(f"The app’s request is not valid ({error.error}): {cause}") from error
+            raise Malformed(
+                _("The app’s request is not valid (%(error)s): %(cause)s")
+                % {"error": error.error, "cause": cause}
+            ) from error
         self._account = account
         self.app: App = self._grant.client.app
         self.scope: str = self._grant.request.scope

@@ -22,7 +22,8 @@ def document(site: Site) -> dict[str, Any]:
     paths: defaultdict[str, dict[str, Any]] = defaultdict(dict)
     for operation in operations():
         paths[operation.path][operation.method.lower()] = _operation(operation)
-    flow = {"tokenUrl": f"{settings.SITE_URL}/oauth/token", "scopes": WORDING}
+    scopes = {name: str(words) for name, words in WORDING.items()}
+    flow = {"tokenUrl": f"{settings.SITE_URL}/oauth/token", "scopes": scopes}
     consent = {"authorizationUrl": f"{settings.SITE_URL}/oauth/authorize"}
     return {
         "openapi": "3.1.0",

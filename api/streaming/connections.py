@@ -12,6 +12,7 @@ from channels.db import database_sync_to_async
 from django.core.exceptions import SuspiciousOperation
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpResponse
+from django.utils.translation import gettext as _
 
 from accounts import tokens
 from accounts.models import Account
@@ -97,7 +98,9 @@ class Connection(ABC):
 
     async def subscribe(self, name: Name) -> None:
         if name not in self.subscriptions and len(self.subscriptions) >= MOST_SUBSCRIPTIONS:
-            raise Refused(f"A socket can have {MOST_SUBSCRIPTIONS} subscriptions.")
+            raise Refused(
+                _("A socket can have %(most)s subscriptions.") % {"most": MOST_SUBSCRIPTIONS}
+            )
         self.subscriptions[name] = await database_sync_to_async(subscription_to)(
             name, account=self.account, scope=self.granted
         )
@@ -227,7 +230,8 @@ class WebSocket(Connection):
                 self.subscriptions.pop(name_in(asked), None)
             case _:
                 raise Malformed(
-                    f"Must be subscribe or unsubscribe, in JSON of up to {LONGEST_MESSAGE} bytes.",
+                    _("Must be subscribe or unsubscribe, in JSON of up to %(most)s bytes.")
+                    % {"most": LONGEST_MESSAGE},
                     field="type",
                 )
 

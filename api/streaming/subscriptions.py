@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+
 from accounts import tokens
 from accounts.list_queries import get_list
 from accounts.models import Account
@@ -38,14 +40,17 @@ class Subscription(NamedTuple):
 def name_in(asked: Mapping[str, Any]) -> Name:
     stream = asked.get("stream")
     if not isinstance(stream, str) or stream not in STREAMS:
-        raise Malformed(f"Must be one of {', '.join(STREAMS)}.", field="stream")
+        raise Malformed(
+            _("Must be one of %(choices)s.") % {"choices": ", ".join(STREAMS)}, field="stream"
+        )
     if (parameter := STREAMS[stream]) is None:
         return (stream,)
     value = asked.get(parameter)
     text = typed_text.clean(str(value), field=parameter) if type(value) in (str, int) else ""
     if not 0 < len(text) <= LONGEST_TAG:
         raise Malformed(
-            f"This stream needs one, of up to {LONGEST_TAG} characters.", field=parameter
+            _("This stream needs one, of up to %(most)s characters.") % {"most": LONGEST_TAG},
+            field=parameter,
         )
     return stream, text
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpResponse
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -99,7 +100,7 @@ def app_of(endpoint: Endpoint) -> App:
     id = endpoint.token.app_id if endpoint.token else None
     if id and (app := App.objects.filter(pk=id).first()):
         return app
-    raise NotFound("This token belongs to no app")
+    raise NotFound(_("This token belongs to no app"))
 
 
 class GrantToken(Endpoint):

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpResponse
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -54,12 +55,12 @@ class Accounts(Endpoint):
 
     def post(self, request: Request) -> HttpResponse:
         if self.viewer or self.token is None:
-            raise Forbidden("This method requires an app's own token, from client credentials")
+            raise Forbidden(_("This method requires an app's own token, from client credentials"))
         page_request = request._request
         if not get_adapter().is_open_for_signup(page_request):
-            raise Forbidden("This site is not open for sign-ups.")
+            raise Forbidden(_("This site is not open for sign-ups."))
         if not ratelimit.consume(page_request, action="signup"):
-            raise RateLimited("Too many sign-ups have come from this address. Try again later.")
+            raise RateLimited(_("Too many sign-ups have come from this address. Try again later."))
 
         # The sign-up page's own form, so that the two cannot come to have different rules.
         given = validated(request, SignUpForm)
@@ -68,7 +69,7 @@ class Accounts(Endpoint):
         )
         problems = dict(form.errors.as_data())
         if not given["agreement"]:
-            problems["agreement"] = [ValidationError("It must be accepted.", "not_accepted")]
+            problems["agreement"] = [ValidationError(_("It must be accepted."), "not_accepted")]
         if problems:
             return _refusal(problems)
         try:
@@ -101,6 +102,6 @@ def _detail(error: ValidationError) -> dict[str, str]:
     description = error.messages[0]
     code = ERROR_CODES.get(error.code or "", "ERR_INVALID")
     return {
-        "error": "ERR_TAKEN" if description == USERNAME_TAKEN else code,
+        "error": "ERR_TAKEN" if description == str(USERNAME_TAKEN) else code,
         "description": description,
     }

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from cryptography.hazmat.primitives.asymmetric import ec
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from accounts import tokens
 from accounts.actions.relations import lock_accounts
@@ -101,7 +102,7 @@ def _check_endpoint(endpoint: str) -> None:
     except http.FetchRefused as refusal:
         raise Refused(str(refusal), field="endpoint") from None
     if target.scheme != "https" or ":" in target.host:
-        raise Refused("Must be an https URL with a host name.", field="endpoint")
+        raise Refused(_("Must be an https URL with a host name."), field="endpoint")
 
 
 def _decoded(text: str) -> bytes:
@@ -119,11 +120,11 @@ def _public_key(text: str) -> bytes:
     except ValueError:
         point = b""
     if len(point) != 65:
-        raise Refused("Must be an uncompressed P-256 public key, in base 64.", field="p256dh")
+        raise Refused(_("Must be an uncompressed P-256 public key, in base 64."), field="p256dh")
     return point
 
 
 def _auth_secret(text: str) -> bytes:
     if len(secret := _decoded(text)) != 16:
-        raise Refused("Must be 16 bytes, in base 64.", field="auth")
+        raise Refused(_("Must be 16 bytes, in base 64."), field="auth")
     return secret

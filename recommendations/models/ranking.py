@@ -1,14 +1,20 @@
+from typing import TYPE_CHECKING
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
 from core.ids import NextId
 from recommendations.ranking.edgerank import Weights
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
-def _weight(name: str, help_text: str = "") -> "models.FloatField[float, float]":
+
+def _weight(name: str, help_text: "StrOrPromise" = "") -> "models.FloatField[float, float]":
     bounds = [MinValueValidator(0.001), MaxValueValidator(1000)]
     default = Weights._field_defaults[name]
     return models.FloatField(default=default, validators=bounds, help_text=help_text)
@@ -22,28 +28,28 @@ class EdgeWeights(models.Model):
     text = _weight("text")
     photo = _weight("photo")
     video = _weight("video")
-    mention = _weight("mention", "Multiplies the weight of a tweet that mentions the reader.")
+    mention = _weight("mention", _("Multiplies the weight of a tweet that mentions the reader."))
     like = _weight("like")
     retweet = _weight("retweet")
     reply = _weight("reply")
     share = _weight("share")
 
     class Meta:
-        verbose_name = verbose_name_plural = "EdgeRank weights"
+        verbose_name = verbose_name_plural = _("EdgeRank weights")
         constraints = [models.CheckConstraint(condition=Q(id=1), name="one_set_of_weights")]
 
     def __str__(self) -> str:
-        return "EdgeRank weights"
+        return str(self._meta.verbose_name)
 
 
 class Ranker(models.Model):
     """One version of the learned ranker, with NDCG@10 on the showings held back from it."""
 
     class State(models.TextChoices):
-        LIVE = "live"
-        RETIRED = "retired", "Was live"
-        LOST = "lost", "Did not win"
-        ROLLED_BACK = "rolled_back", "Rolled back"
+        LIVE = "live", _("Live")
+        RETIRED = "retired", _("Was live")
+        LOST = "lost", _("Did not win")
+        ROLLED_BACK = "rolled_back", _("Rolled back")
 
     # Not a counter, so that a process's copy of the network is never taken for another's.
     id = models.BigIntegerField(primary_key=True, db_default=NextId())
@@ -51,13 +57,13 @@ class Ranker(models.Model):
     arrays = models.BinaryField()  # NumPy's .npz, without pickles
     features_version = models.SmallIntegerField()
     learned_until = models.BigIntegerField()
-    showings = models.IntegerField("showings learned from")
+    showings = models.IntegerField(_("showings learned from"))
     score = models.FloatField()
     edgerank_score = models.FloatField()
     live_score = models.FloatField(null=True)
 
     class Meta:
-        verbose_name = "ranker version"
+        verbose_name = _("ranker version")
         constraints = [
             models.UniqueConstraint(fields=["state"], condition=Q(state="live"), name="one_is_live")
         ]

@@ -2,6 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
 
@@ -27,12 +28,14 @@ class Standing(models.Model):
     account = models.OneToOneField(
         Account, models.DO_NOTHING, primary_key=True, related_name="+", db_constraint=False
     )
-    pagerank = models.FloatField("PageRank", help_text="The average account has 1.")
-    audience = models.FloatField(help_text="Its followers, each counted as far as it is trusted.")
-    notable_rank = models.IntegerField(null=True, help_text="1 for the most notable account.")
+    pagerank = models.FloatField(_("PageRank"), help_text=_("The average account has 1."))
+    audience = models.FloatField(
+        help_text=_("Its followers, each counted as far as it is trusted.")
+    )
+    notable_rank = models.IntegerField(null=True, help_text=_("1 for the most notable account."))
 
     class Meta:
-        verbose_name_plural = "notable accounts"  # which are all that the admin lists
+        verbose_name_plural = _("notable accounts")  # which are all that the admin lists
         indexes = [
             models.Index(fields=["notable_rank"], condition=~Q(notable_rank=None), name="notable")
         ]

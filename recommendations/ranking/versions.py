@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from core import db, replicas
 from core.errors import Refused
@@ -70,7 +71,7 @@ def roll_back(*, to: Ranker | None) -> None:
     """Make an earlier version live, or EdgeRank alone. Training goes on from there."""
     _lock()
     if to and to.features_version != features.VERSION:
-        raise Refused("It was trained on features that this release no longer has.")
+        raise Refused(_("It was trained on features that this release no longer has."))
     Ranker.objects.filter(pk__gt=to.pk if to else 0).update(state=State.ROLLED_BACK)
     Ranker.objects.filter(state=State.LIVE).update(state=State.RETIRED)
     if to:

@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from accounts.admin import SearchedByUsername
 from recommendations.models.suggestions import Standing
@@ -12,7 +13,9 @@ class StandingAdmin(SearchedByUsername[Standing]):
 
     list_display = ["account", "notable_rank", "shown_pagerank", "shown_audience", "followers"]
     search_fields = list_select_related = ["account"]
-    search_help_text = "These are the notable accounts. Search by a whole username for any other."
+    search_help_text = _(
+        "These are the notable accounts. Search by a whole username for any other."
+    )
     ordering = ("notable_rank",)
 
     def get_search_results(
@@ -22,11 +25,11 @@ class StandingAdmin(SearchedByUsername[Standing]):
             return queryset.exclude(notable_rank=None), False
         return super().get_search_results(request, queryset, search_term)
 
-    @admin.display(description="PageRank (average 1)")
+    @admin.display(description=_("PageRank (average 1)"))
     def shown_pagerank(self, standing: Standing) -> str:
         return f"{standing.pagerank:,.2f}"
 
-    @admin.display(description="trusted audience")
+    @admin.display(description=_("trusted audience"))
     def shown_audience(self, standing: Standing) -> str:
         return f"{standing.audience:,.1f}"
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from accounts.models import Account
 from core import db
-from recommendations.suggestions import reasons
+from recommendations.suggestions import reasons, wording
 from tweets.visibility import ANONYMOUS, follows
 
 
 class Suggestion(NamedTuple):
     account: Account
-    reason: reasons.Reason
+    reason: wording.Reason
 
 
 MAY_BE_OFFERED = f"""
@@ -58,7 +58,7 @@ def offer(
     }
     found = (db.take_model(Account, row) for row in db.rows(_sql(kinds), params))
     return [
-        Suggestion(account, reasons.in_words(reason, account, is_about_viewer=subject == viewer))
+        Suggestion(account, wording.in_words(reason, account, is_about_viewer=subject == viewer))
         for account, (reason,) in found
         if reason
     ]

@@ -8,22 +8,10 @@ near to: the viewer, or the owner of a profile.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from accounts.models import Account
 from recommendations.suggestions.interests import RESPONDED_TO, is_open_act
 from recommendations.suggestions.similarity import SAMPLE
 from tweets.visibility import MAY_SEE, TWEETS, blocks, mutes
-
-
-class Reason(NamedTuple):
-    kind: str
-    before: str
-    name: str = ""  # apart, so that a page can keep its direction from spreading
-    after: str = ""
-
-    def __str__(self) -> str:
-        return self.before + self.name + self.after
 
 
 def is_welcome(account: str) -> str:
@@ -102,38 +90,22 @@ _SAME_TWEETS = f"""SELECT FROM seen, LATERAL (
     WHERE actor_id = offered.id AND act.tweet_id = seen.tweet_id AND {is_open_act("act")} LIMIT 1
 ) theirs"""
 
-# For each kind: SQL for a row of (name, count) if it holds, and its words.
+# For each kind: SQL for a row of (name, count) if it holds. `wording` has its words.
 KINDS = {
-    "followed_by": (_best_known_and_count(_FOLLOWEES_WHO_FOLLOW), "Followed by {name}{others}"),
-    "follows_you": (_if_any(f"SELECT WHERE {_follows('offered.id', 'subject.id')}"), "Follows you"),
-    "responded": (
-        _if_any("SELECT FROM seen WHERE owner_id = offered.id"),
-        "You liked, retweeted or answered them",
-    ),
-    "same_tweets": (_if_any(_SAME_TWEETS), "Responds to the same tweets as {subject}"),
-    "same_followees": (_best_known_and_count(_COMMON_FOLLOWEES), "Also follows {name}{others}"),
-    "same_followers": (
-        _if_any(f"SELECT FROM {_witnesses(_COMMON_FOLLOWERS)}"),
-        "Has followers in common with {subject}",
-    ),
-    "same_words": (
-        _if_any("""SELECT FROM recommendations_textmatches
-                   WHERE account_id = subject.id AND offered.id = ANY(other_ids)"""),
-        "Writes about the same things as {subject}",
-    ),
-    "near_followee": (
-        _best_known_and_count(_FOLLOWEES_OF_THEIR_FOLLOWERS),
-        "Has followers in common with {name}",
-    ),
-    "notable": (
-        _if_any("""SELECT FROM recommendations_standing
-                   WHERE account_id = offered.id AND notable_rank IS NOT NULL"""),
-        "Notable here, with {followers}",
-    ),
-    "followed": (_if_any("SELECT WHERE offered.followers_count > 0"), "Has {followers}"),
-    "joined": (_if_any("SELECT"), "Joined in {joined}"),
+    "followed_by": _best_known_and_count(_FOLLOWEES_WHO_FOLLOW),
+    "follows_you": _if_any(f"SELECT WHERE {_follows('offered.id', 'subject.id')}"),
+    "responded": _if_any("SELECT FROM seen WHERE owner_id = offered.id"),
+    "same_tweets": _if_any(_SAME_TWEETS),
+    "same_followees": _best_known_and_count(_COMMON_FOLLOWEES),
+    "same_followers": _if_any(f"SELECT FROM {_witnesses(_COMMON_FOLLOWERS)}"),
+    "same_words": _if_any("""SELECT FROM recommendations_textmatches
+                             WHERE account_id = subject.id AND offered.id = ANY(other_ids)"""),
+    "near_followee": _best_known_and_count(_FOLLOWEES_OF_THEIR_FOLLOWERS),
+    "notable": _if_any("""SELECT FROM recommendations_standing
+                          WHERE account_id = offered.id AND notable_rank IS NOT NULL"""),
+    "followed": _if_any("SELECT WHERE offered.followers_count > 0"),
+    "joined": _if_any("SELECT"),
 }
-
 # The kinds to try, in order. An account for which none holds is not shown.
 FOR_ANYONE = ("followed_by", "follows_you", "notable", "followed", "joined")
 FOR_VIEWER = tuple(KINDS)
@@ -143,24 +115,7 @@ FOR_PROFILE = ("same_followers", "same_followees", "same_tweets", "same_words")
 def first_that_holds(kinds: Sequence[str]) -> str:
     """SQL for an array of kind, name and count, or for null."""
     tries = (
-        f"(SELECT ARRAY['{kind}', name, count::text] FROM ({KINDS[kind][0]}) found(name, count))"
+        f"(SELECT ARRAY['{kind}', name, count::text] FROM ({KINDS[kind]}) found(name, count))"
         for kind in kinds
     )
     return f"coalesce({', '.join(tries)})"
-
-
-def in_words(found: Sequence[str], offered: Account, *, is_about_viewer: bool) -> Reason:
-    kind, name, count = found
-    words = KINDS[kind][1].replace("{subject}", "you" if is_about_viewer else "{name}")
-    others = int(count) - 1
-    before, has_name, after = words.format(
-        name="\0",
-        others=f" and {_counted(others, 'other')}" if others else "",
-        followers=_counted(offered.followers_count, "follower"),
-        joined=f"{offered.created_at:%B %Y}",
-    ).partition("\0")
-    return Reason(kind, before, name if has_name else "", after)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

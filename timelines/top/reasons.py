@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from recommendations.ranking import features
 from timelines.top.items import PARTS
@@ -10,20 +12,22 @@ from timelines.top.store import Feed
 
 # They name what was weighed, and claim no more: a network may weigh anything either way.
 WORDS = {
-    "recency": "how recent it is",
-    "affinity": "how much you interact with its author",
-    "mention": "whom it mentions",
-    "responses": "who has liked, retweeted, answered or shared it",
-    "author": "how often its author posts",
-    "topic": "how like it is to what you write and respond to",
-    "similar_authors": "how much you interact with accounts like its author",
-    "timing": "when it was posted, against when you last took part",
-    "form": "the kind of tweet that it is",
-    "preference": "your choice of more or less from this account",
-    "conversation": "a reply to it that ranks well",
-    "variety": "making room for other accounts",
+    "recency": gettext_lazy("how recent it is"),
+    "affinity": gettext_lazy("how much you interact with its author"),
+    "mention": gettext_lazy("whom it mentions"),
+    "responses": gettext_lazy("who has liked, retweeted, answered or shared it"),
+    "author": gettext_lazy("how often its author posts"),
+    "topic": gettext_lazy("how like it is to what you write and respond to"),
+    "similar_authors": gettext_lazy("how much you interact with accounts like its author"),
+    "timing": gettext_lazy("when it was posted, against when you last took part"),
+    "form": gettext_lazy("the kind of tweet that it is"),
+    "preference": gettext_lazy("your choice of more or less from this account"),
+    "conversation": gettext_lazy("a reply to it that ranks well"),
+    "variety": gettext_lazy("making room for other accounts"),
 }
-LEARNED_WORDS = WORDS | {"author": "who its author is: how often they post, and who responds"}
+LEARNED_WORDS = WORDS | {
+    "author": gettext_lazy("who its author is: how often they post, and who responds")
+}
 EDGES = ("posting", "likes", "retweets", "replies", "shares")
 MENTIONS_READER = features.NAMES.index("mentions_reader")
 
@@ -39,18 +43,19 @@ class Reasons(NamedTuple):
 
     def words(self, part: str) -> str:
         if part == "mention" and self.mentions_reader:
-            return "that it mentions you"
-        return (LEARNED_WORDS if self.is_learned else WORDS)[part]
+            return _("that it mentions you")
+        return str((LEARNED_WORDS if self.is_learned else WORDS)[part])
 
     @property
     def sentence(self) -> str:
         best = max(self.parts, key=self.parts.__getitem__)
         if self.parts[best] > 1.05:
-            return f"What counted most for it is {self.words(best)}."
+            return _("What counted most for it is %(part)s.") % {"part": self.words(best)}
         worst = min(self.parts, key=self.parts.__getitem__)
         if self.parts[worst] < 0.95:
-            return f"Nothing lifts it, and what counted most against it is {self.words(worst)}."
-        return "It is an ordinary tweet: nothing counted much for it or against it."
+            sentence = _("Nothing lifts it, and what counted most against it is %(part)s.")
+            return sentence % {"part": self.words(worst)}
+        return _("It is an ordinary tweet: nothing counted much for it or against it.")
 
 
 def reasons(feed: Feed, indexes: list[int]) -> list[Reasons]:

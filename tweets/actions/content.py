@@ -1,6 +1,7 @@
 """What a new tweet and an edit have in common: the checks on their words."""
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from accounts.queries import ids_by_name
 from core import typed_text
@@ -19,15 +20,21 @@ def fill(tweet: Tweet, *, text: str, warning: str, sensitive: bool) -> None:
     if warning == SITE_WARNING:  # apps carry it into edits and replies, which are judged afresh
         warning = ""
     if len(warning.encode()) > MOST_WARNING_BYTES:
-        raise Refused("A content warning can be at most 2 KB.", field="warning")
+        raise Refused(_("A content warning can be at most 2 KB."), field="warning")
     length, entities = tweet_text.measure(text)
     length += typed_text.count_graphemes(warning)
     if not text and tweet.medium == "text":
-        raise Refused("A tweet cannot be blank.", field="text")
+        raise Refused(_("A tweet cannot be blank."), field="text")
     if length > settings.TWEET_LENGTH:
-        limit = f"A tweet can be at most {settings.TWEET_LENGTH} characters"
-        counted = " with its content warning" if warning else ""
-        raise Refused(f"{limit}, and this one has {length}{counted}.", field="text")
+        words = (
+            _(
+                "A tweet can be at most %(most)s characters, and this one has %(length)s "
+                "with its content warning."
+            )
+            if warning
+            else _("A tweet can be at most %(most)s characters, and this one has %(length)s.")
+        )
+        raise Refused(words % {"most": settings.TWEET_LENGTH, "length": length}, field="text")
     ids = ids_by_name(tweet_text.mentioned_names(text, entities))
     tweet.text, tweet.warning, tweet.sensitive = text, warning, sensitive or bool(warning)
     tweet.entities = tweet_text.resolve_mentions(text, entities, ids)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Visibility
@@ -49,7 +50,7 @@ def edit(
     attaching.choose(tweet, media)
     content.fill(tweet, text=text, warning=warning, sensitive=sensitive)
     if tweet.visibility == Visibility.DIRECT and set(tweet.mentioned_ids) != recipients:
-        raise Refused("An edit cannot change whom a direct message goes to.", field="text")
+        raise Refused(_("An edit cannot change whom a direct message goes to."), field="text")
     has_new_poll = not keeps_poll and voting.replace(tweet, poll and voting.checked(poll))
     attaching.bind(tweet)
     tweet.language = language or tweet.language
@@ -61,7 +62,7 @@ def edit(
         after.warning, after.sensitive = tweet.warning, tweet.sensitive
     if has_new_poll or _said(after) != _said(before):
         if Revision.objects.filter(tweet=tweet).count() > MOST_EDITS:
-            raise Refused(f"A tweet can be edited at most {MOST_EDITS} times.")
+            raise Refused(_("A tweet can be edited at most %(most)s times.") % {"most": MOST_EDITS})
         Revision.objects.bulk_create([after] if tweet.edited_at else [before, after])
         tweet.edited_at = after.created_at
         Tagging.objects.filter(tweet=tweet).delete()
@@ -132,11 +133,11 @@ def history(tweet: Tweet) -> list[Revision]:
 def pin(*, account: Account, id: int) -> int:
     tweet = lock_visible(viewer=account, id=id)
     if tweet.author_id != account.pk or tweet.visibility == Visibility.DIRECT:
-        raise Refused("Only your own tweets can be pinned, and no direct messages.")
+        raise Refused(_("Only your own tweets can be pinned, and no direct messages."))
     lock_accounts(account.pk)
     if tweet.pinned_at is None:
         if Tweet.objects.filter(author=account).exclude(pinned_at=None).count() >= MOST_PINNED:
-            raise Refused(f"You can pin at most {MOST_PINNED} tweets.")
+            raise Refused(_("You can pin at most %(most)s tweets.") % {"most": MOST_PINNED})
         Tweet.objects.filter(pk=tweet.pk).update(pinned_at=Now(), version=F("version") + 1)
     return tweet.pk
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from django.db import transaction
 from django.db.models import BigIntegerField, F, QuerySet, Value
 from django.db.models.functions import Greatest
+from django.utils.translation import gettext as _
 
 from accounts.models import Account, Visibility
 from core import ratelimits
@@ -50,7 +51,10 @@ def post(
     media: Sequence[attaching.Choice] = (),
 ) -> Tweet:
     if visibility and visibility not in Visibility.values:
-        raise Refused(f"Choose one of {', '.join(Visibility.values)}.", field="visibility")
+        raise Refused(
+            _("Choose one of %(choices)s.") % {"choices": ", ".join(Visibility.values)},
+            field="visibility",
+        )
     tweet = Tweet(
         author=author,
         visibility=visibility or author.default_visibility,
@@ -91,15 +95,19 @@ def post(
 def continue_thread(first: Tweet, texts: Sequence[str]) -> list[Tweet]:
     """Post each text in reply to the one before. Call it in the transaction that posts `first`."""
     if len(texts) >= MOST_IN_A_THREAD:
-        raise Refused(f"A thread can have at most {MOST_IN_A_THREAD} tweets.", field="thread")
+        raise Refused(
+            _("A thread can have at most %(most)s tweets.") % {"most": MOST_IN_A_THREAD},
+            field="thread",
+        )
     if texts and first.visibility == Visibility.DIRECT:
-        raise Refused("Send direct messages one at a time.", field="thread")
+        raise Refused(_("Send direct messages one at a time."), field="thread")
     # All are checked first, or a refused thread would spend its author's rate limit.
     for number, text in enumerate(texts, 2):
         try:
             content.fill(Tweet(), text=text, warning=first.warning, sensitive=False)
         except Refused as refusal:
-            refusal.message = f"Tweet {number} of the thread: {refusal.message}"
+            words = _("Tweet %(number)s of the thread: %(problem)s")
+            refusal.message = words % {"number": number, "problem": refusal.message}
             raise
     thread = [first]
     for text in texts:
@@ -124,7 +132,7 @@ def once(*, account: Account, key: str, send: Callable[[], Tweet]) -> int:
     if not key:
         return send().pk
     digest = hashlib.sha256(key.encode()).hexdigest()
-    stored, _ = PostKey.objects.get_or_create(account=account, digest=digest)
+    stored, _is_new = PostKey.objects.get_or_create(account=account, digest=digest)
     if stored.tweet_id is None:
         stored.tweet_id = send().pk
         stored.save(update_fields=["tweet_id"])
@@ -139,18 +147,18 @@ def reply_visibility(*, author: Account, parent: Tweet) -> str:
 def _link(tweet: Tweet, reply_to_id: int | None, quote_of_id: int | None) -> None:
     """Lock what a new tweet answers and quotes, and point it at them."""
     ids = {}
-    for field, id, verb in (
-        ("reply_to", reply_to_id, "answers"),
-        ("quote_of", quote_of_id, "quotes"),
+    for field, id, missing in (
+        ("reply_to", reply_to_id, _("The tweet that this answers is not there.")),
+        ("quote_of", quote_of_id, _("The tweet that this quotes is not there.")),
     ):
         if id is not None:
             if not (card := cards(viewer=tweet.author, ids=[id]).get(id)):
-                raise NotFound(f"The tweet that this {verb} is not there.", field=field)
+                raise NotFound(missing, field=field)
             ids[field] = card.shown_id
     for field in sorted(ids, key=ids.__getitem__, reverse=True):
         setattr(tweet, field, lock_tweet(ids[field]))
     if tweet.quote_of and not tweet.quote_of.is_open:
-        raise Refused("Only public and unlisted tweets can be quoted.", field="quote_of")
+        raise Refused(_("Only public and unlisted tweets can be quoted."), field="quote_of")
     if parent := tweet.reply_to:
         tweet.reply_to_account_id, tweet.conversation_id = parent.author_id, parent.conversation_id
 
@@ -160,7 +168,7 @@ def retweet(*, account: Account, id: int, visibility: str = Visibility.PUBLIC) -
     """Retweet, or return the retweet that the account has already made."""
     original = lock_visible(viewer=account, id=id)
     if not original.is_open:
-        raise Forbidden("Only public and unlisted tweets can be retweeted.")
+        raise Forbidden(_("Only public and unlisted tweets can be retweeted."))
     if existing := _retweets_of(original).filter(author=account).first():
         return existing
     ratelimits.TWEETS.spend(account.pk)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts.models import Account
 from core import db, typed_text
@@ -33,15 +34,20 @@ def checked(poll: NewPoll) -> NewPoll:
     options = [" ".join(typed_text.clean(option, field="poll").split()) for option in poll.options]
     options = [option for option in options if option]
     if not 2 <= len(options) <= MOST_OPTIONS:
-        raise Refused(f"A poll needs 2 to {MOST_OPTIONS} options.", field="poll")
+        raise Refused(
+            _("A poll needs 2 to %(most)s options.") % {"most": MOST_OPTIONS}, field="poll"
+        )
     for option in options:
         is_heavy = len(option.encode()) > MOST_OPTION_BYTES
         if is_heavy or typed_text.count_graphemes(option) > LONGEST_OPTION:
-            raise Refused(f"An option can be at most {LONGEST_OPTION} characters.", field="poll")
+            raise Refused(
+                _("An option can be at most %(most)s characters.") % {"most": LONGEST_OPTION},
+                field="poll",
+            )
     if len(set(options)) < len(options):
-        raise Refused("A poll's options must differ.", field="poll")
+        raise Refused(_("A poll's options must differ."), field="poll")
     if not SHORTEST_SECONDS <= poll.seconds <= LONGEST_SECONDS:
-        raise Refused("A poll lasts from 5 minutes to a month.", field="poll")
+        raise Refused(_("A poll lasts from 5 minutes to a month."), field="poll")
     return poll._replace(options=options)
 
 
@@ -77,15 +83,15 @@ def vote(*, account: Account, id: int, choices: Collection[int]) -> int:
         raise NotFound
     chosen = sorted(set(choices))
     if poll.ends_at <= timezone.now():
-        raise Refused("The poll has already ended")
+        raise Refused(_("The poll has already ended"))
     if tweet.author_id == account.pk:
-        raise Refused("You cannot vote in your own polls")
+        raise Refused(_("You cannot vote in your own polls"))
     if Vote.objects.filter(poll=poll, account=account).exists():
-        raise Refused("You have already voted on this poll")
+        raise Refused(_("You have already voted on this poll"))
     if not chosen or not set(chosen) <= set(range(len(poll.options))):
-        raise Refused("Choose one of the poll's options.", field="choices")
+        raise Refused(_("Choose one of the poll's options."), field="choices")
     if len(chosen) > 1 and not poll.multiple:
-        raise Refused("This poll takes only one choice.", field="choices")
+        raise Refused(_("This poll takes only one choice."), field="choices")
     Vote.objects.create(poll=poll, account=account, choices=chosen)
     poll.tallies = [votes + (option in chosen) for option, votes in enumerate(poll.tallies)]
     poll.voters_count += 1

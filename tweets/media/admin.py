@@ -3,6 +3,8 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.admin import SearchedByUsername
 from core.ids import parse_id
@@ -12,7 +14,7 @@ from tweets.media.links import links_to
 from tweets.media.models import Attachment
 from tweets.models import OPEN_VISIBILITIES
 
-NOT_SHOWN = "(not public, so not shown)"
+NOT_SHOWN = gettext_lazy("(not public, so not shown)")
 
 
 def _is_shown(attachment: Attachment) -> bool:
@@ -24,7 +26,7 @@ class AttachmentAdmin(SearchedByUsername[Attachment]):
     list_display = ["id", "picture", "owner", "kind", "state", "size", "tweet_id", "created_at"]
     list_select_related = ["owner", "tweet"]
     search_fields = ["owner"]
-    search_help_text = "A whole username, or a tweet's id."
+    search_help_text = gettext_lazy("A whole username, or a tweet's id.")
     fields = [
         *("id", "picture", "alt_text", "owner", "tweet", "kind", "state", "error", "size"),
         *("width", "height", "duration", "created_at"),
@@ -38,19 +40,22 @@ class AttachmentAdmin(SearchedByUsername[Attachment]):
     @admin.display
     def picture(self, attachment: Attachment) -> str:
         if not _is_shown(attachment):
-            return NOT_SHOWN
-        link = '<a href="{}"><img src="{}" alt="Open it" height="64" loading="lazy"></a>'
-        return format_html(link, *links_to(attachment.item, attachment.tweet, may_last=False))
+            return str(NOT_SHOWN)
+        link = '<a href="{}"><img src="{}" alt="{}" height="64" loading="lazy"></a>'
+        paths = links_to(attachment.item, attachment.tweet, may_last=False)
+        return format_html(link, *paths, _("Open it"))
 
     @admin.display
     def alt_text(self, attachment: Attachment) -> str:
-        return attachment.description if _is_shown(attachment) else NOT_SHOWN
+        return attachment.description if _is_shown(attachment) else str(NOT_SHOWN)
 
     @admin.display
     def size(self, attachment: Attachment) -> str:
         return filesizeformat(attachment.file_bytes + attachment.preview_bytes)
 
-    @admin.action(description="Delete for good, with the tweet that has it", permissions=["act"])
+    @admin.action(
+        description=gettext_lazy("Delete for good, with the tweet that has it"), permissions=["act"]
+    )
     def delete_for_good(self, request: HttpRequest, attachments: QuerySet[Attachment]) -> None:
         def delete(attachment: Attachment) -> None:
             if not attachment.tweet_id:
@@ -58,4 +63,4 @@ class AttachmentAdmin(SearchedByUsername[Attachment]):
             elif Attachment.objects.filter(pk=attachment.pk).exists():  # or it went with another
                 posting.delete(account=attachment.owner, id=attachment.tweet_id)
 
-        self.act_on_each(request, attachments, delete, "Deleted")
+        self.act_on_each(request, attachments, delete, _("Deleted"))

@@ -5,6 +5,9 @@ from dataclasses import asdict, dataclass, field, replace
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.text import format_lazy
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from core.errors import Refused
 from tweets.media import storing
@@ -12,8 +15,10 @@ from tweets.media.details import Details
 from tweets.media.models import MOST_ATTACHMENTS, Attachment, Item, new_key
 from tweets.models import Tweet
 
-TOO_MANY = f"A tweet can have at most {MOST_ATTACHMENTS} photos, or one video."
-GONE = "An attachment is not there, or is on another tweet."
+TOO_MANY = format_lazy(
+    gettext_lazy("A tweet can have at most {most} photos, or one video."), most=MOST_ATTACHMENTS
+)
+GONE = gettext_lazy("An attachment is not there, or is on another tweet.")
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ def choose(tweet: Tweet, choices: Sequence[Choice]) -> None:
         if (attachment := found.get(id)) is None:
             raise Refused(GONE, field="media")
         if not attachment.is_ready:
-            waiting = "A video has not finished processing. Try again in a moment."
+            waiting = _("A video has not finished processing. Try again in a moment.")
             raise Refused(attachment.error or waiting, field="media")
         items.append(replace(attachment.item, **details.checked()))
     kinds = {item.kind for item in items}
@@ -51,7 +56,7 @@ def usable(owner_id: int, tweet_id: int | None) -> QuerySet[Attachment]:
 def bind(tweet: Tweet) -> None:
     """In the transaction that saves the tweet. Of two that race for an attachment, one fails."""
     if tweet.media and tweet.has_poll:
-        raise Refused("A tweet can have a poll or attachments, but not both.", field="media")
+        raise Refused(_("A tweet can have a poll or attachments, but not both."), field="media")
     for item in sorted(Item.all_in(tweet.media), key=lambda item: item.id):
         chosen = usable(tweet.author_id, tweet.pk).filter(pk=item.id, key=item.key)
         if not chosen.update(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from core import typed_text
 from core.errors import Refused
 from tweets.media.models import LONGEST_DESCRIPTION
@@ -21,15 +23,18 @@ class Details:
         if self.description is not None:
             values["description"] = typed_text.clean(self.description, field="description")
             if len(values["description"]) > LONGEST_DESCRIPTION:
-                limit = f"A description can be at most {LONGEST_DESCRIPTION:,} characters."
-                raise Refused(limit, field="description")
+                raise Refused(
+                    _("A description can be at most %(most)s characters.")
+                    % {"most": f"{LONGEST_DESCRIPTION:,}"},
+                    field="description",
+                )
         if self.focus:
             values["focus_x"], values["focus_y"] = _point(self.focus)
         return values
 
 
 def _point(typed: str) -> tuple[float, float]:
-    refusal = Refused("Must be two numbers from -1 to 1, such as -0.4,0.7.", field="focus")
+    refusal = Refused(_("Must be two numbers from -1 to 1, such as -0.4,0.7."), field="focus")
     try:
         x, y = map(float, typed.split(","))
     except ValueError:

@@ -1,9 +1,13 @@
 """Tells a file's format from its first bytes. Its name and its declared type count for nothing."""
 
+from core.untranslated import gettext_noop
+
 HEAD_BYTES = 12
 PICTURE_TYPES = ("image/jpeg", "image/png", "image/webp", "image/gif", "image/heic", "image/heif")
 VIDEO_TYPES = ("video/mp4", "video/quicktime", "video/webm")
-UNKNOWN = "Choose a JPEG, PNG, WebP, GIF or HEIC picture, or an MP4, MOV or WebM video."
+UNKNOWN = gettext_noop(
+    "Choose a JPEG, PNG, WebP, GIF or HEIC picture, or an MP4, MOV or WebM video."
+)
 
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
 from core.ids import NextId, time_of
@@ -48,14 +49,14 @@ class Attachment(models.Model):
     """An uploaded photo or video. One that an edit takes off stays with its tweet's history."""
 
     class Kind(models.TextChoices):
-        IMAGE = "image", "Photo"
-        ANIMATION = "gifv", "Animation"  # an animated GIF, or a video without sound
-        VIDEO = "video", "Video"
+        IMAGE = "image", _("Photo")
+        ANIMATION = "gifv", _("Animation")  # an animated GIF, or a video without sound
+        VIDEO = "video", _("Video")
 
     class State(models.TextChoices):
-        WAITING = "waiting"
-        READY = "ready"
-        FAILED = "failed"
+        WAITING = "waiting", _("Waiting")
+        READY = "ready", _("Ready")
+        FAILED = "failed", _("Failed")
 
     id = models.BigIntegerField(primary_key=True, db_default=NextId())
     owner = models.ForeignKey(Account, models.PROTECT, related_name="+", db_index=False)

@@ -7,6 +7,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, QuerySet, Sum
+from django.utils.translation import gettext as _
 
 from core.errors import Refused
 from core.file_limits import MB
@@ -38,7 +39,10 @@ def check_quota(owner_id: int, *, adding: int, field: str = "file") -> None:
     used = owned.aggregate(used=Sum(F("file_bytes") + F("preview_bytes"), default=0))["used"]
     if adding > 0 and used + adding > settings.MEDIA_QUOTA_MB * MB:
         raise Refused(
-            f"An account can keep {settings.MEDIA_QUOTA_MB:,} MB of photos and video. "
-            "Delete some tweets that have them to make room.",
+            _(
+                "An account can keep %(most)s MB of photos and video. Delete some tweets "
+                "that have them to make room."
+            )
+            % {"most": f"{settings.MEDIA_QUOTA_MB:,}"},
             field=field,
         )

@@ -10,6 +10,8 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import Account
@@ -23,7 +25,7 @@ from tweets.media.details import Details
 from tweets.media.models import Attachment
 
 VIDEO_UPLOADED = "media.video_uploaded"
-UPLOADS = Rate("uploads", 100, 1800, "uploads in 30 minutes")
+UPLOADS = Rate("uploads", 100, 1800, gettext_lazy("uploads in 30 minutes"))
 # One worker converts everyone's, so nobody may fill its queue.
 MOST_WAITING = 4
 SECONDS_TO_CONVERT = 12 * 60  # less than the long lane's lease
@@ -76,9 +78,9 @@ def _check_format(file: File[Any]) -> bool:
         images.check_size(file, field="file")
         return True
     if not formats.demuxer_for(head):
-        raise Refused(formats.UNKNOWN, field="file")
+        raise Refused(_(formats.UNKNOWN), field="file")
     if file.size > file_limits.VIDEO_BYTES:
-        raise Refused(file_limits.VIDEO_TOO_LARGE, field="file")
+        raise Refused(_(file_limits.VIDEO_TOO_LARGE), field="file")
     return False
 
 
@@ -104,8 +106,11 @@ def _store(attachment: Attachment, full: Path, preview: Path) -> None:
         storing.check_quota(owner_id, adding=attachment.file_bytes + attachment.preview_bytes)
         waiting = Attachment.objects.filter(owner_id=owner_id, tweet=None, state=State.WAITING)
         if not attachment.is_ready and waiting.count() >= MOST_WAITING:
-            wording = f"At most {MOST_WAITING} of your videos can wait to be prepared."
-            raise Refused(f"{wording} Try again in a moment.", field="file")
+            raise Refused(
+                _("At most %(most)s of your videos can wait to be prepared. Try again in a moment.")
+                % {"most": MOST_WAITING},
+                field="file",
+            )
         attachment.save(force_insert=True)
     try:
         storing.save(attachment.file, full)
@@ -184,4 +189,4 @@ def change(
 def delete(*, owner: Account, id: int) -> None:
     own = Attachment.objects.filter(pk=id, owner=owner)
     if not storing.discard(own.filter(tweet=None)):
-        raise Refused("This attachment is on a tweet.", field="id") if own.exists() else NotFound
+        raise Refused(_("This attachment is on a tweet."), field="id") if own.exists() else NotFound

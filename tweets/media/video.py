@@ -13,6 +13,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from core import file_limits, pixels
 from core.confined import Unusable
+from core.untranslated import gettext_noop
 from tweets.media import formats, stills
 
 AREA = 1280 * 720
@@ -20,7 +21,7 @@ TICK = Fraction(1, 90_000)
 SAMPLES_A_SECOND = 48_000
 # A sound track runs a little past the last frame.
 LONGEST = file_limits.VIDEO_SECONDS + 0.5
-NOT_A_VIDEO = "This is not a whole MP4, MOV or WebM video, or GIF."
+NOT_A_VIDEO = gettext_noop("This is not a whole MP4, MOV or WebM video, or GIF.")
 
 VIDEO_DECODERS = ("h264", "hevc", "vp8", "vp9", "libdav1d", "mpeg4", "prores", "mjpeg", "gif")
 AUDIO_DECODERS = (
@@ -69,7 +70,9 @@ def _tracks(container: InputContainer) -> list[Any]:
         raise Unusable(NOT_A_VIDEO)
     sounds = [track for track in container.streams.audio if _is_in(track, AUDIO_DECODERS)]
     if not _is_in(pictures[0], VIDEO_DECODERS) or (container.streams.audio and not sounds):
-        raise Unusable("This video's codec is not supported. H.264 with AAC always is.")
+        raise Unusable(
+            gettext_noop("This video's codec is not supported. H.264 with AAC always is.")
+        )
     _check_frame(pictures[0].codec_context)
     tracks: list[Any] = [pictures[0], *sounds[:1]]
     for track in tracks:

@@ -1,6 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
 from tweets.models.tweets import Tweet
@@ -11,10 +12,10 @@ class Poll(models.Model):
 
     tweet = models.OneToOneField(Tweet, models.CASCADE, primary_key=True, related_name="+")
     options = ArrayField(models.TextField())
-    multiple = models.BooleanField("takes several choices")
-    hide_totals = models.BooleanField("hides its totals until it ends")
+    multiple = models.BooleanField(_("takes several choices"))
+    hide_totals = models.BooleanField(_("hides its totals until it ends"))
     ends_at = models.DateTimeField()
-    is_closed = models.BooleanField("its end was announced", default=False)
+    is_closed = models.BooleanField(_("its end was announced"), default=False)
     tallies = ArrayField(models.IntegerField())
     voters_count = models.IntegerField(default=0)
 

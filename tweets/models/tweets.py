@@ -4,6 +4,7 @@ from functools import cached_property
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account, Visibility
 from core.ids import time_of
@@ -16,8 +17,8 @@ OPEN_VISIBILITIES = (Visibility.PUBLIC, Visibility.UNLISTED)
 class Restriction(models.TextChoices):
     """A moderator's mark. While a tweet has one, only its author sees it."""
 
-    HELD = "held", "Held for review"
-    HIDDEN = "hidden", "Hidden"
+    HELD = "held", _("Held for review")
+    HIDDEN = "hidden", _("Hidden")
 
 
 class Tweet(models.Model):
