@@ -159,6 +159,7 @@ def test_an_admin_hides_a_trend_and_shows_it_again(boss):
 
 def test_the_site_and_the_replay_agree_even_when_the_site_forgets_everything(db, monkeypatch):
     monkeypatch.setattr(usual, "MOST_READ", 100)  # so that days are sampled
+    monkeypatch.setattr("trends.sources.COUNTING_SECONDS", 0)  # and each takes a look of its own
     random, people = Random(1), crowd(60)
     words = ["lunch", "weather", "trains", "#books", "garden", "music", "example.org/a"]
     for _ in range(30):
@@ -171,7 +172,8 @@ def test_the_site_and_the_replay_agree_even_when_the_site_forgets_everything(db,
         if step % 5 == 0:
             watching.memory.cache_clear()
             CountedDay.objects.all().delete()
-        watching.look(now := end - step * STEP)
+        while not watching.look(now := end - step * STEP):
+            pass
         expected = {one.term: one.score for one in stream.look(now)[0] if one.is_trend}
         assert dict(Trend.objects.values_list("term", "score")) == expected
         seen |= expected.keys()
