@@ -50,13 +50,18 @@ def mail_moderators() -> None:
     if not (ids := list(new.values_list("pk", flat=True))):
         return
     Case.objects.filter(pk__in=ids).update(alerted_at=now)
-    site = Site.current()
-    if site.is_demo:  # its mail is printed where a newcomer looks for the address
-        return
-    staff = User.objects.filter(is_staff=True, is_active=True, account__suspended_at=None)
-    for user in staff.exclude(email="").select_related("account"):
-        if user.has_perm("moderation.change_case") and (counts := count_waiting(user.account)):
+    for user in staff_who_may("moderation.change_case"):
+        if counts := count_waiting(user.account):
             lines = [f"{Case.Kind(kind).label}: {count}" for kind, count in counts.most_common()]
-            subject = _("Waiting for a moderator: %d") % counts.total()
+            subject = _("Waiting for a moderator: %(count)d") % {"count": counts.total()}
             body = "\n".join([*lines, "", f"{settings.SITE_URL}/admin/moderation/case/", ""])
-            mail.send_later(to=user.email, subject=f"[{site.name}] {subject}", body=body)
+            mail.send_later(to=user.email, subject=f"[{Site.current().name}] {subject}", body=body)
+
+
+def staff_who_may(permission: str) -> list[User]:
+    """Whom to mail about work that waits."""
+    if Site.current().is_demo:  # its mail is printed where a newcomer looks for the address
+        return []
+    staff = User.objects.filter(is_staff=True, is_active=True, account__suspended_at=None)
+    staff = staff.exclude(email="").select_related("account")
+    return [user for user in staff if user.has_perm(permission)]

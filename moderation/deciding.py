@@ -7,10 +7,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import endings, roles
-from accounts.actions import membership
 from accounts.models import Account
 from core.errors import Refused
-from moderation import enforcing, notices, verdicts, words
+from moderation import enforcing, notices, sign_ups, verdicts, words
 from moderation.enforcing import Locked, standing
 from moderation.models import PENALTIES, Action, Case, Decision, Flag, Report
 from tweets.models import Restriction
@@ -46,7 +45,9 @@ def usual_reason(case: Case) -> str:
     """What the person is told if the moderator writes nothing. Never a reporter's own words."""
     reports = case.reports.all()
     if rules := dict.fromkeys(rule for report in reports for rule in report.rules.values()):
-        return (_("It breaks the site’s rules: %s") % " ".join(rules))[: words.LONGEST_REASON]
+        return (_("It breaks the site’s rules: %(rules)s") % {"rules": " ".join(rules)})[
+            : words.LONGEST_REASON
+        ]
     if case.kind == Case.Kind.BOT:
         return _("The account seems to be automated, and does not say so.")
     if flag_of(case):
@@ -87,10 +88,8 @@ def decide(
         if action == Action.GRANT:
             _overturn(moderator, original, case.appeal.decision)
         notices.tell(decision)
-    elif action == Action.APPROVE:
-        membership.approve(account=case.account)
-    elif action == Action.TURN_DOWN:
-        membership.turn_down(account=case.account)
+    elif case.kind == Case.Kind.SIGN_UP:
+        sign_ups.carry_out(case.account, action)
     else:
         _carry_out(moderator, locked, decision)
         if is_first:
@@ -153,6 +152,8 @@ def undo(*, moderator: Account, decision: Decision, reopen: bool = True) -> None
         return
 
     _strike(moderator, decision)
+    if case.kind == Case.Kind.SIGN_UP:
+        sign_ups.take_back(case.account, decision.action)
     is_undecided = not case.decisions.filter(undone_at=None).exists()
     if original:
         if decision.action == Action.GRANT:
@@ -188,7 +189,7 @@ def _reinstate(locked: Locked, decision: Decision) -> None:
 def _can_reopen(case: Case) -> bool:
     """Not if nobody asked for it, or if a newer case about the same thing is waiting."""
     same = {"kind": case.kind, "account": case.account, "tweet_id": case.tweet_id}
-    is_asked_for = flag_of(case) is not None or case.reports.exists()
+    is_asked_for = case.kind == Case.Kind.SIGN_UP or bool(flag_of(case)) or case.reports.exists()
     return is_asked_for and not Case.objects.filter(closed_at=None, **same).exists()
 
 

@@ -10,12 +10,11 @@ queue releases and hides tweets itself. For the other marks it calls the model b
 Register that in a module which `moderation/jobs.py` imports, so that every process has it.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from accounts.models import Account
 from moderation import cases
@@ -62,7 +61,7 @@ def flag_account(
 ) -> Flag:
     """Queue a suspected bot. Put its features in `facts`, to learn from them as they were.
 
-    After a verdict this opens a new case, so ask `account_labels` first.
+    After a verdict this opens a new case.
     """
     return _flag(cases.open_case(Case.Kind.BOT, account), Mark.BOT, severity, reasons, facts)
 
@@ -76,18 +75,11 @@ def _flag(
     return flag
 
 
+@transaction.atomic
 def withdraw_tweet(*, tweet: Tweet) -> None:
     """The model no longer objects, as after an edit. The caller lifts its own mark."""
-    _withdraw(Case.objects.filter(kind=Case.Kind.TWEET, tweet=tweet))
-
-
-def withdraw_account(*, account: Account) -> None:
-    _withdraw(Case.objects.filter(kind=Case.Kind.BOT, account=account))
-
-
-@transaction.atomic
-def _withdraw(among: QuerySet[Case]) -> None:
-    for case in among.filter(closed_at=None).select_for_update():
+    waiting = Case.objects.filter(kind=Case.Kind.TWEET, tweet=tweet, closed_at=None)
+    for case in waiting.select_for_update():
         if case.reports.exists() or case.decisions.exists():
             Flag.objects.filter(case=case).delete()
             cases.weigh(case)
@@ -129,7 +121,7 @@ class TextLabel(NamedTuple):
     decided_at: datetime
 
 
-def text_labels(*, most: int = MOST_LABELS) -> list[TextLabel]:
+def text_labels() -> list[TextLabel]:
     """What moderators decided of flagged and reported tweets, newest first.
 
     Left out are decisions that were undone, penalties for spam, and text that was never public.
@@ -137,7 +129,7 @@ def text_labels(*, most: int = MOST_LABELS) -> list[TextLabel]:
     copies = Copy.objects.filter(offensive__isnull=False, visibility__in=OPEN_VISIBILITIES)
     columns = ("tweet_id", "case__account_id", "text", "warning", "language", "offensive")
     rows = copies.order_by("-pk").values_list(*columns, "case__closed_at")
-    return [TextLabel._make(row) for row in rows[:most]]
+    return [TextLabel._make(row) for row in rows[:MOST_LABELS]]
 
 
 class AccountLabel(NamedTuple):
@@ -147,13 +139,9 @@ class AccountLabel(NamedTuple):
     decided_at: datetime
 
 
-def account_labels(
-    *, account_ids: Collection[int] | None = None, most: int = MOST_LABELS
-) -> list[AccountLabel]:
-    """The latest verdict that stands on each suspected bot, or on each of these accounts."""
+def account_labels() -> list[AccountLabel]:
+    """The latest verdict that stands on each suspected bot."""
     flags = Flag.objects.filter(mark=Mark.BOT, upheld__isnull=False)
-    if account_ids is not None:
-        flags = flags.filter(case__account_id__in=account_ids)
     latest = flags.order_by("-case__account_id", "-pk").distinct("case__account_id")
     rows = latest.values_list("case__account_id", "facts", "upheld", "case__closed_at")
-    return [AccountLabel._make(row) for row in rows[:most]]
+    return [AccountLabel._make(row) for row in rows[:MOST_LABELS]]

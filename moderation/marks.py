@@ -12,6 +12,7 @@ from core import images
 from core.events import emit
 from links import redirects
 from links.models import Preview, ShortLink
+from moderation import pictures
 from tweets import linking
 from tweets.actions import posting
 from tweets.models import Tweet
@@ -61,6 +62,7 @@ def set_suspended(account: Account, suspended: bool) -> None:
     if suspended != bool(account.suspended_at):
         membership.set_suspended(account=account, suspended=suspended)
         redirects.forget_all()
+        pictures.move_later(account)
         emit(CHANGED, actor_id=account.pk)
 
 

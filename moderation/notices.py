@@ -44,9 +44,10 @@ def headline(notice: Notice) -> str:
     decision = notice.decision
     if not notice.report_id:
         return str((LIFTED if notice.is_lifting else HEADLINES)[decision.action])
+    about = {"account": decision.account}
     if decision.action == Action.DISMISS:
-        return _("A moderator read your report about %s, and took no action") % decision.account
-    return _("A moderator acted on your report about %s") % decision.account
+        return _("A moderator read your report about %(account)s, and took no action") % about
+    return _("A moderator acted on your report about %(account)s") % about
 
 
 def reason_in(notice: Notice) -> str:
@@ -63,32 +64,35 @@ def effect_of(notice: Notice) -> str:
     if decision.action == Action.LIMIT:
         return _("Your tweets stay out of the public timelines, others’ searches, and trends.")
     if decision.until:
-        return _("It lasts until %s UTC.") % format_date(decision.until, "j F Y, H:i")
+        return _("It lasts until %(time)s UTC.") % {
+            "time": format_date(decision.until, "j F Y, H:i")
+        }
     return _("It has no end date.") if decision.action == Action.SUSPEND else ""
 
 
 def tell(decision: Decision, *, is_lifting: bool = False) -> None:
     """Tell the person whom it is about, by mail too, as they may be away or shut out."""
-    if (user := decision.account.user) is None:
+    if (user := decision.account.user) is None or decision.account.deleted_at:
         return
     notice = Notice.objects.create(
         account=decision.account, decision=decision, is_lifting=is_lifting
     )
     emit(GIVEN, payload={"ids": [notice.pk]})
-    link = _("Read it, or appeal: %s") if notice.is_penalty else _("Read it: %s")
+    link = _("Read it, or appeal: %(url)s") if notice.is_penalty else _("Read it: %(url)s")
     title = headline(notice)
     lines = [
         f"{title}.",
         reason_in(notice),
         effect_of(notice),
-        link % f"{settings.SITE_URL}/notices",
+        link % {"url": f"{settings.SITE_URL}/notices"},
     ]
     body = "\n\n".join(filter(None, lines)) + "\n"
     mail.send_later(to=user.email, subject=f"[{Site.current().name}] {title}", body=body)
 
 
 def tell_reporters(decision: Decision) -> None:
-    latest = decision.case.reports.values_list("reporter_id").annotate(Max("pk"))
+    reports = decision.case.reports.filter(reporter__deleted_at=None)
+    latest = reports.values_list("reporter_id").annotate(Max("pk"))
     made = Notice.objects.bulk_create(
         Notice(account_id=reporter_id, decision=decision, report_id=id)
         for reporter_id, id in latest
@@ -109,7 +113,7 @@ def notify(ids: Collection[int]) -> None:
             store.add(PROPOSED, {"kind": str(kind), "ids": db.id_array(of_kind)})
 
 
-def _whole() -> QuerySet[Notice]:
+def whole() -> QuerySet[Notice]:
     related = ("report__case__account", "decision__account", "decision__appeal__case")
     return Notice.objects.select_related(*related).prefetch_related("decision__case__copies")
 
@@ -117,22 +121,22 @@ def _whole() -> QuerySet[Notice]:
 def behind(notifications: Iterable[Notification]) -> dict[int, Notice]:
     """The notices that some of these tell of, by the notification's id."""
     wanted = {one.source_id: one.pk for one in notifications if one.kind in OFFICIAL}
-    return {wanted[id]: notice for id, notice in _whole().in_bulk(wanted).items()}
+    return {wanted[id]: notice for id, notice in whole().in_bulk(wanted).items()}
 
 
 def notices_of(*, account: Account, window: Window) -> Page[Notice]:
-    return paginate(_whole().filter(account=account), window)
+    return paginate(whole().filter(account=account), window)
 
 
 def get_notice(*, account: Account, id: int) -> Notice:
-    if notice := _whole().filter(account=account, pk=id).first():
+    if notice := whole().filter(account=account, pk=id).first():
         return notice
     raise NotFound
 
 
 def suspensions_of(account: Account) -> list[Notice]:
     """One notice for each suspension that stands."""
-    told = _whole().filter(account=account, report=None, is_lifting=False)
+    told = whole().filter(account=account, report=None, is_lifting=False)
     told = told.filter(decision__action=Action.SUSPEND, decision__undone_at=None)
     return list(
         told.filter(decision__ran_out=False).order_by("-decision_id").distinct("decision_id")

@@ -102,7 +102,10 @@ def _rules(ids: Collection[int]) -> dict[str, str]:
 
 def _tweets(reporter: Account, account: Account, ids: Collection[int]) -> list[Tweet]:
     if len(ids) > MOST_TWEETS:
-        raise Refused(_("A report can have at most %d tweets.") % MOST_TWEETS, field="status_ids")
+        raise Refused(
+            _("A report can have at most %(most)d tweets.") % {"most": MOST_TWEETS},
+            field="status_ids",
+        )
     tweets = _reportable(reporter, ids)
     if len(tweets) < len(set(ids)) or any(tweet.author != account for tweet in tweets):
         raise NotFound

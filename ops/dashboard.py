@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from redis import RedisError
 
 from accounts.models import Account, User
@@ -28,7 +29,7 @@ def engine(request: HttpRequest) -> HttpResponse:
     reader = Account.objects.named(name).first()
     pairs = explain.count_pairs()
     context: dict[str, Any] = {
-        "title": "Timeline engine",
+        "title": _("Timeline engine"),
         "plan": settings.FANOUT_PLAN,
         "minutes": stats.MINUTES_KEPT,
         "lanes": _lanes(),
@@ -67,30 +68,36 @@ def _from_redis() -> dict[str, dict[str, str]]:
         name: sum(node[name] for node in nodes)
         for name in ("maxmemory", "used_memory", "evicted_keys")
     }
+    found = {"list": _("Lists found in Redis"), "fragment": _("Fragments found in Redis")}
     cache = {
-        f"{kind.capitalize()}s found in Redis": _share(
-            counts[f"{kind} hits"], counts[f"{kind} hits"] + counts[f"{kind} misses"]
-        )
-        for kind in ("list", "fragment")
+        label: _share(counts[f"{kind} hits"], counts[f"{kind} hits"] + counts[f"{kind} misses"])
+        for kind, label in found.items()
     }
-    cap = filesizeformat(info["maxmemory"]) if info["maxmemory"] else "no cap"
-    cache["Memory"] = f"{filesizeformat(info['used_memory'])} of {cap}"
-    cache["Keys evicted since its start"] = f"{info['evicted_keys']:,}"
+    cap = filesizeformat(info["maxmemory"]) if info["maxmemory"] else _("no cap")
+    used = filesizeformat(info["used_memory"])
+    cache[_("Memory")] = _("%(used)s of %(cap)s") % {"used": used, "cap": cap}
+    cache[_("Keys evicted since its start")] = f"{info['evicted_keys']:,}"
     return {"cache": cache, "delivery": _delivery_times(counts)}
 
 
 def _delivery_times(counts: Counter[str]) -> dict[str, str]:
-    labels = {str(ms): f"within {ms:,} ms" for ms in DELIVERY_MS_BUCKETS}
-    labels["more"] = f"over {DELIVERY_MS_BUCKETS[-1]:,} ms"
+    labels = {str(ms): _("within %(ms)s ms") % {"ms": f"{ms:,}"} for ms in DELIVERY_MS_BUCKETS}
+    labels["more"] = _("over %(ms)s ms") % {"ms": f"{DELIVERY_MS_BUCKETS[-1]:,}"}
     total = sum(counts[f"delivered within {bucket}"] for bucket in labels)
-    times, so_far = {"Tweets delivered": f"{total:,}"}, 0
+    times, so_far = {_("Tweets delivered"): f"{total:,}"}, 0
     for bucket, label in labels.items() if total else ():
         so_far += counts[f"delivered within {bucket}"]
-        for share, name in ((0.5, "Half of them"), (0.99, "99% of them")):
+        for share, name in (
+            (0.5, _("Half of them")),
+            (0.99, _("%(share)d%% of them") % {"share": 99}),
+        ):
             if so_far >= share * total:
                 times.setdefault(name, label)
     return times
 
 
 def _share(part: int, whole: int) -> str:
-    return f"{part / whole:.1%} ({part:,} of {whole:,})" if whole else "none yet"
+    if not whole:
+        return _("none yet")
+    figures = {"share": f"{part / whole:.1%}", "part": f"{part:,}", "whole": f"{whole:,}"}
+    return _("%(share)s (%(part)s of %(whole)s)") % figures

@@ -11,10 +11,11 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Account, Visibility
 from core.errors import Forbidden, NotFound, Refused
-from promotions import estimates, ledger, queries
+from promotions import alerts, estimates, ledger, queries
 from promotions.audience import Audience, Size
 from promotions.models import Campaign, Policy
 from promotions.terms import Terms, audience_for, checked
+from tweets import screening
 from tweets.models import Tweet
 from tweets.queries import get_card, tweet_of
 
@@ -32,7 +33,7 @@ def _check_promoter(account: Account) -> None:
 
 
 def _is_own_and_public(account: Account, tweet: Tweet) -> bool:
-    is_public = tweet.visibility == Visibility.PUBLIC and not tweet.restriction
+    is_public = tweet.visibility == Visibility.PUBLIC and screening.outcome(tweet) == "published"
     return tweet.author_id == account.pk and is_public
 
 
@@ -43,6 +44,8 @@ def may_promote(*, account: Account, tweet: Tweet) -> bool:
 def tweet_to_promote(*, account: Account, id: int) -> Tweet:
     _check_promoter(account)
     tweet = tweet_of(get_card(viewer=account, id=id))
+    if tweet.author_id == account.pk and screening.outcome(tweet) == "warned":
+        raise Refused(_("A tweet cannot be promoted while it is behind the site’s warning."))
     if not _is_own_and_public(account, tweet):
         raise Refused(_("Only your own public tweets can be promoted."))
     return tweet
@@ -148,20 +151,25 @@ def approve(*, id: int, version: int | None = None) -> None:
     if version not in (None, campaign.version):
         raise Refused(_("It was edited after you opened the list. Look at it again."))
     if campaign.is_stopped:
-        raise Refused(_("Its tweet is held or hidden, or its account is limited or suspended."))
+        raise Refused(
+            _("Its tweet is warned, held or hidden, or its account is limited or suspended.")
+        )
     if ledger.open_campaigns().filter(state=State.APPROVED).count() >= MOST_APPROVED:
         wording = _("At most %(most)d campaigns can be approved at once.")
         raise Refused(wording % {"most": MOST_APPROVED})
-    campaign.state, campaign.approved_at = State.APPROVED, timezone.now()
-    campaign.save(update_fields=["state", "approved_at"])
+    _settle(campaign, state=State.APPROVED, approved_at=timezone.now())
 
 
 @transaction.atomic
 def turn_down(*, id: int, note: str = "") -> None:
     """It also stops one that is running. The promoter reads the note, and may edit it."""
-    campaign = _lock_open(id)
-    campaign.state, campaign.note = State.REJECTED, ledger.checked_note(note)
-    campaign.save(update_fields=["state", "note"])
+    _settle(_lock_open(id), state=State.REJECTED, note=ledger.checked_note(note))
+
+
+def _settle(campaign: Campaign, **values: Any) -> None:
+    vars(campaign).update(values, is_announced=False)
+    campaign.save(update_fields=[*values, "is_announced"])
+    alerts.tell_promoter(campaign)
 
 
 def follow_tweets(tweets: Sequence[Tweet]) -> None:

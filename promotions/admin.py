@@ -45,6 +45,10 @@ class CampaignAdmin(SearchedByUsername[Campaign]):
 
     @admin.display(description=_("status"))
     def now(self, campaign: Campaign) -> str:
+        if campaign.account.suspected_at:
+            return _("%(status)s (its account is a suspected bot)") % {
+                "status": campaign.status.label
+            }
         return str(campaign.status.label)
 
     @admin.display(description=_("tweet"))
@@ -110,7 +114,7 @@ class GrantForm(forms.ModelForm[Entry]):
 
     def clean_username(self) -> Account:
         named = Account.objects.named(self.cleaned_data["username"].removeprefix("@"))
-        if account := named.first():
+        if account := named.filter(deleted_at=None).first():
             return account
         raise forms.ValidationError(_("There is no account with this name."))
 

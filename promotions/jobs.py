@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from core import db
 from core.tasks import periodic
-from promotions import actions, kindred, ledger, store
+from promotions import actions, alerts, kindred, ledger, store
 from promotions.models import Campaign, Finished, today
 
 # The campaign's row first and then its day's, as a click takes them.
@@ -29,6 +29,11 @@ def end_campaigns() -> None:
     ended = Campaign.State.ENDED
     Campaign.objects.filter(ends_on__lt=today()).exclude(state=ended).update(state=ended)
     Finished.objects.filter(campaign__state=ended).delete()
+
+
+@periodic(every=timedelta(minutes=15))
+def announce_campaigns() -> None:
+    alerts.tell_admins()
 
 
 @periodic(every=timedelta(days=1))

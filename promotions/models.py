@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
 from promotions.audience import Audience, Size
+from tweets import screening
 from tweets.models import Tweet
 
 LONGEST_NOTE = 200
@@ -92,6 +93,7 @@ class Campaign(models.Model):
     version = models.IntegerField(default=1)
     submitted_at = models.DateTimeField(default=timezone.now)
     approved_at = models.DateTimeField(null=True)  # the last time, which an edit does not undo
+    is_announced = models.BooleanField(default=False)  # admins were mailed that it waits
     note = models.CharField(_("reason for turning it down"), max_length=LONGEST_NOTE, blank=True)
 
     impressions = models.BigIntegerField(default=0)
@@ -135,7 +137,8 @@ class Campaign(models.Model):
 
     @property
     def is_stopped(self) -> bool:
-        return bool(self.tweet.restriction or self.account.suspended_at or self.account.limited_at)
+        is_marked = screening.outcome(self.tweet) != "published"
+        return is_marked or bool(self.account.suspended_at or self.account.limited_at)
 
     @property
     def status(self) -> Status:

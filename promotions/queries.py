@@ -11,6 +11,7 @@ from core.paging import Page, Window, paginate
 from promotions import store
 from promotions.models import Campaign, Day, Policy, today
 from tweets.models import Tweet
+from tweets.screening import SITE_WARNING
 
 TWEETS_OFFERED = 20
 TWEETS_SEARCHED = 200
@@ -59,4 +60,4 @@ def tweets_to_promote(account: Account) -> list[Tweet]:
     public = Tweet.objects.filter(
         pk__in=latest[:TWEETS_SEARCHED], visibility="public", restriction="", retweet_of=None
     )
-    return list(public.order_by("-pk")[:TWEETS_OFFERED])
+    return list(public.exclude(warning=SITE_WARNING).order_by("-pk")[:TWEETS_OFFERED])

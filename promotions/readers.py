@@ -44,7 +44,8 @@ class FalseTicket(Refused):
 def click(*, reader: Account, id: int, ticket: str) -> None:
     """Charge the bid, if this is the reader's first click and the campaign is still running.
 
-    The reader is not told which, as that would tell them of the promoter's budget.
+    A suspected bot's click costs nothing. The reader is not told which it was, as that would tell
+    them of the promoter's budget.
     """
     shown = tickets.read(ticket, reader_id=reader.pk, campaign_id=id)
     if shown is None:
@@ -52,11 +53,11 @@ def click(*, reader: Account, id: int, ticket: str) -> None:
     campaign = Campaign.objects.filter(pk=id).exclude(account=reader).first()
     if campaign is None or shown.has_expired:
         return
-    is_standing = promotable_cards(reader, [campaign.tweet_id])
+    is_genuine = not reader.suspected_at and promotable_cards(reader, [campaign.tweet_id])
     params = {"reader": reader.pk, "id": id, "version": shown.version}
     with transaction.atomic():
         wallet = ledger.lock_wallet(campaign.account_id)
-        if db.execute(FINISH, params) and is_standing:
+        if db.execute(FINISH, params) and is_genuine:
             for bid, day in db.rows(CHARGE, params | {"balance": wallet.balance}):
                 ledger.record(wallet, Entry.Kind.CLICK, -bid, day=day, campaign_id=id)
 

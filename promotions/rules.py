@@ -1,6 +1,7 @@
 """When a campaign may be shown and charged, as SQL about a row named `campaign`."""
 
 from timelines.rules import ORIGINAL
+from tweets.screening import SITE_WARNING
 from tweets.visibility import IS_LISTED
 
 SPENT_TODAY = "CASE WHEN campaign.last_day = current_date THEN campaign.spent_last_day ELSE 0 END"
@@ -15,4 +16,4 @@ IS_TARGETED = "(campaign.keywords <> '{}' OR campaign.language <> '' OR campaign
 
 # On top of Rule 1, with the names of `tweets.visibility`. Being judged on each read, a moderator's
 # decision stops a campaign at once, and to reverse it starts the campaign again.
-MAY_BE_PROMOTED = f"{IS_LISTED} AND {ORIGINAL}"
+MAY_BE_PROMOTED = f"{IS_LISTED} AND {ORIGINAL} AND tweet.warning <> '{SITE_WARNING}'"

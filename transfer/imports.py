@@ -40,7 +40,12 @@ def upload_archive(*, account: Account, file: File[Any]) -> Import:
     ARCHIVES.spend(account.pk)
     # The row comes before its files, so that a crash leaves none that cannot be found.
     job = _begin(account, Kind.ARCHIVE, State.UPLOADING, file, prefix=new_prefix())
-    uploads.save(job.prefix, file)
+    try:
+        uploads.save(job.prefix, file)
+    except MediaStoreDown:
+        with transaction.atomic():
+            _move(job, State.DISCARDED)
+        raise
     with transaction.atomic():
         job.move_to(State.READING)
         if job.state != State.READING:

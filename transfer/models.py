@@ -177,6 +177,7 @@ class Import(models.Model):
 
 
 def archive_source(account_id: int) -> str:
+    """`moderation.bots.sources` knows an archive's tweets by how this starts."""
     return f"archive:{account_id}"
 
 
@@ -229,9 +230,9 @@ class Export(models.Model):
     """An archive of all that a person has made. A job writes it in pieces, and then joins them."""
 
     class State(models.TextChoices):
-        WORKING = "working"
-        READY = "ready"
-        DISCARDED = "discarded"
+        WORKING = "working", _("Being made")
+        READY = "ready", _("Ready")
+        DISCARDED = "discarded", _("Discarded")
 
     account = models.ForeignKey(Account, models.CASCADE, related_name="+")
     state = models.CharField(max_length=9, choices=State, default=State.WORKING.value)

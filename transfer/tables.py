@@ -12,6 +12,8 @@ from itertools import chain, islice
 from typing import IO, NamedTuple
 
 import orjson
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from core import file_kinds
 from core.errors import Refused
@@ -21,7 +23,9 @@ from transfer.archive.records import title_in
 LONGEST_LINE = 1024 * 1024
 DELIMITERS = ",;\t|"
 LINES_SEARCHED_FOR_HEADER = 20
-NOT_TEXT = "This is not a UTF-8 text file. Save it as CSV UTF-8 (or JSON Lines) and try again."
+NOT_TEXT = gettext_lazy(
+    "This is not a UTF-8 text file. Save it as CSV UTF-8 (or JSON Lines) and try again."
+)
 
 Header = tuple[int, str, list[str]]  # its line, its delimiter and its columns
 
@@ -49,16 +53,17 @@ def read_rows(
         if first.startswith("window.YTD.") and (title := title_in("".join(start).encode())):
             raise Refused(why_unusable(title))
         if first.startswith("[") and not usual:
-            raise Refused("This looks like one JSON array. Put one object on each line instead.")
+            raise Refused(_("This looks like one JSON array. Put one object on each line instead."))
         if first.startswith("{") and not usual:
             yield from _json_rows(chain(start, lines))
         else:
             yield from _csv_rows(start, lines, required, usual)
     except UnicodeDecodeError as error:
         if error.object.startswith(file_kinds.GZIP):
-            raise Refused("This is a gzip file: end its name in .gz.") from error
-        kind = file_kinds.name_of(error.object)
-        raise Refused(f"This is {kind}, not a UTF-8 text file." if kind else NOT_TEXT) from error
+            raise Refused(_("This is a gzip file: end its name in .gz.")) from error
+        if kind := file_kinds.name_of(error.object):
+            raise Refused(_("This is %(kind)s, not a UTF-8 text file.") % {"kind": kind}) from error
+        raise Refused(str(NOT_TEXT)) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise Refused(f"This is not a whole gzip file: {error}.") from error
 
@@ -66,7 +71,9 @@ def read_rows(
 def _lines(text: IO[str]) -> Iterator[str]:
     for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE + 1), ""), 1):
         if len(line) > LONGEST_LINE:
-            raise Refused(f"Line {number} is longer than 1 MB, which is the limit.")
+            raise Refused(
+                _("Line %(line)d is longer than 1 MB, which is the limit.") % {"line": number}
+            )
         yield line
 
 
@@ -101,9 +108,10 @@ def _csv_rows(
     lines = chain(start[header_line:], rest)
     for line, cells in _records(lines, header_line + 1, delimiter, spans_lines=not usual):
         if cells is None:
-            yield Row(line, {}, "it has a quote out of place")
+            yield Row(line, {}, _("it has a quote out of place"))
         elif any(cell.strip() for cell in cells[len(columns) :]):
-            yield Row(line, {}, f"it has {len(cells)} cells, and the table has {len(columns)}")
+            fault = _("it has %(cells)d cells, and the table has %(columns)d")
+            yield Row(line, {}, fault % {"cells": len(cells), "columns": len(columns)})
         elif "".join(cells).strip():
             yield Row(line, dict(zip(columns, cells, strict=False)))
 
@@ -152,16 +160,17 @@ def _find_header(start: list[str], required: Sequence[str]) -> Header | None:
             columns = [_column_name(cell) for cell in _cells(line, delimiter)]
             if set(required) <= set(columns):
                 if twice := [name for name, n in Counter(columns).items() if name and n > 1]:
-                    raise Refused(f"Line {number} names the column {twice[0][:80]} twice.")
+                    fault = _("Line %(line)d names the column %(name)s twice.")
+                    raise Refused(fault % {"line": number, "name": twice[0][:80]})
                 return number, delimiter, columns
     return None
 
 
 def _without_header(start: list[str], required: Sequence[str], usual: Sequence[str]) -> Header:
     if not "".join(start).strip():
-        raise Refused("The file is empty.")
+        raise Refused(_("The file is empty."))
     if "\0" in start[0]:
-        raise Refused(NOT_TEXT)
+        raise Refused(str(NOT_TEXT))
     if usual:
         if (named := start[0].strip().removeprefix("sep=")) in list(DELIMITERS):  # as Excel may
             return 1, named, list(usual)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 from django.utils.dateparse import parse_datetime
+from django.utils.translation import gettext as _
 
 from core import typed_text
 from core.errors import Refused
@@ -64,12 +65,13 @@ def date_in(written: str) -> datetime:
         iso = _YEAR_FIRST.sub(r"\1-\2-\3", written.removesuffix(" UTC"))
         moment = parse_datetime(iso) or datetime.strptime(written, TWITTER_DATE)  # noqa: DTZ007
     if moment is None:
-        raise BadRow(f"created_at {written[:40]!r} is not a date like 2020-10-01T04:02:16Z")
+        fault = _("created_at %(date)r is not a date like 2020-10-01T04:02:16Z")
+        raise BadRow(fault % {"date": written[:40]})
     moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     if moment > timezone.now():
-        raise BadRow(f"created_at {written} is in the future")
+        raise BadRow(_("created_at %(date)s is in the future") % {"date": written})
     if moment <= EPOCH:
-        raise BadRow(f"created_at {written} is not after the start of 1970")
+        raise BadRow(_("created_at %(date)s is not after the start of 1970") % {"date": written})
     return moment
 
 

@@ -38,7 +38,7 @@ def invite_of(request: HttpRequest) -> Invite | None:
 class SignInForm(LoginForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["login"].label = "Username or email"
+        self.fields["login"].label = _("Username or email")
 
 
 def _unless_blocked(email: str) -> str:
@@ -59,15 +59,15 @@ class SignUpForm(SignupForm):  # type: ignore[misc]
         self.invite = invite_of(context.request)
         self.claimed = self.invite.claims if self.invite else None
         self.fields["username"].help_text = usernames.USERNAME_RULE
-        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
+        self.fields["password1"].help_text = _("At least 8 characters, and not a common password.")
         if self.claimed:
             self.fields["username"].disabled = True
-            self.fields["username"].help_text = "This link makes the account yours."
+            self.fields["username"].help_text = _("This link makes the account yours.")
             self.initial["username"] = self.claimed.username
         if membership.needs_approval(site=site_of(context.request), invite=self.invite):
             self.fields["reason"] = forms.CharField(
-                label="Why would you like to join?",
-                help_text="An admin reads this before approving your account.",
+                label=_("Why would you like to join?"),
+                help_text=_("An admin reads this before approving your account."),
                 max_length=500,
                 widget=forms.Textarea({"rows": 3}),
             )

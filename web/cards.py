@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from html import escape
+from typing import NamedTuple
 
 from django.template.loader import get_template
 from django.utils import timezone
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language, ngettext
+from django.utils.translation import gettext as _
 
 from accounts.models import Account
 from accounts.muted_words.models import Place
@@ -23,7 +26,6 @@ from web.templatetags import media as media_tags
 
 CARD, QUOTE = "tweets/card.html", "tweets/quote.html"
 TEMPLATES = (CARD, QUOTE, "tweets/content.html", "links/preview.html", media_tags.GALLERY)
-QUOTE_IS_GONE = '<p class="unavailable">The quoted tweet is not available.</p>'
 SLOT_NAMES = (
     "row",
     "anchor",
@@ -41,10 +43,20 @@ SLOT_NAMES = (
 # No stored text holds a NUL, so nothing that a person wrote can pass for a slot.
 SLOTS = {name: f"\0{name}\0" for name in SLOT_NAMES}
 _SLOT = re.compile("\0([a-z]+)\0")
-WHY = (
-    '<a class="why" href="/tweets/%d/why?feed=%d" title="Why this tweet?" '
-    f'aria-label="Why this tweet?">{tags.icon("info")}</a>'
-)
+
+
+class Wording(NamedTuple):
+    """HTML that many cards use. It is translated once, and not for each of them."""
+
+    why: str
+    retweeted: str
+
+
+@cache
+def _wording(language: str) -> Wording:
+    label = escape(_("Why this tweet?")).replace("%", "%%")
+    why = f'<a class="why" href="/tweets/%d/why?feed=%d" title="{label}" aria-label="{label}">'
+    return Wording(f"{why}{tags.icon('info')}</a>", _("%(name)s retweeted"))
 
 
 def render(
@@ -70,8 +82,8 @@ def render(
     for card in filter(None, (entry.card.quoted for entry in entries)):
         names[-card.id] = f"{start}:{card.id}:{card.version}:{card.author.version}:quoted"
     found = fragments.fetch(names, lambda ids: _render_fragments(ids, viewer_id))
-    now = timezone.now()
-    rendered = [_fill(found, entry, now, feed, is_copy) for entry in entries]
+    now, wording = timezone.now(), _wording(get_language())
+    rendered = [_fill(found, entry, now, wording, feed, is_copy) for entry in entries]
     if place and any(entry.card.filtered_for for entry in entries):
         return muted_words.apply(place, [entry.card for entry in entries], rendered)
     return rendered
@@ -126,15 +138,16 @@ def _render_fragments(ids: list[int], viewer_id: int | None) -> dict[int, bytes]
 
 
 def _fill(
-    found: dict[int, bytes], entry: Entry, now: datetime, feed: int, is_copy: bool
+    found: dict[int, bytes], entry: Entry, now: datetime, wording: Wording, feed: int, is_copy: bool
 ) -> SafeString:
     card = entry.card
+    has_context = entry.retweeters or entry.liked_by or entry.is_pinned
     values = {
         # Whose deletion takes the card away: a retweet's does, unless others made one too.
         "row": card.id if len(entry.retweeters) == 1 else card.shown_id,
         "anchor": "" if is_copy else f' id="tweet-{card.shown_id}"',
-        "context": _context(entry) if entry.retweeters or entry.liked_by or entry.is_pinned else "",
-        "why": WHY % (card.shown_id, feed) if feed else "",
+        "context": _context(entry, wording) if has_context else "",
+        "why": wording.why % (card.shown_id, feed) if feed else "",
         "age": tags.age(time_of(card.shown_id), now),
         "inset": _inset(found, card, now) if card.poll or card.quote_of_id else "",
         "replies": tags.short_count(card.replies) if card.replies else "",
@@ -157,16 +170,24 @@ def _inset(found: dict[int, bytes], card: Card, now: datetime) -> str:
     if card.quoted:
         values = {"age": tags.age(time_of(card.quoted.id), now), "inset": ""}
         return poll + found[-card.quoted.id].decode() % values
-    return poll + QUOTE_IS_GONE if card.quote_of_id else poll
+    if card.quote_of_id:
+        return f'{poll}<p class="unavailable">{_("The quoted tweet is not available.")}</p>'
+    return poll
 
 
-def _context(entry: Entry) -> str:
+def _context(entry: Entry, wording: Wording) -> str:
     if entry.is_pinned:
-        icon, words = "pin", "Pinned"
+        icon, words = "pin", _("Pinned")
     elif entry.liked_by:
-        icon, words = "heart", f"Liked by <bdi>{escape(entry.liked_by)}</bdi>"
+        icon = "heart"
+        words = _("Liked by %(name)s") % {"name": f"<bdi>{escape(entry.liked_by)}</bdi>"}
     else:
-        others = len(entry.retweeters) - 1
-        rest = f" and {others} other{'s' * (others > 1)}" if others else ""
-        icon, words = "repeat-2", f"<bdi>{escape(entry.retweeters[0].name)}</bdi>{rest} retweeted"
+        icon, words = "repeat-2", wording.retweeted
+        if others := len(entry.retweeters) - 1:
+            words = ngettext(
+                "%(name)s and %(count)d other retweeted",
+                "%(name)s and %(count)d others retweeted",
+                others,
+            )
+        words %= {"name": f"<bdi>{escape(entry.retweeters[0].name)}</bdi>", "count": others}
     return f'<p class="card-context">{tags.icon(icon)}<span>{words}</span></p>'

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from django.conf import settings
 from django.http import QueryDict
 from django.utils.text import get_text_list
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Account, Visibility
 from core.paging import number_in
@@ -37,8 +39,12 @@ class Composer:
     limit: str = field(default_factory=lambda: str(settings.TWEET_LENGTH))
     choices = Visibility.choices
     durations = (
-        *((300, "5 minutes"), (3600, "1 hour"), (6 * 3600, "6 hours")),
-        *((DAY, "1 day"), (3 * DAY, "3 days"), (7 * DAY, "7 days")),
+        (300, gettext_lazy("5 minutes")),
+        (3600, gettext_lazy("1 hour")),
+        (6 * 3600, gettext_lazy("6 hours")),
+        (DAY, gettext_lazy("1 day")),
+        (3 * DAY, gettext_lazy("3 days")),
+        (7 * DAY, gettext_lazy("7 days")),
     )
 
     @classmethod
@@ -73,10 +79,10 @@ class Composer:
     @property
     def verb(self) -> str:
         if self.edit_id:
-            return "Save"
+            return _("Save")
         if self.visibility == Visibility.DIRECT:
-            return "Send"
-        return "Reply" if self.reply_to_id else "Tweet"
+            return _("Send")
+        return _("Reply") if self.reply_to_id else _("Tweet")
 
     @property
     def every_option(self) -> list[str]:
@@ -113,8 +119,10 @@ def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
 def audience(author: Account, mentioned: list[str]) -> dict[str, str]:
     """Who will see a tweet with these mentions, for each visibility that is not open."""
     names = [f"@{name}" for name in sorted(mentioned) if name != author.username.lower()]
-    direct = f"Only {get_text_list(['you', *names], 'and')} will see this."
-    return {
-        "direct": direct if names else f"{direct} Mention someone to send it to them.",
-        "private": f"Only {get_text_list(['your followers', *names], 'and')} will see this.",
-    }
+
+    def only(first: str) -> str:
+        people = get_text_list([first, *names], _("and"))
+        return _("Only %(people)s will see this.") % {"people": people}
+
+    advice = "" if names else " " + _("Mention someone to send it to them.")
+    return {"direct": only(_("you")) + advice, "private": only(_("your followers"))}

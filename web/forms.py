@@ -2,6 +2,9 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from accounts import usernames
 from accounts.actions.renaming import BETWEEN_CHANGES
@@ -12,41 +15,50 @@ class Renderer(TemplatesSetting):
     form_template_name = "forms/fields.html"
 
 
-def _picture(label: str, shape: str) -> forms.FileField:
+def _picture(label: StrOrPromise, shape: StrOrPromise) -> forms.FileField:
     return forms.FileField(
         label=label,
         required=False,
-        help_text=f"JPEG, PNG, WebP or GIF, up to 16 MB. It is cut to {shape}.",
+        help_text=format_lazy(
+            _("JPEG, PNG, WebP or GIF, up to 16 MB. It is cut to {shape}."), shape=shape
+        ),
         widget=forms.FileInput({"accept": "image/jpeg,image/png,image/webp,image/gif"}),
     )
 
 
 class ProfileForm(forms.Form):
-    name = forms.CharField(required=False, help_text=f"Up to {LONGEST_NAME} characters.")
-    bio = forms.CharField(
+    name = forms.CharField(
+        label=_("Name"),
         required=False,
-        help_text=f"Up to {LONGEST_BIO} characters.",
+        help_text=format_lazy(_("Up to {most} characters."), most=LONGEST_NAME),
+    )
+    bio = forms.CharField(
+        label=_("Bio"),
+        required=False,
+        help_text=format_lazy(_("Up to {most} characters."), most=LONGEST_BIO),
         widget=forms.Textarea({"rows": 4, "dir": "auto"}),
     )
-    avatar = _picture("Avatar", "a square")
-    remove_avatar = forms.BooleanField(label="Remove my avatar", required=False)
-    header = _picture("Header", "a strip three times as wide as it is high")
-    remove_header = forms.BooleanField(label="Remove my header", required=False)
+    avatar = _picture(_("Avatar"), _("a square"))
+    remove_avatar = forms.BooleanField(label=_("Remove my avatar"), required=False)
+    header = _picture(_("Header"), _("a strip three times as wide as it is high"))
+    remove_header = forms.BooleanField(label=_("Remove my header"), required=False)
     default_visibility = forms.ChoiceField(
-        label="Who sees my tweets, unless I choose otherwise",
+        label=_("Who sees my tweets, unless I choose otherwise"),
         choices=BROADCAST,
     )
     locked = forms.BooleanField(
-        label="Approve each new follower",
+        label=_("Approve each new follower"),
         required=False,
-        help_text="Public tweets stay public. Choose “Followers only” above to close them too.",
+        help_text=_("Public tweets stay public. Choose “Followers only” above to close them too."),
     )
     discoverable = forms.BooleanField(
-        label="Suggest my account to others",
+        label=_("Suggest my account to others"),
         required=False,
-        help_text="In the directory and “Who to follow”, among similar accounts, and to newcomers.",
+        help_text=_(
+            "In the directory and “Who to follow”, among similar accounts, and to newcomers."
+        ),
     )
-    bot = forms.BooleanField(label="This account is automated", required=False)
+    bot = forms.BooleanField(label=_("This account is automated"), required=False)
 
     def changes(self) -> dict[str, Any]:
         changes = dict(self.cleaned_data)
@@ -58,8 +70,12 @@ class ProfileForm(forms.Form):
 
 class UsernameForm(forms.Form):
     username = forms.CharField(
-        label="New username",
+        label=_("New username"),
         max_length=usernames.LONGEST_USERNAME,
-        help_text=f"{usernames.USERNAME_RULE} It can change once in {BETWEEN_CHANGES.days} days.",
+        help_text=format_lazy(
+            _("{rule} It can change once in {days} days."),
+            rule=usernames.USERNAME_RULE,
+            days=BETWEEN_CHANGES.days,
+        ),
         widget=forms.TextInput({"autocapitalize": "none", "autocomplete": "off"}),
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from accounts.muted_words.models import Place
 from accounts.muted_words.queries import with_filters
@@ -13,10 +14,7 @@ from tweets import muted_words
 from tweets.queries import Card, cards
 from web.templatetags.feedsite import icon
 
-WARNING = (
-    '<details class="filtered"><summary>{}<span>Muted words: <bdi>{}</bdi></span></summary>{}'
-    "</details>"
-)
+WARNING = '<details class="filtered"><summary>{}<span>{} <bdi>{}</bdi></span></summary>{}</details>'
 
 
 def apply(place: Place, shown: Sequence[Card], rendered: Sequence[SafeString]) -> list[SafeString]:
@@ -33,7 +31,9 @@ def _treated(html: SafeString, filters: Sequence[muted_words.Filter]) -> SafeStr
         return html
     if muted_words.hides(filters):
         return SafeString("")
-    return format_html(WARNING, icon("eye-off"), ", ".join(one.title for one in filters), html)
+    return format_html(
+        WARNING, icon("eye-off"), _("Muted words:"), ", ".join(one.title for one in filters), html
+    )
 
 
 def unhidden(arrivals: Sequence[Arrival]) -> list[Arrival]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from accounts.models import Account
 from accounts.muted_words.models import Place
@@ -14,10 +15,6 @@ from timelines.top.paging import Ranked, TopPage, likers
 from tweets.queries import Card
 from web import cards, promoted
 from web.templatetags.feedsite import icon
-
-CAUGHT_UP = (
-    f'<div class="caught-up">{icon("circle-check")}<h2>You’re all caught up</h2><p>%s</p></div>'
-)
 
 
 def render_latest(
@@ -73,10 +70,16 @@ def render_top(page: TopPage, viewer: Account, inset: str = "") -> SafeString:
     new = int((~feed.items["is_seen"]).sum())
     if page.start <= new < page.end:
         place = sum(ranked.index < new for ranked in page.items)
-        stacks.insert(place, CAUGHT_UP % "You have seen what follows.")
+        stacks.insert(place, _caught_up(_("You have seen what follows.")))
     elif page.items and new == page.end == len(feed.items):
-        stacks.append(CAUGHT_UP % '<a href="/home/latest">Latest</a> goes further back.')
+        latest = f'<a href="/home/latest">{_("Latest")}</a>'
+        stacks.append(_caught_up(_("%(latest)s goes further back.") % {"latest": latest}))
     return _joined(stacks, inset)
+
+
+def _caught_up(advice: str) -> str:
+    heading = _("You’re all caught up")
+    return f'<div class="caught-up">{icon("circle-check")}<h2>{heading}</h2><p>{advice}</p></div>'
 
 
 def _joined(stacks: Iterable[str], inset: str) -> SafeString:
@@ -89,10 +92,10 @@ def _fold(first: SafeString, rest: Sequence[Card], html: Mapping[int, SafeString
     if not rest:
         return first
     more = (
-        "in this thread"
+        _("%(count)d more in this thread")
         if rest[0].reply_to_id
-        else f"from <bdi>{escape(rest[0].author.name)}</bdi>"
-    )
-    summary = f"<summary>{icon('chevron-down')}<span>{len(rest)} more {more}</span></summary>"
+        else _("%(count)d more from %(name)s")
+    ) % {"count": len(rest), "name": f"<bdi>{escape(rest[0].author.name)}</bdi>"}
+    summary = f"<summary>{icon('chevron-down')}<span>{more}</span></summary>"
     folded = "".join(html[card.id] for card in rest)
     return SafeString(f'<div class="fold">{first}<details>{summary}{folded}</details></div>')

@@ -11,8 +11,6 @@ PAGE = "/suspended"
 OPEN_TO_THE_SUSPENDED = (
     PAGE,
     "/settings/export",  # their data
-    "/auth/reauthenticate/",  # which the download may ask for
-    "/auth/2fa/reauthenticate/",
     "/auth/logout/",
     "/about",
     "/privacy",

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 
 from accounts.models import Account, User
 from core.errors import Forbidden
@@ -65,6 +66,6 @@ def for_readers(view: View) -> View:
 
 def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
     if is_scripted(request):
-        raise Forbidden("Sign in to do that.")
+        raise Forbidden(_("Sign in to do that."))
     is_post = request.method == "POST"
     return redirect_to_login(return_path(request) if is_post else request.get_full_path())

@@ -30,16 +30,16 @@ class DecisionAdmin(SearchedByUsername[Decision]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Decision]:
         return super().get_queryset(request).filter(case__in=alerts.cases_for(staff_of(request)))
 
-    @admin.display
+    @admin.display(description=gettext_lazy("state"))
     def state(self, decision: Decision) -> str:
         if decision.undone_at:
-            return _("Undone by %s") % (decision.undone_by or _("a former moderator"))
+            return _("Undone by %(name)s") % {"name": decision.undone_by or _("a former moderator")}
         return _("Ran out") if decision.ran_out else _("Stands")
 
     @admin.display(description=gettext_lazy("case"))
     def its_case(self, decision: Decision) -> str:
         url = reverse("admin:moderation_case_change", args=[decision.case_id])
-        return format_html('<a href="{}">{}</a>', url, _("Case %d") % decision.case_id)
+        return format_html('<a href="{}">{}</a>', url, _("Case %(id)d") % {"id": decision.case_id})
 
     @admin.action(description=gettext_lazy("Undo"), permissions=["act"])
     def undo(self, request: HttpRequest, decisions: QuerySet[Decision]) -> None:

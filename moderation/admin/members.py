@@ -68,6 +68,12 @@ class JudgedAccountAdmin(AccountAdmin):
 
         self.act_on_each(request, accounts, restore, _("Restored"))
 
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        actions = super().get_actions(request)
+        if not request.user.has_perm("accounts.delete_account"):
+            actions.pop("clear_profile", None)  # not a moderator's, as it cannot be undone
+        return actions
+
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:

@@ -110,7 +110,7 @@ class CaseAdmin(LargeAdmin[Case]):
         self._check_may_act(request)
         choice = CHOICES.get(request.POST.get("action", ""))
         if choice is None or not 0 < len(ids) <= MOST_AT_ONCE:
-            advice = _("Choose an action, and from 1 to %d cases.") % MOST_AT_ONCE
+            advice = _("Choose an action, and from 1 to %(most)d cases.") % {"most": MOST_AT_ONCE}
             self.message_user(request, advice, messages.ERROR)
             return 0
         done = 0

@@ -27,7 +27,9 @@ HEARD_AT_ONCE = 2000
 MOST_LIKES = 2000  # counted
 MOST_RESPONSES = 200  # read
 
-IS_READ = "tweet.deleted_at IS NULL AND tweet.visibility IN ('public', 'unlisted')"
+# What a member's archive holds was done on another site, and says nothing of the account here.
+IS_READ = """tweet.deleted_at IS NULL AND tweet.visibility IN ('public', 'unlisted')
+    AND NOT starts_with(tweet.source, 'archive:')"""
 COLUMNS = f"""tweet.author_id, tweet.id, left(tweet.text, {LONGEST_READ}), tweet.entities,
     tweet.mentioned_ids, tweet.reply_to_account_id, tweet.retweet_of_id, tweet.source"""
 

@@ -44,7 +44,7 @@ class Case(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Case {self.pk}"
+        return _("Case %(id)s") % {"id": self.pk}
 
 
 class Flag(models.Model):
@@ -104,7 +104,7 @@ class Copy(models.Model):
     offensive = models.BooleanField(null=True)  # what a moderator's decision says of this text
 
     class Meta:
-        verbose_name_plural = "copies"
+        verbose_name_plural = _("copies")
         indexes = [models.Index(fields=["id"], condition=~Q(offensive=None), name="labelled")]
 
     def __str__(self) -> str:

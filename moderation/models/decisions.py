@@ -1,8 +1,11 @@
 """What moderators did, and what people are told of it."""
 
+from datetime import timedelta
+
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
@@ -25,6 +28,8 @@ class Action(models.TextChoices):
 
 # These go against a person, who is told why and can appeal.
 PENALTIES = (Action.HIDE, Action.WARN, Action.LIMIT, Action.SUSPEND)
+# Then the applicant's credentials are erased, and the decision is final.
+TURNED_DOWN_KEPT = timedelta(days=1)
 
 
 class Decision(models.Model):
@@ -59,8 +64,8 @@ class Decision(models.Model):
 
     @property
     def can_be_undone(self) -> bool:
-        """An applicant is let in, or their credentials are erased, for good."""
-        return self.undone_at is None and self.action not in (Action.APPROVE, Action.TURN_DOWN)
+        is_old = self.created_at < timezone.now() - TURNED_DOWN_KEPT
+        return self.undone_at is None and not (self.action == Action.TURN_DOWN and is_old)
 
 
 class Appeal(models.Model):

@@ -28,7 +28,7 @@ class Thresholds(models.Model):
         constraints = [models.CheckConstraint(condition=Q(id=1), name="one_set_of_thresholds")]
 
     def __str__(self) -> str:
-        return "Offensive text thresholds"
+        return str(_("Offensive text thresholds"))
 
 
 class Scorer(models.Model):

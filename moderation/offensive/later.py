@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from accounts.models import Account
 from core.events import emit
@@ -30,7 +31,8 @@ def retry(tweet: Tweet) -> None:
 
 def note_imports(tweets: Sequence[Tweet]) -> None:
     """One of `TWEET_CHANGE_HOOKS`. An edit of an imported tweet is screened like any other."""
-    ids = [t.pk for t in tweets if t.source and t.text and t.is_open and not t.edited_at]
+    imported = (t for t in tweets if t.source and t.is_open and not t.edited_at)
+    ids = [t.pk for t in imported if t.text or t.media]
     for start in range(0, len(ids), BATCH):
         emit(IMPORTED, lane=Lane.LONG, payload={"ids": ids[start : start + BATCH]})
 
@@ -76,7 +78,7 @@ def score_tweet(id: int) -> None:
         tweet=tweet,
         mark=Mark.HELD if finding.holds else Mark.WARNED,
         severity=finding.score,
-        reasons=[*reasons.of_public_text(finding, wording), "It was scored after it went out."],
+        reasons=[*reasons.of_public_text(finding, wording), _("It was scored after it went out.")],
     )
 
 
@@ -97,7 +99,7 @@ def flag_sparingly(finding: Finding, wording: Wording, tweet: Tweet) -> None:
     waiting = Case.objects.filter(account_id=tweet.author_id, closed_at=None)
     if finding.holds and waiting.count() < MOST_WAITING:
         why = reasons.of_public_text(finding, wording)
-        why.append("It came from an import or a feed, so it was not held.")
+        why.append(_("It came from an import or a feed, so it was not held."))
         flagging.flag_tweet(tweet=tweet, mark=Mark.WARNED, severity=finding.score, reasons=why)
 
 
@@ -119,7 +121,10 @@ def score_profile(id: int) -> None:
     account = Account.objects.select_for_update(no_key=True).get(pk=id)
     wording = Wording(account.bio, descriptions=[account.name])
     finding = scoring.judge().read(wording)
-    quoted = f"The name and the bio: {account.name} · {account.bio}"
+    quoted = _("The name and the bio: %(name)s · %(bio)s") % {
+        "name": account.name,
+        "bio": account.bio,
+    }
     seen = Flag.objects.filter(case__account=account, reasons__contains=[quoted])
     if finding.objects and not seen.exists():
         case = cases.open_case(Case.Kind.ACCOUNT, account)

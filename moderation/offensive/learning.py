@@ -10,6 +10,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from moderation.offensive import sentences
@@ -56,11 +57,11 @@ def trial(labels: Mapping[str, bool], *, ordinary: Sequence[str], live: Judge) -
     is_worse_at_one = (mistakes.sum(axis=1) > live_mistakes.sum(axis=1)).any()
     objection = ""
     if is_worse_at_one or gains.sum() <= MARGIN * math.sqrt(np.count_nonzero(gains)):
-        objection = "It was not clearly better on the decisions kept from it."
+        objection = _("It was not clearly better on the decisions kept from it.")
     elif _has_drifted(new, usual_tested):
-        objection = "It objected to more of the site’s ordinary tweets."
+        objection = _("It objected to more of the site’s ordinary tweets.")
     elif _has_drifted(new, plain):
-        objection = "It did worse on plain abuse and on harmless sentences."
+        objection = _("It did worse on plain abuse and on harmless sentences.")
     wrong, live_wrong = (int(found.any(axis=0).sum()) for found in (mistakes, live_mistakes))
     return Trial(new.model, len(decided.targets), len(tested.targets), wrong, live_wrong, objection)
 

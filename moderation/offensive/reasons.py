@@ -1,5 +1,7 @@
 """What a moderator is told of a score."""
 
+from django.utils.translation import gettext as _
+
 from moderation.offensive.lexicon import lexicon
 from moderation.offensive.scoring import Finding
 from moderation.offensive.words import words_of
@@ -9,17 +11,16 @@ MOST_WORDS = 8
 
 
 def of_score(finding: Finding) -> str:
-    levels = finding.levels
-    return (
-        f"Scored {finding.score:.2f} for offensive text. "
-        f"A warning starts above {levels.warn:g}, and a hold above {levels.hold:g}."
-    )
+    return _(
+        "Scored %(score).2f for offensive text. "
+        "A warning starts above %(warn)g, and a hold above %(hold)g."
+    ) % {"score": finding.score, **finding.levels._asdict()}
 
 
 def of_public_text(finding: Finding, wording: Wording) -> list[str]:
     reasons = [of_score(finding)]
     if finding.warning_score > finding.levels.warn:
-        reasons.append("Its content warning, which everyone sees, may itself be offensive.")
+        reasons.append(_("Its content warning, which everyone sees, may itself be offensive."))
     known = lexicon()
     parts = [wording.text, wording.warning, *wording.poll_options, *wording.descriptions]
     listed = {
@@ -28,5 +29,7 @@ def of_public_text(finding: Finding, wording: Wording) -> list[str]:
         if (kind := known.kinds.get(word)) not in (None, "group", "you")
     }
     if listed:
-        reasons.append(f"Listed words: {', '.join(list(listed)[:MOST_WORDS])}.")
+        reasons.append(
+            _("Listed words: %(words)s.") % {"words": ", ".join(list(listed)[:MOST_WORDS])}
+        )
     return reasons

@@ -4,19 +4,21 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 
+from django.utils.translation import gettext as _
+
+from accounts.models import Account
 from moderation import flagging
 from moderation.flagging import Mark
 from moderation.models import Flag
 from moderation.offensive import later, reasons, scoring
 from moderation.offensive.scoring import Finding
 from syndication.models import Feed
-from tweets.actions import editing
-from tweets.models import Restriction, Tweet
+from tweets.actions import editing, posting
+from tweets.models import OPEN_VISIBILITIES, Restriction, Tweet
+from tweets.queries import get_card, tweet_of
 from tweets.screening import Verdict, Wording
 
 logger = logging.getLogger(__name__)
-
-STILL_HELD = "It was held, and then edited. Releasing it shows its earlier versions too."
 
 
 def screen(tweet: Tweet, wording: Wording) -> Verdict:
@@ -27,7 +29,8 @@ def screen(tweet: Tweet, wording: Wording) -> Verdict:
     if tweet.restriction == Restriction.HIDDEN:
         return Verdict(warns=finding.objects)  # in case it is shown again
     if tweet.restriction == Restriction.HELD:
-        return Verdict(record=partial(_flag, finding, wording, Mark.HELD, more=[STILL_HELD]))
+        more = [_("It was held, and then edited. Releasing it shows its earlier versions too.")]
+        return Verdict(record=partial(_flag, finding, wording, Mark.HELD, more=more))
     if not finding.objects:
         return Verdict(record=_withdraw) if tweet.pk else Verdict()
     if Feed.objects.filter(pk=tweet.author_id).exists():
@@ -36,8 +39,15 @@ def screen(tweet: Tweet, wording: Wording) -> Verdict:
     return Verdict(not finding.holds, finding.holds, partial(_flag, finding, wording, mark))
 
 
-def should_ask(wordings: Sequence[Wording]) -> bool:
-    """Whether the composer asks "Post this anyway?" of these public texts."""
+def should_ask(
+    wordings: Sequence[Wording], *, author: Account, visibility: str, reply_to_id: int | None
+) -> bool:
+    """Whether the composer asks "Post this anyway?". What will not be public is not read."""
+    if reply_to_id and not visibility:
+        parent = tweet_of(get_card(viewer=author, id=reply_to_id))
+        visibility = posting.reply_visibility(author=author, parent=parent)
+    if (visibility or author.default_visibility) not in OPEN_VISIBILITIES:
+        return False
     return any(finding and finding.asks for finding in map(_try_to_read, wordings))
 
 

@@ -3,6 +3,7 @@
 import hashlib
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from core import db
 from core.errors import Refused
@@ -76,9 +77,9 @@ def go_back(*, to: Scorer | None) -> None:
     """Make an earlier version live, or the weights that shipped."""
     _lock()
     if to and to.state == State.LOST:
-        raise Refused("It was not better than the live version, so its weights were not kept.")
+        raise Refused(_("It was not better than the live version, so its weights were not kept."))
     if to and to.features_version != features.VERSION:
-        raise Refused("It was trained on features that this release no longer has.")
+        raise Refused(_("It was trained on features that this release no longer has."))
     Scorer.objects.filter(state=State.LIVE).update(state=State.RETIRED)
     if to:
         Scorer.objects.filter(pk=to.pk).update(state=State.LIVE)

@@ -8,6 +8,7 @@ import urllib.error
 import urllib.request
 from io import BytesIO
 from urllib.parse import urlsplit
+from zipfile import ZipFile
 
 import av
 import pytest
@@ -28,6 +29,9 @@ from tests.ops.scraping import figures_in
 from tests.people import picture
 from tests.real_site import RealSite, eventually
 from tests.seaweed import ADDRESS, Seaweed
+from tests.transfer.steps import job_at, js, tweet, zipped
+from tests.transfer.steps import send as send_archive
+from transfer.models import Export
 from tweets.media.models import Attachment
 
 pytestmark = pytest.mark.django_db  # on all, so that they run together and in this order
@@ -153,6 +157,37 @@ def test_an_outage_is_named_and_loses_nothing(ana, seaweed, use_store, dead_endp
     assert download(ana.get(f"media/{video}")["url"])[4:8] == b"ftyp"
     kept = Attachment.objects.get()
     assert seaweed.names() == sorted([kept.file, kept.preview])
+
+
+def test_imports_and_downloads_wait_for_the_store(ana, seaweed, use_store, dead_endpoint):
+    files = {"data/tweets.js": js([tweet(1)]), "data/tweets_media/1-a.jpg": picture().read()}
+
+    def through_an_outage(handler):
+        use_store(endpoint_url=dead_endpoint)
+        run_what_is_due()
+        assert Event.objects.get(handler=handler).attempts == 0
+        use_store()
+        run_what_is_due()
+
+    use_store(endpoint_url=dead_endpoint)
+    assert DOWN in send_archive(ana, zipped(files)).text
+    assert "Uploading" not in ana.page("/settings/import")
+    use_store()
+    run_what_is_due()
+
+    path = send_archive(ana, zipped(files)).url
+    through_an_outage("transfer.import")
+    ana.browser.post(path, {"visibility": "public"})
+    through_an_outage("transfer.import")
+    assert job_at(path).counts == {"imported": 1}
+    ana.browser.post("/settings/export/archive")
+    through_an_outage("transfer.export")
+
+    export, photo = Export.objects.get(), Attachment.objects.get()
+    content = ana.browser.get(export.get_absolute_url()).getvalue()
+    in_zip = ZipFile(BytesIO(content)).read(f"tweets_media/{photo.tweet_id}-{photo.pk}.webp")
+    assert Image.open(BytesIO(in_zip)).size == (60, 40)
+    assert seaweed.names() == sorted([photo.file, photo.preview, export.stored_name])
 
 
 def test_credentials_are_never_searched_for(seaweed, monkeypatch):

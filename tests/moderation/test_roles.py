@@ -1,8 +1,13 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
 from accounts.models import Account, Invite, User
 from core.runner import drain
 from moderation.models import Decision, Note
 from tests.moderation.steps import QUEUE, act, decide, moderator, report, undo, waiting
-from tests.people import PASSWORD, set_site
+from tests.people import PASSWORD, Person, set_site
+from tests.top import run_task
 
 
 def test_an_admin_gives_and_takes_the_role(ana, boss):
@@ -23,6 +28,13 @@ def test_a_moderator_cannot_raise_their_role_or_reach_the_rest_of_the_admin(ben)
     act(mod, "tweets/tweet", "delete_for_good", id := ben.tweet())
     assert (Invite.objects.count(), ben.home()) == (0, [id])
 
+    ben.update(note="Tea")
+    act(mod, "accounts/account", "clear_profile", ben.id)
+    for path in (f"accounts/account/{ben.id}", f"tweets/tweet/{id}"):
+        for verb, form in (("change", {"bio": ""}), ("delete", {"post": "yes"})):
+            assert mod.browser.post(f"/admin/{path}/{verb}/", form).status_code == 403
+    assert Account.objects.get(pk=ben.id).bio == "Tea"
+
 
 def test_only_an_admin_judges_staff(ana, boss):
     mod, other = moderator(), moderator("other")
@@ -30,7 +42,6 @@ def test_only_an_admin_judges_staff(ana, boss):
         report(ana, staff, id := staff.tweet())
         for model, action, pk in [
             *(("accounts/account", name, staff.id) for name in ("suspend", "restore")),
-            ("accounts/account", "clear_profile", staff.id),
             *(("tweets/tweet", name, id) for name in ("hide", "release")),
         ]:
             assert "Only an admin" in act(mod, model, action, pk)
@@ -60,8 +71,22 @@ def test_sign_ups_are_approved_in_the_queue(db, client):
     assert "does not fit" in decide(mod, "suspend", dee)
     decide(mod, "approve", dee), decide(mod, "turn_down", eve)
     assert set(User.objects.filter(is_active=True).values_list("username")) == {("mod",), ("dee",)}
-    assert undo(mod).status_code == 422
     mod.page(f"{QUEUE}{eve}/change/")
+
+    undo(mod, "approve"), undo(mod, "turn_down")
+    assert waiting() == [dee, eve]
+    assert User.objects.filter(is_active=True).count() == 1
+    mod.page("/@dee", expect=404)
+
+    decide(mod, "turn_down", dee), decide(mod, "approve", eve)
+    Person(Account.objects.get(username="eve")).tweet()
+    assert "Suspend the account instead" in undo(mod, "approve").text
+    run_task("erase_turned_down")
+    assert User.objects.filter(username="dee").exists()
+    Decision.objects.update(created_at=timezone.now() - timedelta(hours=25))
+    assert undo(mod, "turn_down").status_code == 422
+    run_task("erase_turned_down")
+    assert set(User.objects.values_list("username", flat=True)) == {"mod", "eve"}
 
 
 def test_a_blocked_domain_stops_sign_ups_and_changes_but_no_reset(ana, client, mailoutbox):

@@ -1,4 +1,6 @@
 from datetime import timedelta
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from django.core.files.storage import default_storage
@@ -10,10 +12,11 @@ from links.models import ShortLink
 from moderation.models import Decision
 from tests.api.test_streaming import heard, open_stream
 from tests.moderation.steps import act, decide, report, undo
-from tests.people import PASSWORD, Person, cards_in
+from tests.people import PASSWORD, Person, cards_in, picture
 from tests.recommendations.suggested import reasons
 from tests.search import steps as search
 from tests.top import run_task, top
+from tests.transfer.steps import download
 from tests.trends.steps import crowd, look, say, tags
 from tests.web.test_sockets import asynchronous, close_code, do, listen
 from trends import watching
@@ -142,3 +145,25 @@ def test_a_suspension_for_a_time_ends_unless_another_stands(ana, ben, boss):
     run_task("end_suspensions")
     assert ana.get("notices")[0]["title"] == "A suspension of your account is over"
     ben.get("timelines/home", expect=403)
+
+
+def test_a_suspended_accounts_pictures_go_and_come_back(ana, boss, nobody):
+    form = {"default_visibility": "public", "avatar": picture(), "header": picture()}
+    ana.browser.post("/settings", form)
+
+    def addresses():
+        return [boss.get(f"accounts/{ana.id}")[name] for name in ("avatar", "header")]
+
+    def answers(urls):
+        return {nobody.browser.get(url).status_code for url in urls}
+
+    before = addresses()
+    assert answers(before) == {200}
+    act(boss, "accounts/account", "suspend", ana.id), drain()
+    ana.account.refresh_from_db()
+    assert answers([*before, ana.account.avatar.url, ana.account.header.url]) == {404}
+    assert {"avatar.webp", "header.webp"} <= set(ZipFile(BytesIO(download(ana))).namelist())
+
+    act(boss, "accounts/account", "restore", ana.id), drain()
+    assert answers(addresses()) == {200}
+    assert not default_storage.exists(ana.account.avatar.name)

@@ -5,14 +5,18 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from accounts.actions import membership
-from accounts.models import User
+from accounts.models import Account, User
+from core.runner import drain
 from promotions import actions, jobs, ledger
 from promotions.models import Campaign, Finished
+from tests.moderation.offensive.steps import WARNED
+from tests.moderation.steps import moderator
 from tests.people import Person
 from tests.promotions.steps import campaign, click, day, offered, propose, run, terms, turn_on
-from tweets.actions import posting
+from tweets.actions import editing, posting
 
 LIST = "/admin/promotions/campaign/"
 
@@ -100,6 +104,8 @@ def test_only_ones_own_public_tweet_can_be_promoted(ana, ben):
     for id in (*others, held, ben.tweet(), ana.retweet(ben.tweet())):
         refusal = ana.post("promotions/campaigns", terms(status_id=id), expect=422)
         assert "your own public tweets" in refusal["error"]
+    refusal = ana.post("promotions/campaigns", terms(status_id=ana.tweet(WARNED)), expect=422)
+    assert "behind the site’s warning" in refusal["error"]
     membership.set_limited(account=ana.account, limited=True)
     ana.post("promotions/campaigns", terms(status_id=ana.tweet()), expect=403)
 
@@ -148,6 +154,39 @@ def test_one_that_is_turned_down_says_why_and_can_be_sent_again(boss, ana, ben):
     assert (again["state"], again["note"]) == ("pending", "")
 
 
+def test_admins_hear_once_of_each_wait_and_the_promoter_hears_the_outcome(boss, ana, mailoutbox):
+    def mails():
+        mailoutbox.clear()
+        jobs.announce_campaigns(), drain()
+        return [(one.to[0].partition("@")[0], one.body) for one in mailoutbox]
+
+    mod, id = moderator(), propose(ana)
+    [(to, body)] = mails()
+    assert (to, "waiting for approval: 1" in body) == ("boss", True)
+    assert "Fresh bread" in boss.page(body.split()[-1])
+    assert "1 campaign is waiting" in boss.page("/admin/")
+    assert "campaign is waiting" not in mod.page("/admin/")
+    ana.call("put", f"promotions/campaigns/{id}", {"bid": 6})
+    assert mails() == []
+
+    decide(boss, "turn_down", id, note="Too loud")
+    [(to, body)] = mails()
+    assert (to, "turned down" in body, "Too loud" in body) == ("ana", True, True)
+    ana.call("put", f"promotions/campaigns/{id}")
+    assert [to for to, _ in mails()] == ["boss"]
+    decide(boss, "approve", id)
+    [(to, body)] = mails()
+    assert (to, "was approved" in body, f"/promotions/{id}" in body) == ("ana", True, True)
+
+
+def test_a_suspected_bot_is_pointed_out_to_the_admin_and_its_click_costs_nothing(boss, ana, ben):
+    id = run(ana)
+    Account.objects.filter(pk__in=[ana.id, ben.id]).update(suspected_at=timezone.now())
+    assert "suspected bot" in boss.page(LIST)
+    click(ben, offered(ben)), click(boss, offered(boss))
+    assert campaign(ana, id)["clicks"] == 1
+
+
 def test_it_runs_only_between_its_dates_and_while_not_paused(ana, ben):
     id = run(ana, starts_on=day(1))
     assert (campaign(ana, id)["state"], offered(ben)) == ("scheduled", None)
@@ -173,7 +212,7 @@ def test_who_clicked_is_forgotten_when_the_campaign_ends(ana, ben):
     assert Finished.objects.count() == 0
 
 
-@pytest.mark.parametrize("cause", ["deleted", "held", "hidden", "limited", "suspended"])
+@pytest.mark.parametrize("cause", ["deleted", "warned", "held", "hidden", "limited", "suspended"])
 def test_moderation_or_deletion_stops_it_at_once(ana, ben, cy, cause):
     tweet = ana.tweet()
     id = run(ana, tweet)
@@ -182,6 +221,8 @@ def test_moderation_or_deletion_stops_it_at_once(ana, ben, cy, cause):
     def impose(is_imposed):
         if cause in ("held", "hidden"):
             posting.restrict(id=int(tweet), restriction=cause * is_imposed)
+        elif cause == "warned":
+            editing.set_site_warning(id=int(tweet), is_on=is_imposed)
         else:
             getattr(membership, f"set_{cause}")(account=ana.account, **{cause: is_imposed})
 

@@ -2,6 +2,7 @@ import pytest
 from django.apps import apps
 from django.contrib.admin.models import LogEntry
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from django.db import connection
 from django.db.models import PROTECT, RESTRICT, SET_NULL
 from django.test import Client
@@ -11,7 +12,11 @@ from accounts.models import Account, User
 from core.errors import Refused
 from core.models import Event
 from core.runner import drain
+from moderation.models import Appeal, Case, Copy, Decision, Notice, Report
+from promotions.models import Campaign, Day, Entry, Wallet
+from tests.moderation.steps import QUEUE, appeal, decide, report, told
 from tests.people import PASSWORD, Person, picture
+from tests.promotions.steps import click, offered, run
 from tests.transfer.steps import js, tweet, upload
 from tests.world import OUTSIDE, POLL, World, in_v2
 from transfer.deletion import leftovers, steps
@@ -128,6 +133,52 @@ def test_nothing_is_left_but_what_is_named(db, settings):
     account.refresh_from_db()
     counts = (account.followers_count, account.following_count, account.tweets_count)
     assert (account.user, account.avatar.name, counts) == (None, "", (0, 0, 0))
+
+
+@pytest.mark.parametrize("leaver", ["reporter", "reported"])
+def test_a_report_that_waits_is_judged_and_only_then_forgotten(ana, ben, boss, leaver):
+    report(ana, ben, ben.tweet("An old slight"), comment="Once")
+    decide(boss, "warn"), appeal(ben), decide(boss, "reject")
+    report(ana, ben, ben.tweet("I know where you live"), comment="Twice")
+    delete(ana if leaver == "reporter" else ben)
+    drain()
+
+    def words():
+        copies = Copy.objects.values_list("text", flat=True)
+        return {*copies, *Report.objects.values_list("comment", flat=True)}
+
+    its_own = {
+        "reporter": ("Once", "Twice"),
+        "reported": ("An old slight", "I know where you live"),
+    }
+    decided, waiting = its_own[leaver]
+    assert (decided in words(), waiting in words()) == (False, True)
+    assert all(text in boss.page(QUEUE) for text in ("I know where you live", "Twice"))
+    decide(boss, "suspend")
+    call_command("run_task", "prune_cases")
+    assert waiting not in words()
+    assert Decision.objects.filter(action__in=["warn", "suspend"]).count() == 2
+    for case in Case.objects.all():
+        boss.page(f"{QUEUE}{case.pk}/change/")
+    assert not Notice.objects.exclude(account__deleted_at=None).exists()
+    if leaver == "reported":
+        assert told(ana) == ["A moderator acted on your report about @ben"] * 2
+        assert not Appeal.objects.exists()
+
+
+def test_a_promoters_campaigns_and_credits_go(ana, ben, cy, boss):
+    run(ana)
+    click(ben, offered(ben))
+    shown = offered(cy)
+    delete(ana)
+    click(cy, shown)
+    assert (offered(boss), Campaign.objects.get().clicks) == (None, 1)
+    drain()
+    click(cy, shown)
+    call_command("run_task", "save_promotion_impressions")
+    grant = {"username": "ana", "credits": 5}
+    assert "no account" in boss.browser.post("/admin/promotions/entry/add/", grant).text
+    assert [model.objects.count() for model in (Campaign, Day, Entry, Wallet)] == [0] * 4
 
 
 FOREIGN_KEYS = """

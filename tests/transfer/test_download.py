@@ -8,7 +8,10 @@ from django.utils import timezone
 
 from accounts.actions import membership
 from core.runner import drain
+from moderation.models import Notice
+from tests.moderation.steps import act, decide, report
 from tests.people import Person
+from tests.promotions.steps import click, offered, run
 from tests.transfer.steps import bring, download, job_at, press, texts_of, tweets_of, upload
 from tests.world import OUTSIDE, POLL, make_feed, make_filter, make_list
 from tests.world import upload as upload_photo
@@ -93,6 +96,28 @@ def test_a_suspended_person_gets_their_own_tweets(ana):
     drain()
     content = b"".join(ana.browser.get(export.get_absolute_url()).streaming_content)
     assert b"still mine" in files_in(content)["tweets.json"]
+
+
+def test_it_holds_reports_notices_appeals_campaigns_and_the_ledger(ana, ben, cy, boss):
+    id = run(ana, keywords=["tea"], like_followers_of=[cy.id])
+    cy.tweet("tea"), drain()
+    click(cy, offered(cy))
+    report(ana, ben, ben.tweet("his own words"), comment="Rude")
+    decide(boss, "hide", reason="Said to Ben alone")
+    act(boss, "accounts/account", "suspend", ana.id, reason="Too much bread")
+    ana.browser.post("/suspended", {"notice": Notice.objects.latest("pk").pk, "text": "Sorry"})
+
+    files = files_in(download(ana))
+    [made], [outcome, penalty], [campaign], ledger = (
+        json.loads(files[f"{name}.json"]) for name in ("reports", "notices", "campaigns", "ledger")
+    )
+    assert (made["comment"], made["about"][:4], made["decided"]) == ("Rude", "ben@", True)
+    assert outcome["title"] == "A moderator acted on your report about @ben"
+    assert (penalty["reason"], penalty["appeal"]["text"]) == ("Too much bread", "Sorry")
+    assert (campaign["id"], campaign["keywords"], campaign["days"][0]["spend"]) == (id, ["tea"], 5)
+    assert [(one["credits"], one["balance"]) for one in ledger] == [(200, 200), (-5, 195)]
+    for withheld in (b"his own words", b"Said to Ben alone", b"boss"):
+        assert withheld not in b"".join(files.values())
 
 
 def test_it_is_private_is_made_once_and_expires(ana, ben, nobody, stored):

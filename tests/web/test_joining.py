@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from accounts.models import Account, Invite, User
 from core.runner import drain
+from moderation.models import Decision
 from tests.people import PASSWORD, set_site
 
 pytestmark = pytest.mark.django_db
@@ -100,6 +101,10 @@ def test_a_name_that_was_turned_down_is_not_reused(client, boss):
     set_site(sign_up="approval")
     sign_up(client, reason="spam")
     act_in_admin(boss, "turn_down", Account.objects.get(username="Dee"))
+    drain()
+    assert "Nothing is waiting" in boss.page("/admin/moderation/case/")
+    Decision.objects.update(created_at=timezone.now() - timedelta(days=2))
+    call_command("run_task", "erase_turned_down")
     assert not User.objects.filter(username="dee").exists()
     assert "That username is taken" in sign_up(Client(), reason="again").text
 

@@ -120,7 +120,8 @@ class Follows(Format):
         return _not_in(job, self._follows(job.account).filter(~is_feed), "followee")
 
     def remove(self, account: Account, thing: Any) -> None:
-        relations.unfollow(account=account, target=Account(pk=thing))
+        # The same as an unfollow, but that the bot rules do not take it for churn.
+        relations.remove_follower(account=Account(pk=thing), target=account)
 
 
 class Mutes(Format):

@@ -30,7 +30,7 @@ def delete_account(*, account: Account, password: str) -> None:
         if is_last_admin(user):
             raise Refused(_("You are this site's last admin. Make someone else an admin first."))
         user.set_unusable_password()
-        user.is_active = user.is_staff = user.is_superuser = False
+        user.is_active = user.is_staff = user.is_moderator = user.is_superuser = False
         user.email = user.reason = ""
         user.save()
         nothing = {"name": "", "bio": "", "avatar": None, "header": None}

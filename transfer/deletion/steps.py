@@ -13,6 +13,7 @@ from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Follow
 from links import actions as links
 from links.models import ShortLink
+from moderation import forgetting
 from notifications import store as notifications
 from notifications.models import Notification
 from transfer import imports, slices
@@ -106,5 +107,6 @@ STEPS: list[Callable[[Account], int]] = [
     _notifications,
     lambda account: storing.discard(Attachment.objects.filter(owner=account)[:SWEPT_AT_ONCE]),
     _links,
+    lambda account: forgetting.forget(Account.objects.filter(pk=account.pk)),
     lambda account: leftovers.erase_some(account, BATCH),
 ]

@@ -18,11 +18,14 @@ from django.utils import timezone
 from accounts.models import Account, FollowRequest
 from accounts.muted_words.queries import filters
 from links.models import ShortLink
+from moderation import notices
+from moderation.models import Report
+from promotions.models import Campaign, Entry
 from syndication import opml
 from transfer import slices
 from transfer.csvs import writing
 from transfer.csvs.kinds import FORMATS, address_of
-from transfer.download import tweet_shapes
+from transfer.download import dealings, tweet_shapes
 from tweets.models import Attachment, Bookmark, Like, Tweet, Vote
 
 M = TypeVar("M", bound=Model)
@@ -41,6 +44,10 @@ likes.json, bookmarks.json, votes.json
                    Each with its tweet, unless that can no longer be seen
 links.json         Short links, and their clicks
 muted_words.json   Muted words
+reports.json       Reports made to the moderators
+notices.json       What the moderators have said, with any appeals
+campaigns.json, ledger.json
+                   Promoted tweets with their figures by day, and credits
 *.csv              Follows, mutes, blocks, lists and bookmarks, as Mastodon writes them
 feeds.opml         Feeds, for any feed reader
 
@@ -166,4 +173,16 @@ SECTIONS: list[Section] = [
     _in_parts("bookmarks", lambda a: Bookmark.objects.filter(account=a), _reactions),
     _in_parts("votes", lambda a: Vote.objects.filter(account=a).select_related("poll"), _votes),
     _in_parts("links", lambda a: ShortLink.objects.filter(owner=a), _links),
+    _in_parts(
+        "reports",
+        lambda a: Report.objects.filter(reporter=a).select_related("case__account"),
+        dealings.reports,
+    ),
+    _in_parts("notices", lambda a: notices.whole().filter(account=a), dealings.notices),
+    _in_parts(
+        "campaigns",
+        lambda a: Campaign.objects.filter(account=a).select_related("account", "tweet"),
+        dealings.campaigns,
+    ),
+    _in_parts("ledger", lambda a: Entry.objects.filter(account=a), dealings.ledger),
 ]

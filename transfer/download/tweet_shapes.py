@@ -11,6 +11,7 @@ from accounts.models import Account
 from tweets.media.models import Item
 from tweets.models import Attachment, Poll, Revision, Tweet
 from tweets.queries import cards, load
+from tweets.screening import own_warning
 
 Shape = dict[str, Any]
 
@@ -50,7 +51,7 @@ def own(account: Account, tweets: Sequence[Tweet]) -> Iterator[Shape]:
             "text": tweet.text,
         }
         if_any = {
-            "warning": tweet.warning,
+            "warning": own_warning(tweet),
             "sensitive": tweet.sensitive,
             "language": tweet.language,
             "restriction": tweet.restriction,
@@ -80,7 +81,7 @@ def _version(revision: Revision) -> Shape:
     return {
         "created_at": revision.created_at,
         "text": revision.text,
-        "warning": revision.warning,
+        "warning": own_warning(revision),
         "media": _media(revision.tweet_id, revision.media),
         "poll_options": revision.poll_options,
     }

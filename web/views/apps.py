@@ -6,6 +6,7 @@ from csp.decorators import csp_replace
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -57,5 +58,5 @@ def signed_in(request: HttpRequest, viewer: Account) -> HttpResponse:
 @for_members
 def revoke(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     tokens.revoke_own(account=viewer, id=id)
-    messages.success(request, "The app was signed out.")
+    messages.success(request, _("The app was signed out."))
     return redirect("/settings/apps")

@@ -13,13 +13,14 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import Account
-from core.errors import Malformed, Refused
+from core.errors import Refused
 from core.paging import account_window
 from promotions import actions, ledger, queries
 from promotions.models import Campaign, today
 from promotions.terms import Terms
 from tweets.queries import cards as find_cards
 from web import cards, day_charts
+from web.answers import chosen_change, posted, status_of
 from web.paging import render_list
 from web.promotion_forms import AudienceForm, BudgetForm
 from web.visitors import for_members
@@ -109,10 +110,7 @@ def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 @require_POST
 @for_members
 def change(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
-    if not (chosen := CHANGES.get(request.POST.get("change", ""))):
-        wording = _("Must be one of %(choices)s.")
-        raise Malformed(wording % {"choices": ", ".join(CHANGES)}, field="change")
-    action, done = chosen
+    action, done = chosen_change(request, CHANGES)
     campaign = action(account=viewer, id=id)
     messages.success(request, done)
     return redirect(campaign)
@@ -128,11 +126,11 @@ def _form_page(
     campaign: Campaign | None = None,
 ) -> HttpResponse:
     """The button that asks for the audience's size keeps the rest as typed, and unjudged."""
-    posted = request.POST if request.method == "POST" else None
+    given = posted(request)
     only_sizing = "estimate" in request.POST
-    audience = AudienceForm(posted, initial=initial)
-    budget = BudgetForm(None if only_sizing else posted, initial=request.POST.dict() or initial)
-    size = campaign.size if campaign and posted is None else None
+    audience = AudienceForm(given, initial=initial)
+    budget = BudgetForm(None if only_sizing else given, initial=request.POST.dict() or initial)
+    size = campaign.size if campaign and given is None else None
     try:
         if only_sizing and audience.is_valid():
             size = actions.estimate(account=viewer, **audience.cleaned_data)
@@ -150,8 +148,7 @@ def _form_page(
         "size": size,
         "only_sizing": only_sizing,
     }
-    status = 422 if budget.errors or audience.errors else 200
-    return render(request, "promotions/form.html", context, status=status)
+    return render(request, "promotions/form.html", context, status=status_of(budget, audience))
 
 
 def _card(viewer: Account, tweet_id: int) -> str:

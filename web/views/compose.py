@@ -16,7 +16,7 @@ from moderation.offensive.screening import should_ask
 from tweets import screening
 from tweets import text as tweet_text
 from tweets.actions import editing, posting
-from tweets.models import OPEN_VISIBILITIES, Tweet
+from tweets.models import Tweet
 from tweets.queries import cards as cards_of
 from tweets.queries import get_card, tweet_of
 from web import cards, tray
@@ -97,10 +97,11 @@ def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpRespons
         tray.fill(draft.tiles, request, viewer, tweet_id=draft.edit_id)
         if "add_part" in request.POST or "describe" in request.POST:
             return _show(request, viewer, draft)
-        if (
-            "anyway" not in request.POST
-            and _is_public(viewer, draft)
-            and should_ask(draft.wordings)
+        if "anyway" not in request.POST and should_ask(
+            draft.wordings,
+            author=viewer,
+            visibility=draft.visibility,
+            reply_to_id=draft.reply_to_id,
         ):
             return _ask(request, viewer, draft)
         key = draft.key + tray.fingerprint(request) if draft.key and not draft.edit_id else ""
@@ -122,14 +123,6 @@ def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpRespons
     if draft.visibility == Visibility.DIRECT and not draft.edit_id:
         return redirect("/messages")
     return redirect(f"/tweets/{id}" if draft.reply_to_id or draft.edit_id else "/home")
-
-
-def _is_public(author: Account, draft: Composer) -> bool:
-    visibility = draft.visibility or author.default_visibility
-    if draft.reply_to_id and not draft.visibility:
-        parent = tweet_of(get_card(viewer=author, id=draft.reply_to_id))
-        visibility = posting.reply_visibility(author=author, parent=parent)
-    return visibility in OPEN_VISIBILITIES
 
 
 def _ask(request: HttpRequest, viewer: Account, draft: Composer) -> HttpResponse:

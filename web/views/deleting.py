@@ -8,8 +8,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
 from accounts.models import Account
-from core.errors import Refused
 from transfer.deletion import actions
+from web.answers import posted, refusals_shown_on, status_of
 from web.visitors import for_members
 
 
@@ -26,16 +26,12 @@ class DeleteForm(forms.Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_members
 def delete(request: HttpRequest, viewer: Account) -> HttpResponse:
-    form = DeleteForm(request.POST if request.method == "POST" else None)
+    form = DeleteForm(posted(request))
     if form.is_valid():
-        try:
+        with refusals_shown_on(form):
             actions.delete_account(account=viewer, password=form.cleaned_data["password"])
-        except Refused as refusal:
-            form.add_error(refusal.field, refusal.message)
-        else:
             logout(request)
             messages.success(request, _("Your account was deleted."))
             return redirect("/")
     context = {"form": form, "is_last_admin": viewer.user and actions.is_last_admin(viewer.user)}
-    status = Refused.status if form.errors else 200
-    return render(request, "moving/delete.html", context, status=status)
+    return render(request, "moving/delete.html", context, status=status_of(form))

@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
 from api.reference import types
 from api.reference.operations import operations
 
 NEEDS = {
-    "nothing": "No token",
-    "reader": "No token, unless the site is members-only",
-    "app": "An app’s token",
-    "user": "A person’s token",
+    "nothing": gettext_lazy("No token"),
+    "reader": gettext_lazy("No token, unless the site is members-only"),
+    "app": gettext_lazy("An app’s token"),
+    "user": gettext_lazy("A person’s token"),
 }
 
 
@@ -51,14 +53,19 @@ def _in_words(schema: types.Schema) -> str:
     if "$ref" in schema:
         return format_html('<a href="#{0}">{0}</a>', schema["$ref"].rpartition("/")[2])
     if "anyOf" in schema:
-        return format_html("{} or null", _in_words(schema["anyOf"][0]))
+        return format_html(_("{type} or null"), type=_in_words(schema["anyOf"][0]))
     if "enum" in schema:
         return " | ".join(schema["enum"])
     if "additionalProperties" in schema:
-        return format_html("{}, by name", _in_words(schema["additionalProperties"]))
+        return format_html(_("{type}, by name"), type=_in_words(schema["additionalProperties"]))
     if schema.get("maxItems") == 0:
-        return "an empty list"
+        return _("an empty list")
     if "items" in schema:
-        return format_html("list of {}", _in_words(schema["items"]))
-    limit = f", at most {schema['maxLength']:,} characters" if "maxLength" in schema else ""
-    return f"{schema.get('format', schema['type'])}{limit}".replace("binary", "file")
+        return format_html(_("list of {type}"), type=_in_words(schema["items"]))
+    type = str(schema.get("format", schema["type"])).replace("binary", "file")
+    if "maxLength" not in schema:
+        return type
+    return _("%(type)s, at most %(most)s characters") % {
+        "type": type,
+        "most": f"{schema['maxLength']:,}",
+    }

@@ -1,11 +1,13 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from accounts import directory, queries
+from accounts import directory
 from accounts.models import Account
 from core.paging import ACCOUNTS_PER_PAGE, number_in
 from web.paging import render_piece
+from web.people import with_relations
 from web.visitors import for_readers, is_scripted
 
 
@@ -15,14 +17,12 @@ def members(request: HttpRequest, viewer: Account | None, order: directory.Order
     offset = number_in(request.GET, "offset") or 0
     found = directory.listed(viewer=viewer, order=order, offset=offset, limit=ACCOUNTS_PER_PAGE + 1)
     shown = found[:ACCOUNTS_PER_PAGE]
-    ids = [account.pk for account in shown]
-    relations = queries.relationships(viewer=viewer, ids=ids) if viewer and ids else {}
     context = {
         "order": order,
-        "people": [(account, relations.get(account.pk)) for account in shown],
+        "people": with_relations(viewer, shown),
         "older": f"{request.path}?offset={offset + len(shown)}" if found != shown else None,
         "is_first_page": not offset,
-        "when_empty": "Nobody is listed yet.",
+        "when_empty": _("Nobody is listed yet."),
     }
     if is_scripted(request):
         return render_piece(request, "people/items.html", context)

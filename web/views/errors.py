@@ -3,26 +3,27 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import is_valid_path
 from django.utils.encoding import escape_uri_path
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from core.errors import OUTAGES, Forbidden, Malformed, NotFound, Refused, Unavailable
 from web.visitors import is_scripted
 
 TITLES = {
-    400: "That request made no sense",
-    403: "That is not allowed",
-    404: "Nothing here",
-    413: "That is too large",
-    429: "Slow down a little",
-    500: "Something broke",
-    503: "Back in a moment",
+    400: gettext_lazy("That request made no sense"),
+    403: gettext_lazy("That is not allowed"),
+    404: gettext_lazy("Nothing here"),
+    413: gettext_lazy("That is too large"),
+    429: gettext_lazy("Slow down a little"),
+    500: gettext_lazy("Something broke"),
+    503: gettext_lazy("Back in a moment"),
 }
-NOTHING_HERE = "This page does not exist, was deleted, or is not open to you."
 
 
 def refusal_page(request: HttpRequest, refusal: Refused) -> HttpResponse:
     message = refusal.message
     if isinstance(refusal, NotFound) and not refusal.field:
-        message = NOTHING_HERE
+        message = _("This page does not exist, was deleted, or is not open to you.")
     elif isinstance(refusal, Malformed) and refusal.field:
         message = f"{refusal.field}: {message}"
     if is_scripted(request):
@@ -38,7 +39,7 @@ def refusal_page(request: HttpRequest, refusal: Refused) -> HttpResponse:
 def _page(request: HttpRequest, status: int, message: str) -> HttpResponse:
     context = {
         "status": status,
-        "title": TITLES.get(status, "That did not work"),
+        "title": TITLES.get(status, _("That did not work")),
         "message": message,
     }
     # These three must cost little and cannot count on the database, so they have no navigation.
@@ -51,15 +52,15 @@ def _page(request: HttpRequest, status: int, message: str) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return refusal_page(request, Malformed("The address or the form could not be read."))
+    return refusal_page(request, Malformed(_("The address or the form could not be read.")))
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return refusal_page(request, Forbidden("Your account cannot open this page."))
+    return refusal_page(request, Forbidden(_("Your account cannot open this page.")))
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    advice = "This form has expired, or cookies are off. Go back, reload the page and try again."
+    advice = _("This form has expired, or cookies are off. Go back, reload the page and try again.")
     return refusal_page(request, Forbidden(advice))
 
 
@@ -74,4 +75,4 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return _page(request, 500, "The fault is ours, and it has been logged. Please try again.")
+    return _page(request, 500, _("The fault is ours, and it has been logged. Please try again."))

@@ -16,6 +16,7 @@ from transfer.archive import files
 from transfer.csvs import applying, reading, writing
 from transfer.csvs.kinds import FORMATS
 from transfer.models import Import, Kind, State
+from web.answers import refusals_shown_on
 from web.views.feeds import OpmlForm
 from web.visitors import for_members, is_scripted
 
@@ -54,10 +55,8 @@ def index(request: HttpRequest, viewer: Account) -> HttpResponse:
         return _index(request, viewer)
     form = CsvForm(request.POST, request.FILES, auto_id="csv_%s")
     if form.is_valid():
-        try:
+        with refusals_shown_on(form, "file"):
             return redirect(imports.upload_csv(account=viewer, **form.cleaned_data))
-        except Refused as refusal:
-            form.add_error("file", refusal.message)
     return _index(request, viewer, csv_form=form)
 
 
@@ -68,10 +67,8 @@ def upload_archive(request: HttpRequest, viewer: Account) -> HttpResponse:
         return redirect("/settings/import")
     form = ArchiveForm(request.POST, request.FILES, auto_id="archive_%s")
     if form.is_valid():
-        try:
+        with refusals_shown_on(form, "file"):
             return redirect(imports.upload_archive(account=viewer, **form.cleaned_data))
-        except Refused as refusal:
-            form.add_error("file", refusal.message)
     return _index(request, viewer, archive_form=form)
 
 

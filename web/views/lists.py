@@ -1,11 +1,9 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts import list_queries
@@ -13,11 +11,12 @@ from accounts.actions import lists
 from accounts.lists import RepliesPolicy
 from accounts.models import Account
 from accounts.queries import get_account_named
-from core.errors import Malformed, NotFound, Refused
+from core.errors import Malformed
 from core.ids import parse_id
 from core.paging import account_window, number_in, tweet_window
 from timelines import audience, queries
 from web import stacks
+from web.answers import posted, refusals_shown_on, status_of
 from web.paging import render_list
 from web.visitors import for_members
 
@@ -25,52 +24,38 @@ takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 class ListForm(forms.Form):
-    title = forms.CharField(max_length=lists.LONGEST_TITLE, widget=forms.TextInput({"dir": "auto"}))
+    title = forms.CharField(
+        label=gettext_lazy("Title"),
+        max_length=lists.LONGEST_TITLE,
+        widget=forms.TextInput({"dir": "auto"}),
+    )
     replies_policy = forms.ChoiceField(
-        label="Show members’ replies to",
+        label=gettext_lazy("Show members’ replies to"),
         choices=RepliesPolicy,
         initial=RepliesPolicy.LIST,
-        help_text="Threads, and replies to you, always show.",
+        help_text=gettext_lazy("Threads, and replies to you, always show."),
     )
 
 
 class MemberForm(forms.Form):
     username = forms.CharField(
-        label="Add someone by username",
+        label=gettext_lazy("Add someone by username"),
         max_length=100,
-        help_text="You need not follow them, and they are not told.",
+        help_text=gettext_lazy("You need not follow them, and they are not told."),
         widget=forms.TextInput({"autocapitalize": "none", "spellcheck": "false"}),
     )
-
-
-@contextmanager
-def _refusals_shown_on(form: forms.Form) -> Iterator[None]:
-    try:
-        yield
-    except NotFound:
-        raise
-    except Refused as refusal:
-        form.add_error(refusal.field if refusal.field in form.fields else None, refusal.message)
-
-
-def _posted(request: HttpRequest) -> Any:
-    return request.POST if request.method == "POST" else None
-
-
-def _status(form: forms.Form) -> int:
-    return 422 if form.errors else 200
 
 
 @takes_a_form
 @for_members
 def index(request: HttpRequest, viewer: Account) -> HttpResponse:
-    form = ListForm(_posted(request))
+    form = ListForm(posted(request))
     if form.is_valid():
-        with _refusals_shown_on(form):
+        with refusals_shown_on(form):
             list = lists.create(owner=viewer, **form.cleaned_data)
             return redirect(f"{list.get_absolute_url()}/members")
     context = {"lists": list_queries.lists_of(viewer), "form": form}
-    return render(request, "lists/index.html", context, status=_status(form))
+    return render(request, "lists/index.html", context, status=status_of(form))
 
 
 @require_safe
@@ -89,15 +74,15 @@ def timeline(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 @for_members
 def members(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     list = list_queries.get_list(owner=viewer, id=id)
-    form = MemberForm(_posted(request))
+    form = MemberForm(posted(request))
     if form.is_valid():
         name = form.cleaned_data["username"].removeprefix("@")
         if account := Account.objects.in_good_standing().named(name).first():
-            with _refusals_shown_on(form):
+            with refusals_shown_on(form):
                 lists.add_members(owner=viewer, id=id, account_ids=[account.pk])
                 return redirect(request.path)
         else:
-            form.add_error("username", "Nobody here has that username.")
+            form.add_error("username", _("Nobody here has that username."))
     response = render_list(
         request,
         "lists/members.html",
@@ -105,7 +90,7 @@ def members(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         page=list_queries.members(list=list, window=account_window(request.GET)),
         context={"list": list, "form": form},
     )
-    response.status_code = _status(form)
+    response.status_code = status_of(form)
     return response
 
 
@@ -113,7 +98,7 @@ def members(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 @for_members
 def remove_member(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     if (account_id := number_in(request.POST, "account")) is None:
-        raise Malformed("Must be an account's id.", field="account")
+        raise Malformed(_("Must be an account's id."), field="account")
     lists.remove_members(owner=viewer, id=id, account_ids=[account_id])
     return redirect(f"/lists/{id}/members")
 
@@ -123,11 +108,11 @@ def remove_member(request: HttpRequest, viewer: Account, id: int) -> HttpRespons
 def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     list = list_queries.get_list(owner=viewer, id=id)
     initial = {"title": list.title, "replies_policy": list.replies_policy}
-    form = ListForm(_posted(request), initial=initial)
+    form = ListForm(posted(request), initial=initial)
     if form.is_valid():
-        with _refusals_shown_on(form):
+        with refusals_shown_on(form):
             return redirect(lists.update(owner=viewer, id=id, **form.cleaned_data))
-    return render(request, "lists/edit.html", {"list": list, "form": form}, status=_status(form))
+    return render(request, "lists/edit.html", {"list": list, "form": form}, status=status_of(form))
 
 
 @takes_a_form
@@ -135,7 +120,7 @@ def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 def delete(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     if request.method == "POST":
         lists.delete(owner=viewer, id=id)
-        messages.success(request, "The list was deleted.")
+        messages.success(request, _("The list was deleted."))
         return redirect("/lists")
     list = list_queries.get_list(owner=viewer, id=id)
     return render(request, "lists/delete.html", {"list": list})
@@ -149,9 +134,12 @@ def choose(request: HttpRequest, viewer: Account, username: str) -> HttpResponse
     if request.method == "POST":
         ids = [parse_id(text) for text in request.POST.getlist("lists")]
         if None in ids or len(ids) > lists.MOST_LISTS:
-            raise Malformed(f"Must be at most {lists.MOST_LISTS} lists' ids.", field="lists")
+            raise Malformed(
+                _("Must be at most %(most)d lists' ids.") % {"most": lists.MOST_LISTS},
+                field="lists",
+            )
         lists.choose_lists(owner=viewer, account=account, ids=[id for id in ids if id])
-        messages.success(request, "Your lists were saved.")
+        messages.success(request, _("Your lists were saved."))
         return redirect(account)
     context = {
         "account": account,

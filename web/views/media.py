@@ -1,6 +1,7 @@
 import re
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotFound
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import Account
@@ -42,14 +43,14 @@ def public_file(request: HttpRequest, path: str) -> HttpResponseBase:
 
 def _not_there() -> HttpResponse:
     # Not the site's page for it, which would be rendered for every dead picture.
-    return HttpResponseNotFound("This file is not there.", content_type="text/plain")
+    return HttpResponseNotFound(_("This file is not there."), content_type="text/plain")
 
 
 @require_POST
 @for_members
 def upload(request: HttpRequest, viewer: Account) -> HttpResponse:
     if not (files := request.FILES.getlist("file")):
-        raise Refused("Choose a file.", field="file")
+        raise Refused(_("Choose a file."), field="file")
     attachment = uploading.upload(owner=viewer, file=files[0], details=Details())
     return render_piece(request, "media/tile.html", {"tile": tile_of(attachment)})
 

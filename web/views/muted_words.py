@@ -5,7 +5,10 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_stubs_ext import StrOrPromise
 
 from accounts.models import Account
 from accounts.muted_words import actions, queries
@@ -13,23 +16,24 @@ from accounts.muted_words.actions import WordChange
 from accounts.muted_words.models import Place, WordFilter
 from core.errors import Refused
 from core.times import in_words
+from web.answers import posted, refusals_shown_on, status_of
 from web.visitors import for_members
 
 LIST = "/settings/words"
 DAY = 24 * 3600
 DURATIONS = [
-    (0, "Never"),
-    (3600, "In an hour"),
-    (DAY, "In a day"),
-    (7 * DAY, "In a week"),
-    (30 * DAY, "In 30 days"),
+    (0, gettext_lazy("Never")),
+    (3600, gettext_lazy("In an hour")),
+    (DAY, gettext_lazy("In a day")),
+    (7 * DAY, gettext_lazy("In a week")),
+    (30 * DAY, gettext_lazy("In 30 days")),
 ]
 
 
 class Lines(forms.CharField):
     """A word or a phrase on each line."""
 
-    def __init__(self, label: str, help_text: str, rows: int) -> None:
+    def __init__(self, label: StrOrPromise, help_text: StrOrPromise, rows: int) -> None:
         widget = forms.Textarea({"rows": rows, "dir": "auto", "autocapitalize": "none"})
         super().__init__(label=label, help_text=help_text, required=False, widget=widget)
 
@@ -38,23 +42,37 @@ class Lines(forms.CharField):
         try:
             return [actions.checked(line, field="keyword") for line in lines]
         except Refused as refusal:
-            raise forms.ValidationError(f"One of the lines: {refusal.message}") from refusal
+            raise forms.ValidationError(
+                _("One of the lines: %(fault)s") % {"fault": refusal.message}
+            ) from refusal
 
 
 class FilterForm(forms.Form):
-    whole = Lines("Whole words", "A word or phrase on each line. “cat” spares “category”.", 4)
-    parts = Lines("Parts of words", "Here “cat” catches “cats” and “category” too.", 2)
+    whole = Lines(
+        gettext_lazy("Whole words"),
+        gettext_lazy("A word or phrase on each line. “cat” spares “category”."),
+        4,
+    )
+    parts = Lines(
+        gettext_lazy("Parts of words"),
+        gettext_lazy("Here “cat” catches “cats” and “category” too."),
+        2,
+    )
     title = forms.CharField(
-        label="Name",
+        label=gettext_lazy("Name"),
         required=False,
-        help_text="A warning shows this. If it is empty, it is the first word.",
+        help_text=gettext_lazy("A warning shows this. If it is empty, it is the first word."),
         widget=forms.TextInput({"dir": "auto"}),
     )
-    action = forms.ChoiceField(label="When a tweet holds one", choices=WordFilter.Action.choices)
-    places = forms.MultipleChoiceField(
-        label="Where", choices=Place.choices, widget=forms.CheckboxSelectMultiple
+    action = forms.ChoiceField(
+        label=gettext_lazy("When a tweet holds one"), choices=WordFilter.Action.choices
     )
-    expires_in = forms.TypedChoiceField(label="Ends", coerce=int, required=False, empty_value=None)
+    places = forms.MultipleChoiceField(
+        label=gettext_lazy("Where"), choices=Place.choices, widget=forms.CheckboxSelectMultiple
+    )
+    expires_in = forms.TypedChoiceField(
+        label=gettext_lazy("Ends"), coerce=int, required=False, empty_value=None
+    )
     free_tweets = forms.BooleanField(required=False)
 
     def __init__(self, data: Any, stored: WordFilter | None) -> None:
@@ -65,21 +83,23 @@ class FilterForm(forms.Form):
             "parts": "\n".join(word.text for word in self.words if not word.whole_word),
             "places": Place.values,
         }
-        ends: list[tuple[Any, str]] = [*DURATIONS]
+        ends: list[tuple[Any, StrOrPromise]] = [*DURATIONS]
         if stored:
             initial |= {"title": stored.title, "action": stored.action, "places": stored.places}
             if end := stored.expires_at:
                 ends.insert(0, ("", in_words(end)))
         super().__init__(data, initial=initial)
         self.fields["expires_in"].choices = ends  # type: ignore[attr-defined]
-        self.fields["free_tweets"].label = f"Let go of its single tweets ({len(self.tweets)})"
+        self.fields["free_tweets"].label = _("Let go of its single tweets (%(count)d)") % {
+            "count": len(self.tweets)
+        }
         if not self.tweets:
             del self.fields["free_tweets"]
 
     def clean(self) -> None:
         given = self.cleaned_data
         if given.get("whole") == given.get("parts") == [] and not self.tweets:
-            self.add_error("whole", "Give at least one word.")
+            self.add_error("whole", _("Give at least one word."))
 
     def changes(self) -> dict[str, Any]:
         given = {name: value for name, value in self.cleaned_data.items() if value is not None}
@@ -108,17 +128,15 @@ def every(request: HttpRequest, viewer: Account) -> HttpResponse:
 @for_members
 def edit(request: HttpRequest, viewer: Account, id: int | None = None) -> HttpResponse:
     stored = None if id is None else queries.get_filter(account=viewer, id=id)
-    form = FilterForm(request.POST if request.method == "POST" else None, stored)
+    form = FilterForm(posted(request), stored)
     if form.is_valid():
-        try:
+        with refusals_shown_on(form):
             _save(viewer, id, form)
-        except Refused as refusal:
-            form.add_error(refusal.field if refusal.field in form.fields else None, refusal.message)
-        else:
-            messages.success(request, "Your muted words were saved.")
+            messages.success(request, _("Your muted words were saved."))
             return redirect(LIST)
-    status = Refused.status if form.errors else 200
-    return render(request, "muted_words/edit.html", {"form": form, "stored": stored}, status=status)
+    return render(
+        request, "muted_words/edit.html", {"form": form, "stored": stored}, status=status_of(form)
+    )
 
 
 @transaction.atomic
@@ -132,5 +150,5 @@ def _save(viewer: Account, id: int | None, form: FilterForm) -> None:
 @for_members
 def delete(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     actions.delete_filter(account=viewer, id=id)
-    messages.success(request, "Those words are no longer muted.")
+    messages.success(request, _("Those words are no longer muted."))
     return redirect(LIST)

@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -101,7 +102,7 @@ def unread(request: HttpRequest, viewer: Account) -> HttpResponse:
 @for_members
 def clear(request: HttpRequest, viewer: Account) -> HttpResponse:
     actions.clear(account=viewer)
-    messages.success(request, "Your notifications were cleared.")
+    messages.success(request, _("Your notifications were cleared."))
     return redirect("/notifications")
 
 
@@ -111,9 +112,11 @@ def settings(request: HttpRequest, viewer: Account) -> HttpResponse:
     if request.method == "POST":
         kinds = request.POST.getlist("kinds")
         if not set(kinds) <= set(Kind.values):
-            raise Malformed(f"Must be among {', '.join(Kind.values)}.", field="kinds")
+            raise Malformed(
+                _("Must be among %(kinds)s.") % {"kinds": ", ".join(Kind.values)}, field="kinds"
+            )
         actions.choose(account=viewer, kinds=kinds, wants_email="email" in request.POST)
-        messages.success(request, "Your choices were saved.")
+        messages.success(request, _("Your choices were saved."))
         return redirect("/settings/notifications")
     context = {
         "inbox": queries.inbox_of(viewer),

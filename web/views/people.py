@@ -3,29 +3,32 @@ from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
+from django_stubs_ext import StrOrPromise
 
 from accounts import queries
 from accounts.actions import relations
 from accounts.models import Account
-from core.errors import Malformed
 from core.paging import Page, account_window
 from tweets import queries as tweet_queries
+from web.answers import chosen_change
 from web.paging import render_list, render_piece
+from web.people import with_relations
 from web.renames import redirect_from_old_name
 from web.visitors import for_members, for_readers, is_scripted, return_path
 
 Query = Callable[..., Page[Account]]
 
 # Each list's title, and what it says when it is empty.
-WORDING: dict[Query, tuple[str, str]] = {
-    queries.followers: ("Followers", "No followers yet."),
-    queries.following: ("Following", "Not following anyone yet."),
-    queries.follow_requests: ("Follow requests", "Nobody is waiting for an answer."),
-    queries.muted: ("Muted", "To mute someone, open the menu on their profile."),
-    queries.blocked: ("Blocked", "To block someone, open the menu on their profile."),
-    tweet_queries.likers: ("Liked by", "Nobody has liked this yet."),
-    tweet_queries.retweeters: ("Retweeted by", "Nobody has retweeted this yet."),
+WORDING: dict[Query, tuple[StrOrPromise, StrOrPromise]] = {
+    queries.followers: (_("Followers"), _("No followers yet.")),
+    queries.following: (_("Following"), _("Not following anyone yet.")),
+    queries.follow_requests: (_("Follow requests"), _("Nobody is waiting for an answer.")),
+    queries.muted: (_("Muted"), _("To mute someone, open the menu on their profile.")),
+    queries.blocked: (_("Blocked"), _("To block someone, open the menu on their profile.")),
+    tweet_queries.likers: (_("Liked by"), _("Nobody has liked this yet.")),
+    tweet_queries.retweeters: (_("Retweeted by"), _("Nobody has retweeted this yet.")),
 }
 
 CHANGES: dict[str, Callable[..., None]] = {
@@ -58,9 +61,7 @@ def _render_people(
     page: Page[Account],
     **context: Any,
 ) -> HttpResponse:
-    ids = [account.pk for account in page.items]
-    found = queries.relationships(viewer=viewer, ids=ids) if viewer and ids else {}
-    context["people"] = [(account, found.get(account.pk)) for account in page.items]
+    context["people"] = with_relations(viewer, page.items)
     context["title"], context["when_empty"] = WORDING[query]
     return render_list(request, template, items="people/items.html", page=page, context=context)
 
@@ -104,9 +105,7 @@ def own_list(request: HttpRequest, viewer: Account, query: Query) -> HttpRespons
 @for_members
 def change_relation(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
     account = queries.get_target(Account.objects.named(username))
-    change = CHANGES.get(request.POST.get("change", ""))
-    if change is None:
-        raise Malformed(f"Must be one of {', '.join(CHANGES)}.", field="change")
+    change = chosen_change(request, CHANGES)
     change(account=viewer, target=account)
     if not is_scripted(request):
         return HttpResponseRedirect(return_path(request))

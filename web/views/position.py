@@ -1,6 +1,7 @@
 """The reading position in Latest. It is the `home` marker, so apps share it."""
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.markers import Timeline, set_marker
@@ -39,6 +40,6 @@ def links(request: HttpRequest, page: Page[Entry], marker: int | None) -> dict[s
 @for_members
 def save(request: HttpRequest, viewer: Account) -> HttpResponse:
     if (id := number_in(request.POST, "id")) is None:
-        raise Malformed("Must be a tweet's id.", field="id")
+        raise Malformed(_("Must be a tweet's id."), field="id")
     set_marker(account=viewer, timeline=Timeline.HOME, last_read_id=id)
     return HttpResponse(status=204)

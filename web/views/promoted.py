@@ -13,8 +13,9 @@ from accounts.models import Account
 from core.errors import Malformed
 from promotions import queries, readers
 from web import cards
+from web.answers import say_done
 from web.paging import render_piece
-from web.visitors import for_members, is_scripted, return_path
+from web.visitors import for_members, is_scripted
 
 LONGEST_PATH = 8000
 
@@ -48,11 +49,7 @@ def why(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 @for_members
 def hide(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     readers.hide(reader=viewer, id=id)
-    done = _("You will not see that promotion again.")
-    if is_scripted(request):
-        return HttpResponse(done, content_type="text/plain; charset=utf-8")
-    messages.success(request, done)
-    return HttpResponseRedirect(return_path(request))
+    return say_done(request, _("You will not see that promotion again."))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

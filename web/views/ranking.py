@@ -1,8 +1,10 @@
 """Why Top shows a tweet, and what a reader tells it in return."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import Account
@@ -15,10 +17,15 @@ from recommendations.ranking import choices
 from timelines.top import paging, ranking, reasons, seen, store
 from tweets.queries import get_card, tweet_of
 from web import cards
+from web.answers import chosen_change, say_done
 from web.paging import render_list, render_piece
-from web.visitors import for_members, is_scripted, return_path
+from web.visitors import for_members, is_scripted
 
-CHANGES = {"more": 1, "less": -1, "usual": 0}
+CHANGES = {
+    "more": (1, gettext_lazy("Top will show more from %(account)s.")),
+    "less": (-1, gettext_lazy("Top will show less from %(account)s.")),
+    "usual": (0, gettext_lazy("Top will show the usual amount from %(account)s.")),
+}
 
 
 @require_safe
@@ -30,7 +37,7 @@ def why(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         viewer, ranking.State.of(viewer), stamp
     )
     if not (found := reasons.find(feed, card.shown_id)):
-        raise NotFound("That tweet is not in your Top feed.")
+        raise NotFound(_("That tweet is not in your Top feed."))
     parts = sorted(found.parts.items(), key=lambda part: -part[1])
     author = tweet_of(card).author
     context = {
@@ -49,14 +56,9 @@ def why(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 @for_members
 def prefer(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
     account = get_target(Account.objects.named(username))
-    if (change := request.POST.get("change", "")) not in CHANGES:
-        raise Malformed(f"Must be one of {', '.join(CHANGES)}.", field="change")
-    choices.prefer(reader=viewer, account=account, change=CHANGES[change])
-    done = f"Top will show {'the usual amount' if change == 'usual' else change} from {account}."
-    if is_scripted(request):
-        return HttpResponse(done, content_type="text/plain; charset=utf-8")
-    messages.success(request, done)
-    return HttpResponseRedirect(return_path(request))
+    change, done = chosen_change(request, CHANGES)
+    choices.prefer(reader=viewer, account=account, change=change)
+    return say_done(request, done % {"account": account})
 
 
 @require_POST
@@ -64,7 +66,9 @@ def prefer(request: HttpRequest, viewer: Account, username: str) -> HttpResponse
 def note_seen(request: HttpRequest, viewer: Account) -> HttpResponse:
     ids = [parse_id(text) for text in request.POST.get("ids", "").split()]
     if None in ids or len(ids) > seen.MOST_AT_ONCE:
-        raise Malformed(f"Must be at most {seen.MOST_AT_ONCE} tweets' ids.", field="ids")
+        raise Malformed(
+            _("Must be at most %(most)d tweets' ids.") % {"most": seen.MOST_AT_ONCE}, field="ids"
+        )
     seen.note_in_view(viewer.pk, list(filter(None, ids)), number_in(request.POST, "feed"))
     return HttpResponse(status=204)
 
@@ -82,7 +86,7 @@ def note_click(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 def settings(request: HttpRequest, viewer: Account) -> HttpResponse:
     if request.method == "POST":
         choices.set_shows_liked(reader=viewer, shows="shows_liked" in request.POST)
-        messages.success(request, "Your choice was saved.")
+        messages.success(request, _("Your choice was saved."))
         return redirect(request.path)
     page = choices.preferred(reader=viewer, window=account_window(request.GET))
     steps = choices.preferences(viewer.pk)

@@ -10,10 +10,10 @@ from django.views.decorators.http import require_http_methods
 
 from accounts.models import Account
 from accounts.queries import get_account_named
-from core.errors import Refused
 from moderation import reporting
 from moderation.models import Report
 from tweets.queries import cards
+from web.answers import posted, refusals_shown_on, status_of
 from web.cards import render_one
 from web.visitors import for_members, site_of
 
@@ -62,16 +62,12 @@ def of_account(request: HttpRequest, viewer: Account, username: str) -> HttpResp
 def _report(
     request: HttpRequest, viewer: Account, account: Account, ids: list[int], context: dict[str, Any]
 ) -> HttpResponse:
-    data = request.POST if request.method == "POST" else None
-    form = ReportForm(data, site_of(request).rule_list)
+    form = ReportForm(posted(request), site_of(request).rule_list)
     if form.is_valid():
         given = {name: form.cleaned_data[name] for name in ("category", "rule_ids", "comment")}
-        try:
+        with refusals_shown_on(form):
             reporting.report(reporter=viewer, account=account, tweet_ids=ids, **given)
-        except Refused as refusal:
-            form.add_error(refusal.field if refusal.field in given else None, refusal.message)
-        else:
             messages.success(request, _("Thank you. You will hear what a moderator decides."))
             return redirect(account)
     context |= {"form": form, "account": account}
-    return render(request, "moderation/report.html", context, status=422 if form.errors else 200)
+    return render(request, "moderation/report.html", context, status=status_of(form))

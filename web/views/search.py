@@ -3,11 +3,12 @@ from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
 from accounts.models import Account
 from accounts.muted_words.models import Place
-from accounts.queries import relationships
 from accounts.search import LONGEST_QUERY
 from core.errors import Malformed, Refused
 from core.paging import ACCOUNTS_PER_PAGE, number_in, tweet_window
@@ -16,9 +17,15 @@ from tweets.queries import tweet_of
 from tweets.text import tag_path
 from web import cards
 from web.paging import render_piece
+from web.people import with_relations
 from web.visitors import for_members, for_readers, is_scripted
 
-TABS = {"latest": "Latest", "top": "Top", "people": "People", "hashtags": "Hashtags"}
+TABS = {
+    "latest": gettext_lazy("Latest"),
+    "top": gettext_lazy("Top"),
+    "people": gettext_lazy("People"),
+    "hashtags": gettext_lazy("Hashtags"),
+}
 PEOPLE_ABOVE_TWEETS = 3
 COMPLETIONS = 5
 
@@ -30,7 +37,7 @@ Context = dict[str, Any]
 def search(request: HttpRequest, viewer: Account | None) -> HttpResponse:
     text, tab = request.GET.get("q", "").strip(), request.GET.get("tab") or "latest"
     if tab not in TABS:
-        raise Malformed(f"Choose one of {', '.join(TABS)}.", field="tab")
+        raise Malformed(_("Choose one of %(choices)s.") % {"choices": ", ".join(TABS)}, field="tab")
     context: Context = {
         "q": text[:LONGEST_QUERY].replace("\0", ""),
         "longest": LONGEST_QUERY,
@@ -88,14 +95,14 @@ def _tweets(request: HttpRequest, viewer: Account | None, text: str, tab: str) -
         context["older"] = page.is_full and _address(text, tab, max_id=page.oldest_id)
     if parsing.could_be_a_name(query) and not {"max_id", "cursor"} & set(request.GET):
         named = people.find(viewer=viewer, text=text, limit=PEOPLE_ABOVE_TWEETS)
-        context["people"] = _with_relations(viewer, named)
+        context["people"] = with_relations(viewer, named)
     return context | {"found": found, "cards": cards.render_all(found, viewer, Place.PUBLIC)}
 
 
 def _people(request: HttpRequest, viewer: Account | None, text: str, tab: str) -> Context:
     offset = number_in(request.GET, "offset") or 0
     found = people.find(viewer=viewer, text=text, limit=ACCOUNTS_PER_PAGE, offset=offset)
-    return _slice(text, tab, found, offset) | {"people": _with_relations(viewer, found)}
+    return _slice(text, tab, found, offset) | {"people": with_relations(viewer, found)}
 
 
 def _hashtags(request: HttpRequest, viewer: Account | None, text: str, tab: str) -> Context:
@@ -107,9 +114,3 @@ def _hashtags(request: HttpRequest, viewer: Account | None, text: str, tab: str)
 def _slice(text: str, tab: str, found: list[Any], offset: int) -> Context:
     is_full = len(found) == ACCOUNTS_PER_PAGE
     return {"found": found, "older": is_full and _address(text, tab, offset=offset + len(found))}
-
-
-def _with_relations(viewer: Account | None, accounts: list[Account]) -> list[tuple[Account, Any]]:
-    ids = [account.pk for account in accounts]
-    relations = relationships(viewer=viewer, ids=ids) if viewer and ids else {}
-    return [(account, relations.get(account.pk)) for account in accounts]

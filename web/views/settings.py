@@ -1,12 +1,13 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from accounts.actions import renaming
 from accounts.actions.profile import update_profile
 from accounts.models import Account
-from core.errors import Refused
+from web.answers import posted, refusals_shown_on, status_of
 from web.forms import ProfileForm, UsernameForm
 from web.visitors import for_members
 
@@ -25,28 +26,21 @@ def profile(request: HttpRequest, viewer: Account) -> HttpResponse:
             del form.fields[f"remove_{picture}"]
 
     if form.is_valid():
-        try:
+        with refusals_shown_on(form):
             update_profile(account=viewer, changes=form.changes())
-        except Refused as refusal:
-            form.add_error(refusal.field, refusal.message)
-        else:
-            messages.success(request, "Your profile was saved.")
+            messages.success(request, _("Your profile was saved."))
             return redirect("/settings")
-    status = Refused.status if form.errors else 200
-    return render(request, "settings/profile.html", {"form": form}, status=status)
+    return render(request, "settings/profile.html", {"form": form}, status=status_of(form))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_members
 def username(request: HttpRequest, viewer: Account) -> HttpResponse:
-    form = UsernameForm(request.POST if request.method == "POST" else None)
+    form = UsernameForm(posted(request))
     if form.is_valid():
-        try:
+        with refusals_shown_on(form):
             renaming.change_username(account=viewer, username=form.cleaned_data["username"])
-        except Refused as refusal:
-            form.add_error(refusal.field, refusal.message)
-        else:
-            messages.success(request, f"You are now {viewer}.")
+            messages.success(request, _("You are now %(account)s.") % {"account": viewer})
             return redirect("/settings/username")
     context = {
         "form": form,
@@ -54,5 +48,4 @@ def username(request: HttpRequest, viewer: Account) -> HttpResponse:
         "next_change_at": renaming.next_change_at(viewer),
         "former": viewer.former_usernames.order_by("-pk").values_list("name", flat=True),
     }
-    status = Refused.status if form.errors else 200
-    return render(request, "settings/username.html", context, status=status)
+    return render(request, "settings/username.html", context, status=status_of(form))

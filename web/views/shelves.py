@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.models import Account
@@ -28,16 +29,16 @@ def _render(
 @for_members
 def bookmarks(request: HttpRequest, viewer: Account) -> HttpResponse:
     page = shelves.bookmarks(account=viewer, window=tweet_window(request.GET))
-    hint = "To keep a tweet here, choose Bookmark in its menu. Only you see your bookmarks."
-    return _render(request, viewer, page, title="Bookmarks", when_empty=hint, is_saved=True)
+    hint = _("To keep a tweet here, choose Bookmark in its menu. Only you see your bookmarks.")
+    return _render(request, viewer, page, title=_("Bookmarks"), when_empty=hint, is_saved=True)
 
 
 @require_safe
 @for_members
 def likes(request: HttpRequest, viewer: Account) -> HttpResponse:
     page = shelves.likes(account=viewer, window=tweet_window(request.GET))
-    hint = "The tweets that you like will be here, the latest like first."
-    return _render(request, viewer, page, title="Likes", when_empty=hint, is_saved=True)
+    hint = _("The tweets that you like will be here, the latest like first.")
+    return _render(request, viewer, page, title=_("Likes"), when_empty=hint, is_saved=True)
 
 
 @require_safe
@@ -45,12 +46,12 @@ def likes(request: HttpRequest, viewer: Account) -> HttpResponse:
 def quotes(request: HttpRequest, viewer: Account | None, username: str, id: int) -> HttpResponse:
     card = get_card(viewer=viewer, id=id)
     page = shelves.quotes(viewer=viewer, card=card, window=tweet_window(request.GET))
-    hint = "Nobody has quoted this yet."
+    hint = _("Nobody has quoted this yet.")
     return _render(
         request,
         viewer,
         page,
-        title="Quotes",
+        title=_("Quotes"),
         place=Place.THREAD,
         when_empty=hint,
         back=f"/tweets/{id}",

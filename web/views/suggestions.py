@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Account
 from accounts.muted_words.models import Place
-from accounts.queries import get_account_named, get_target, relationships
+from accounts.queries import get_account_named, get_target
 from core.paging import ACCOUNTS_PER_PAGE, Window
 from recommendations.suggestions import actions, queries
 from recommendations.suggestions.offers import Suggestion
@@ -17,6 +17,7 @@ from timelines.reading import Entry
 from tweets import queries as tweet_queries
 from web import cards
 from web.paging import render_piece
+from web.people import with_relations
 from web.renames import redirect_from_old_name
 from web.visitors import for_members, for_readers, is_scripted, return_path
 
@@ -87,6 +88,5 @@ def _render_panel(
 
 
 def _rows(viewer: Account | None, found: list[Suggestion]) -> list[tuple[Any, ...]]:
-    ids = [suggestion.account.pk for suggestion in found]
-    relations = relationships(viewer=viewer, ids=ids) if viewer and ids else {}
-    return [(account, reason, relations.get(account.pk)) for account, reason in found]
+    rows = with_relations(viewer, [suggestion.account for suggestion in found])
+    return [(*suggestion, relation) for suggestion, (_, relation) in zip(found, rows, strict=True)]

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
+from django_stubs_ext import StrOrPromise
 
 from accounts.models import Account, Visibility
-from core.errors import Malformed
 from promotions.actions import may_promote
 from tweets.actions import editing, reactions
 from tweets.queries import get_card, tweet_of
 from web import cards
+from web.answers import chosen_change, say_done
 from web.paging import render_piece
 from web.visitors import for_members, is_scripted
 
@@ -21,24 +22,26 @@ from web.visitors import for_members, is_scripted
 class Change(NamedTuple):
     action: Callable[..., int]
     icon: str
-    label: str
-    done: str
+    label: StrOrPromise
+    done: StrOrPromise
 
 
 CHANGES = {
-    "bookmark": Change(reactions.bookmark, "bookmark", "Bookmark", "Bookmarked."),
-    "unbookmark": Change(reactions.unbookmark, "bookmark", "Remove bookmark", "Bookmark removed."),
+    "bookmark": Change(reactions.bookmark, "bookmark", _("Bookmark"), _("Bookmarked.")),
+    "unbookmark": Change(
+        reactions.unbookmark, "bookmark", _("Remove bookmark"), _("Bookmark removed.")
+    ),
     "mute": Change(
         reactions.mute_conversation,
         "bell-off",
-        "Mute this thread",
-        "This thread will not notify you.",
+        _("Mute this thread"),
+        _("This thread will not notify you."),
     ),
     "unmute": Change(
-        reactions.unmute_conversation, "bell-off", "Unmute this thread", "Thread unmuted."
+        reactions.unmute_conversation, "bell-off", _("Unmute this thread"), _("Thread unmuted.")
     ),
-    "pin": Change(editing.pin, "pin", "Pin to my profile", "Pinned to your profile."),
-    "unpin": Change(editing.unpin, "pin", "Unpin", "Unpinned."),
+    "pin": Change(editing.pin, "pin", _("Pin to my profile"), _("Pinned to your profile.")),
+    "unpin": Change(editing.unpin, "pin", _("Unpin"), _("Unpinned.")),
 }
 
 
@@ -63,10 +66,6 @@ def menu(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 @require_POST
 @for_members
 def change(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
-    if not (chosen := CHANGES.get(request.POST.get("change", ""))):
-        raise Malformed(f"Must be one of {', '.join(CHANGES)}.", field="change")
+    chosen = chosen_change(request, CHANGES)
     id = chosen.action(account=viewer, id=id)
-    if is_scripted(request):
-        return HttpResponse(chosen.done, content_type="text/plain; charset=utf-8")
-    messages.success(request, chosen.done)
-    return redirect(f"/tweets/{id}")
+    return say_done(request, chosen.done, then=f"/tweets/{id}")

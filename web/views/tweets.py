@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import Account
@@ -83,7 +84,7 @@ def share(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     id = reactions.share(account=viewer, id=id)
     if not is_scripted(request):
         link = linking.share_url(account=viewer, id=id)
-        messages.info(request, f"Copy this link: {link}")
+        messages.info(request, _("Copy this link: %(url)s") % {"url": link})
         return HttpResponseRedirect(return_path(request))
     return _after_action(request, viewer, id)
 
@@ -110,7 +111,7 @@ def delete(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         posting.delete(account=viewer, id=id)
         if is_scripted(request):
             return HttpResponse(status=204)
-        messages.success(request, "Your tweet was deleted.")
+        messages.success(request, _("Your tweet was deleted."))
         return redirect("home")
     card = get_card(viewer=viewer, id=id)
     if card.author.id != viewer.pk:

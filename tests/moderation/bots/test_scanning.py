@@ -25,6 +25,7 @@ from tests.moderation.bots.steps import (
 from tests.moderation.steps import QUEUE, appeal, moderator, undo
 from tests.people import Person
 from tests.recommendations.suggested import import_follows, imported
+from tests.transfer.steps import bring, job_at, js, tweet
 
 
 @pytest.mark.parametrize(
@@ -137,6 +138,18 @@ def test_imported_history_is_not_suspected_for_how_it_was_imported(db, tmp_path)
     call_command("import_tweets", path)
     assert scan() == {}
     assert BotCheck.objects.count() == 3
+
+
+def test_moving_in_makes_nobody_a_suspect(ana):
+    moments = (timezone.now() - timedelta(hours=hour) for hour in range(1, 16))
+    hourly = [tweet(id, words(), created_at=at.isoformat()) for id, at in enumerate(moments, 1)]
+    assert job_at(bring(ana, js(hourly))).added == 15
+    names = [one.username for one in members(21)]
+    bring(ana, "\n".join(names), "follows")
+    assert job_at(
+        bring(ana, "nobody\n" + members(1)[0].username, "follows", mode="overwrite")
+    ).facts == {"removed": 21}
+    assert (scan(), Follow.objects.count()) == ({}, 1)
 
 
 def test_an_account_that_says_it_is_automated_is_labelled_instead(ana, nobody):

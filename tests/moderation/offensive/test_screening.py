@@ -21,6 +21,7 @@ from tests.moderation.offensive.steps import (
 )
 from tests.notifications.steps import news
 from tests.people import picture
+from tests.transfer.steps import bring, js, tweet
 from tweets.models import Tweet
 from tweets.screening import SITE_WARNING
 
@@ -189,6 +190,13 @@ def test_imports_are_warned_later_and_do_not_flood_the_queue(db, tmp_path):
     drain()
     assert Tweet.objects.filter(warning=SITE_WARNING, restriction="").count() == 9
     assert len(waiting()) == later.MOST_WAITING
+
+
+@pytest.mark.parametrize(("visibility", "warned"), [("unlisted", [HELD]), ("private", [])])
+def test_a_members_archive_is_scored_if_it_is_public(ana, visibility, warned):
+    bring(ana, js([tweet(1, FINE), tweet(2, HELD)]), visibility=visibility)
+    assert [one.text for one in Tweet.objects.filter(warning=SITE_WARNING)] == warned
+    assert len(waiting()) == len(warned)
 
 
 def test_a_feeds_items_are_never_held(ana):

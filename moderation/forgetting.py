@@ -1,0 +1,56 @@
+"""How long cases are kept, and what stays of them when an account is deleted."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.models import Account
+from moderation.enforcing import standing
+from moderation.models import Action, Case, Copy, Flag, Picture, Report
+
+CASES_KEPT = timedelta(days=365)
+PICTURES_KEPT = timedelta(days=90)
+
+
+def forget(deleted: QuerySet[Account]) -> int:
+    """Erase these accounts' words, and return how many rows that took.
+
+    A report that waits is still judged, whichever of the two has left. Or anyone could wipe out
+    the evidence against them by leaving. The log of decisions stays too.
+    """
+    about_them = Case.objects.filter(account__in=deleted)
+    decided = about_them.exclude(closed_at=None)
+    unwanted = (
+        about_them.filter(kind=Case.Kind.APPEAL),
+        about_them.filter(closed_at=None, reports=None),
+        Report.objects.filter(reporter__in=deleted, case__closed_at__isnull=False),
+        Copy.objects.filter(case__in=decided),
+        Picture.objects.filter(case__in=decided),
+        Flag.objects.filter(case__in=decided),
+    )
+    erased = sum(rows.delete()[0] for rows in unwanted)
+    return erased + Report.objects.filter(case__in=decided).exclude(profile={}).update(profile={})
+
+
+@transaction.atomic
+def prune_cases() -> None:
+    """A case stays while a mark rests on it. An appeal goes with the case that it is about."""
+    forget(Account.objects.filter(approved=False, deleted_at__isnull=False))
+    now = timezone.now()
+    Picture.objects.filter(case__closed_at__lt=now - PICTURES_KEPT).delete()
+    marking = standing(
+        action__in=[Action.HIDE, Action.LIMIT, Action.SUSPEND], account__deleted_at=None
+    )
+    appealed = Case.objects.filter(kind=Case.Kind.APPEAL).exclude(closed_at__lt=now - CASES_KEPT)
+    old = (
+        Case.objects.filter(closed_at__lt=now - CASES_KEPT)
+        .exclude(kind=Case.Kind.APPEAL)
+        .exclude(kind=Case.Kind.BOT, flag__upheld=True)
+        .exclude(decisions__in=marking)
+        .exclude(decisions__appeal__case__in=appealed)
+    )
+    ids = list(old.values_list("pk", flat=True))
+    Case.objects.filter(appeal__decision__case__in=ids).delete()
+    Case.objects.filter(pk__in=ids).delete()

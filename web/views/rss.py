@@ -1,0 +1,58 @@
+"""The feeds that this site gives out.
+
+A feed is passed around, so it holds only what a stranger may see, whoever asks for it.
+"""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.cache import get_conditional_response, set_response_etag
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from accounts.models import Account
+from accounts.queries import get_account_named
+from core.errors import NotFound
+from core.paging import TWEETS_PER_PAGE, Page, Window
+from syndication import outgoing
+from timelines import queries as timelines
+from timelines.reading import Entry
+from tweets.text import fold_tag, tag_path
+from web.visitors import for_readers, site_of
+
+NEWEST = Window(TWEETS_PER_PAGE)
+
+
+NEWEST = Window(TWEETS_PER_PAGE)
+
+
+@require_safe
+@for_readers
+def of_profile(request: HttpRequest, viewer: Account | None, username: str) -> HttpResponse:
+    account = get_account_named(viewer=None, username=username)
+    if account.username.lower() != username.lower():
+        return redirect(f"{account.get_absolute_url()}.rss")
+    page = timelines.profile(
+        viewer=None, account=account, window=NEWEST, replies=False, retweets=False
+    )
+    return _rss(request, f"{account.shown_name} ({account})", account.get_absolute_url(), page)
+
+
+@require_safe
+@for_readers
+def of_hashtag(request: HttpRequest, viewer: Account | None, tag: str) -> HttpResponse:
+    if site_of(request).members_only:
+        raise NotFound
+    page = timelines.hashtag(viewer=None, tag=tag, window=NEWEST)
+    return _rss(request, f"#{fold_tag(tag)}", tag_path(tag), page)
+
+
+def _rss(request: HttpRequest, title: str, path: str, page: Page[Entry]) -> HttpResponse:
+    body = outgoing.rss(
+        title=title,
+        description=_("%(title)s on %(site)s") % {"title": title, "site": site_of(request).name},
+        path=path,
+        cards=[entry.card for entry in page.items],
+    )
+    response = HttpResponse(body, content_type="application/rss+xml; charset=utf-8")
+    set_response_etag(response)
+    return get_conditional_response(request, response["ETag"], response=response) or response
