@@ -12,7 +12,7 @@ from core.errors import Refused
 from core.forest import Array, auc
 from moderation.bots import learner, rules
 from moderation.bots.conduct import Profile
-from ops.evaluation.files import parsed_rows
+from ops.evaluation.files import label_in, parsed_rows
 from transfer.report import BadRow
 
 FOLDS = 5
@@ -54,12 +54,13 @@ def _read(path: Path) -> Labelled:
     are_bots = [is_bot for _, is_bot in rows]
     if min(are_bots.count(True), are_bots.count(False)) < FOLDS:
         raise Refused(f"{path} must hold at least {FOLDS} bots and {FOLDS} people.")
+    if not any(any(figures.values()) for figures, _ in rows):
+        raise Refused(f"{path} has no figures in the columns {', '.join(Profile._fields)}.")
     return Labelled(path.name, [figures for figures, _ in rows], are_bots)
 
 
 def _parse(values: dict[str, str]) -> tuple[dict[str, float], bool]:
-    if (label := values.get("bot", "").strip()) not in ("0", "1"):
-        raise BadRow("bot must be 0 or 1")
+    is_bot = label_in(values, "bot")
     figures = {}
     for name in Profile._fields:
         try:
@@ -68,7 +69,7 @@ def _parse(values: dict[str, str]) -> tuple[dict[str, float], bool]:
             raise BadRow(f"{name} is not a number") from error
         if not 0 <= figures[name] <= LARGEST_FIGURE:
             raise BadRow(f"{name} must be from 0 to {LARGEST_FIGURE:,.0f}")
-    return figures, label == "1"
+    return figures, is_bot
 
 
 def _by_traits(one: Labelled) -> Array:

@@ -8,6 +8,8 @@ from transfer.report import BadRow
 from transfer.tables import read_rows
 
 T = TypeVar("T")
+# A spreadsheet writes TRUE, and a data frame 1.0.
+LABELS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 
 
 def parsed_rows(
@@ -27,3 +29,9 @@ def parsed_rows(
         raise Refused(f"Cannot read {path}: {error.strerror}.") from error
     except Refused as refusal:
         raise Refused(f"{path}: {refusal.message}") from refusal
+
+
+def label_in(values: dict[str, str], column: str) -> bool:
+    if (label := LABELS.get(values.get(column, "").strip().lower())) is None:
+        raise BadRow(f"{column} must be 0 or 1")
+    return label

@@ -14,7 +14,7 @@ from moderation.offensive.lexicon import DISGUISED, lexicon
 from moderation.offensive.scoring import Finding, Judge
 from moderation.offensive.words import words_of
 from ops.evaluation import offensive_probes as probes
-from ops.evaluation.files import parsed_rows
+from ops.evaluation.files import label_in, parsed_rows
 from transfer.report import BadRow
 from tweets.screening import Wording
 
@@ -63,10 +63,10 @@ def read_labelled(path: Path) -> tuple[list[str], list[bool]]:
 
 
 def _parse(row: dict[str, str]) -> tuple[str, bool]:
-    label = row.get("offensive", "").strip()
-    if label not in ("0", "1"):
-        raise BadRow("offensive must be 0 or 1")
-    return row.get("text", ""), label == "1"
+    label = label_in(row, "offensive")
+    if not (text := row.get("text", "")).strip():
+        raise BadRow("text is empty")
+    return text, label
 
 
 def macro_f1(labels: ArrayLike, guesses: ArrayLike) -> float:

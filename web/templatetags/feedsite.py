@@ -116,7 +116,7 @@ def _plain_logo_url() -> str:
 
 @register.simple_tag
 def avatar(account: Account) -> SafeString:
-    if account.avatar:
+    if account.avatar and not account.suspended_at:  # whose file is withheld
         picture = '<img class="avatar" src="{}" alt="" width="44" height="44" loading="lazy">'
         return format_html(picture, account.avatar.url)
     initial = '<span class="avatar {}" aria-hidden="true">{}</span>'

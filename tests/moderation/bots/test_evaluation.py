@@ -25,7 +25,7 @@ def test_the_rules_catch_scripted_bots_and_spare_congress():
 
 def test_transfer_is_reported_and_bad_files_are_named(tmp_path, capsys):
     for name, bots_like in (("a.csv", 0), ("b.csv", 100)):
-        rows = [f"{bots_like + n},1\n{100 - bots_like + n},0\n" for n in range(10)]
+        rows = [f"{bots_like + n},1.0\n{100 - bots_like + n},FALSE\n" for n in range(10)]
         (tmp_path / name).write_text("likes,bot\nnan,1\nmany,0\n1,maybe\n" + "".join(rows))
     printed = run("evaluate", "bots", tmp_path / "a.csv", tmp_path / "b.csv")
     assert figure("learned, 5-fold", printed) == 1
@@ -34,6 +34,9 @@ def test_transfer_is_reported_and_bad_files_are_named(tmp_path, capsys):
 
     (few := tmp_path / "few.csv").write_text("likes,bot\n1,1\n")
     with pytest.raises(CommandError, match="at least 5 bots and 5 people"):
+        run("evaluate", "bots", few)
+    few.write_text("friends,bot\n" + "7,1\n8,0\n" * 5)
+    with pytest.raises(CommandError, match="no figures in the columns followers"):
         run("evaluate", "bots", few)
     for what in ("bots", "bot-rules"):
         with pytest.raises(CommandError, match="Cannot read"):

@@ -151,11 +151,11 @@ def test_the_evaluation_meets_its_bars(db, tmp_path, capsys):
 
 def test_training_learns_a_file_and_names_its_bad_rows(db, tmp_path, capsys):
     rows = [f"{n} {word},{label}" for n in range(40) for word, label in (("zorb", 1), ("tea", 0))]
-    (file := tmp_path / "texts.csv").write_text("\n".join(["text,offensive", "odd,2", *rows]))
+    (file := tmp_path / "texts.csv").write_text("\n".join(["text,offensive", "odd,2", ",1", *rows]))
     call_command("train_offensive", file, "--output", tmp_path / "out.npz")
     model = Model.from_bytes((tmp_path / "out.npz").read_bytes())
     assert model.score("zorb") > 0.5 > model.score("tea")
-    assert capsys.readouterr().err == "Line 2: offensive must be 0 or 1.\n"
+    assert capsys.readouterr().err == "Line 2: offensive must be 0 or 1.\nLine 3: text is empty.\n"
 
 
 @pytest.mark.parametrize(
