@@ -25,13 +25,17 @@ def forget(deleted: QuerySet[Account]) -> int:
     unwanted = (
         about_them.filter(kind=Case.Kind.APPEAL),
         about_them.filter(closed_at=None, reports=None),
-        Report.objects.filter(reporter__in=deleted, case__closed_at__isnull=False),
         Copy.objects.filter(case__in=decided),
         Picture.objects.filter(case__in=decided),
         Flag.objects.filter(case__in=decided),
     )
-    erased = sum(rows.delete()[0] for rows in unwanted)
-    return erased + Report.objects.filter(case__in=decided).exclude(profile={}).update(profile={})
+    # The reports themselves stay: on an appeal, they are what opens private text to a moderator.
+    by_them = Report.objects.filter(reporter__in=deleted, case__closed_at__isnull=False)
+    return (
+        sum(rows.delete()[0] for rows in unwanted)
+        + by_them.exclude(comment="").update(comment="")
+        + Report.objects.filter(case__in=decided).exclude(profile={}).update(profile={})
+    )
 
 
 @transaction.atomic

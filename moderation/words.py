@@ -1,4 +1,4 @@
-"""The check on what is typed into a report, a decision, an appeal or a note."""
+"""The check on what is typed into a report, a decision, an appeal, or staff's notes."""
 
 from django.utils.translation import gettext as _
 

@@ -12,9 +12,9 @@ from django.db.models import F, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from accounts.models import Account
-from core import typed_text
 from core.errors import Refused
 from core.paging import Page, Window, paginate
+from moderation import words
 from promotions.models import LONGEST_NOTE, Campaign, Entry, Wallet, today
 
 MOST_CREDITS = 100_000_000  # in one grant or budget
@@ -74,9 +74,7 @@ def record(
 
 
 def checked_note(note: str) -> str:
-    if len(note := typed_text.clean(note, field="note")) > LONGEST_NOTE:
-        raise Refused(_("At most %(most)d characters.") % {"most": LONGEST_NOTE}, field="note")
-    return note
+    return words.checked(note, field="note", longest=LONGEST_NOTE)
 
 
 def check_grant(*, account: Account, credits: int) -> None:

@@ -166,6 +166,13 @@ def test_a_report_that_waits_is_judged_and_only_then_forgotten(ana, ben, boss, l
         assert not Appeal.objects.exists()
 
 
+def test_an_appeal_still_shows_the_message_once_its_reporter_has_left(ana, ben, boss):
+    report(ana, ben, ben.tweet("@ana a threat", visibility="direct"))
+    decide(boss, "warn"), delete(ana), drain()
+    appeal(ben)
+    assert "a threat" in boss.page(f"{QUEUE}{Appeal.objects.get().case_id}/change/")
+
+
 def test_a_promoters_campaigns_and_credits_go(ana, ben, cy, boss):
     run(ana)
     click(ben, offered(ben))

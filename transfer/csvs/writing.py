@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from django.utils.translation import gettext as _
+
 from accounts.models import Account
 from transfer import queries
 from transfer.csvs import cells
@@ -14,7 +16,8 @@ def export(*, account: Account, kind: str) -> str:
 def report(job: Import) -> Iterator[str]:
     """Each row that was skipped, and why."""
     is_archive = job.kind == Kind.ARCHIVE
-    yield from cells.lines([("Tweet id" if is_archive else "Line", "Text", "Outcome", "Detail")])
+    first = _("Tweet id") if is_archive else _("Line")
+    yield from cells.lines([(first, _("Text"), _("Outcome"), _("Detail"))])
     yield from cells.lines(
         (
             str(row.key or "") if is_archive else row.line,

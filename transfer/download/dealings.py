@@ -41,9 +41,9 @@ def notices(account: Account, given: Sequence[Notice]) -> Iterator[Shape]:
 
 def campaigns(account: Account, own: Sequence[Campaign]) -> Iterator[Shape]:
     days = defaultdict(list)
-    totals = Day.objects.filter(campaign__in=own).order_by("day")
-    for day in totals.values("campaign", "day", "impressions", "clicks", "spend"):
-        days[day["campaign"]].append({name: day[name] for name in day if name != "campaign"})
+    for one in Day.objects.filter(campaign__in=own).order_by("day"):
+        named = ("day", "impressions", "clicks", "spend")
+        days[one.campaign_id].append({name: getattr(one, name) for name in named})
     seeds = Account.objects.in_bulk({id for campaign in own for id in campaign.seed_ids})
     for campaign in own:
         terms = vars(Terms.of(campaign)).copy()

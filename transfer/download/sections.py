@@ -14,6 +14,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db.models import Model, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Account, FollowRequest
 from accounts.muted_words.queries import filters
@@ -34,7 +35,7 @@ Section = Callable[[Account, ZipFile, int, int], int | None]
 IN_A_PART = 5000
 MEDIA_BYTES_IN_A_PART = 64 * 1024 * 1024
 
-README = """\
+README = gettext_lazy("""\
 All that {account} has made on {site}, as of {day:%Y-%m-%d}.
 
 profile.json       The profile and its settings, beside avatar.webp and header.webp
@@ -53,7 +54,7 @@ feeds.opml         Feeds, for any feed reader
 
 A long file goes on in tweets-part1.json, tweets-part2.json and so on.
 To move to another Feedsite, upload this zip there, under Settings and then Import.
-"""
+""")
 
 
 def _write(zip: ZipFile, name: str, content: str | bytes) -> None:
