@@ -6,6 +6,7 @@ from contextlib import suppress
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Account
 from core import db
@@ -21,7 +22,7 @@ from tweets.visibility import MAY_REPORT, TWEETS
 
 MOST_TWEETS = 20
 MOST_SEARCHED = 1000
-REPORTS = Rate("reports", 50, 24 * 3600, "reports a day")
+REPORTS = Rate("reports", 50, 24 * 3600, gettext_lazy("reports a day"))
 
 # A retweet stands for its original.
 REPORTABLE = f"""

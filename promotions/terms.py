@@ -24,7 +24,9 @@ MOST_KEYWORDS = 20
 LONGEST_KEYWORD = 50
 MOST_SEEDS = 5
 
-ESTIMATES = Rate("audiences", 60, 600, "audience estimates and saved campaigns in 10 minutes")
+ESTIMATES = Rate(
+    "audiences", 60, 600, gettext_lazy("audience estimates and saved campaigns in 10 minutes")
+)
 NO_SUCH_SEED = gettext_lazy("One of these accounts cannot be found.")
 
 

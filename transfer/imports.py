@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Visibility
@@ -28,8 +29,8 @@ from transfer.models import IMPORTS_KEPT, PREVIEWS_KEPT, Import, Kind, State, ne
 from transfer.queries import get_import
 
 DUE = "import.due"
-ARCHIVES = Rate("archives", 20, 24 * 3600, "archives a day")
-CSV_FILES = Rate("csv_files", 100, 24 * 3600, "CSV files a day")
+ARCHIVES = Rate("archives", 20, 24 * 3600, gettext_lazy("archives a day"))
+CSV_FILES = Rate("csv_files", 100, 24 * 3600, gettext_lazy("CSV files a day"))
 LONGEST_FILE_NAME = 100
 ROWS_DELETED_AT_ONCE = 20_000
 NOT_STARTED = (State.UPLOADING, State.READING, State.PREVIEW)

@@ -18,7 +18,7 @@ def test_an_admin_gives_and_takes_the_role(ana, boss):
     assert ana.browser.get(QUEUE).url.startswith("/admin/login/")
 
 
-def test_a_moderator_cannot_raise_their_role_or_reach_the_rest_of_the_admin(ben):
+def test_a_moderator_cannot_raise_their_role_or_reach_the_rest_of_the_admin(ben, boss):
     mod = moderator()
     own = f"/admin/accounts/user/{mod.account.user_id}/change/"
     assert mod.browser.post(own, {"is_superuser": "on", "is_active": "on"}).status_code == 403
@@ -34,6 +34,8 @@ def test_a_moderator_cannot_raise_their_role_or_reach_the_rest_of_the_admin(ben)
         for verb, form in (("change", {"bio": ""}), ("delete", {"post": "yes"})):
             assert mod.browser.post(f"/admin/{path}/{verb}/", form).status_code == 403
     assert Account.objects.get(pk=ben.id).bio == "Tea"
+    act(boss, "accounts/account", "clear_profile", ben.id)
+    assert Account.objects.get(pk=ben.id).bio == ""
 
 
 def test_only_an_admin_judges_staff(ana, boss):

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models.functions import Coalesce, Now
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts import tokens
 from accounts.actions.membership import ACCESS_ENDED
@@ -15,7 +16,7 @@ from core.ratelimits import Rate
 from links import redirects
 
 DELETED = "account.deleted"
-GUESSES = Rate("deletions", 5, 900, "tries in 15 minutes")
+GUESSES = Rate("deletions", 5, 900, gettext_lazy("tries in 15 minutes"))
 
 
 def delete_account(*, account: Account, password: str) -> None:

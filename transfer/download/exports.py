@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import Account
@@ -27,7 +28,7 @@ from transfer.queries import current_export
 
 DUE = "export.due"
 HANDLER = "transfer.export"
-REQUESTS = Rate("exports", 5, 24 * 3600, "downloads a day")
+REQUESTS = Rate("exports", 5, 24 * 3600, gettext_lazy("downloads a day"))
 
 State = Export.State
 
