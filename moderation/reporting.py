@@ -6,6 +6,7 @@ from contextlib import suppress
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Account
 from core import db
@@ -21,7 +22,7 @@ from tweets.visibility import MAY_REPORT, TWEETS
 
 MOST_TWEETS = 20
 MOST_SEARCHED = 1000
-REPORTS = Rate("reports", 50, 24 * 3600, "reports a day")
+REPORTS = Rate("reports", 50, 24 * 3600, gettext_lazy("reports a day"))
 
 # A retweet stands for its original.
 REPORTABLE = f"""
@@ -102,7 +103,10 @@ def _rules(ids: Collection[int]) -> dict[str, str]:
 
 def _tweets(reporter: Account, account: Account, ids: Collection[int]) -> list[Tweet]:
     if len(ids) > MOST_TWEETS:
-        raise Refused(_("A report can have at most %d tweets.") % MOST_TWEETS, field="status_ids")
+        raise Refused(
+            _("A report can have at most %(most)d tweets.") % {"most": MOST_TWEETS},
+            field="status_ids",
+        )
     tweets = _reportable(reporter, ids)
     if len(tweets) < len(set(ids)) or any(tweet.author != account for tweet in tweets):
         raise NotFound

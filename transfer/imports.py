@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Visibility
@@ -28,8 +29,8 @@ from transfer.models import IMPORTS_KEPT, PREVIEWS_KEPT, Import, Kind, State, ne
 from transfer.queries import get_import
 
 DUE = "import.due"
-ARCHIVES = Rate("archives", 20, 24 * 3600, "archives a day")
-CSV_FILES = Rate("csv_files", 100, 24 * 3600, "CSV files a day")
+ARCHIVES = Rate("archives", 20, 24 * 3600, gettext_lazy("archives a day"))
+CSV_FILES = Rate("csv_files", 100, 24 * 3600, gettext_lazy("CSV files a day"))
 LONGEST_FILE_NAME = 100
 ROWS_DELETED_AT_ONCE = 20_000
 NOT_STARTED = (State.UPLOADING, State.READING, State.PREVIEW)
@@ -40,7 +41,12 @@ def upload_archive(*, account: Account, file: File[Any]) -> Import:
     ARCHIVES.spend(account.pk)
     # The row comes before its files, so that a crash leaves none that cannot be found.
     job = _begin(account, Kind.ARCHIVE, State.UPLOADING, file, prefix=new_prefix())
-    uploads.save(job.prefix, file)
+    try:
+        uploads.save(job.prefix, file)
+    except MediaStoreDown:
+        with transaction.atomic():
+            _move(job, State.DISCARDED)
+        raise
     with transaction.atomic():
         job.move_to(State.READING)
         if job.state != State.READING:

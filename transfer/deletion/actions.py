@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models.functions import Coalesce, Now
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts import tokens
 from accounts.actions.membership import ACCESS_ENDED
@@ -15,7 +16,7 @@ from core.ratelimits import Rate
 from links import redirects
 
 DELETED = "account.deleted"
-GUESSES = Rate("deletions", 5, 900, "tries in 15 minutes")
+GUESSES = Rate("deletions", 5, 900, gettext_lazy("tries in 15 minutes"))
 
 
 def delete_account(*, account: Account, password: str) -> None:
@@ -30,7 +31,7 @@ def delete_account(*, account: Account, password: str) -> None:
         if is_last_admin(user):
             raise Refused(_("You are this site's last admin. Make someone else an admin first."))
         user.set_unusable_password()
-        user.is_active = user.is_staff = user.is_superuser = False
+        user.is_active = user.is_staff = user.is_moderator = user.is_superuser = False
         user.email = user.reason = ""
         user.save()
         nothing = {"name": "", "bio": "", "avatar": None, "header": None}

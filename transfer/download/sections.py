@@ -14,15 +14,19 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db.models import Model, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Account, FollowRequest
 from accounts.muted_words.queries import filters
 from links.models import ShortLink
+from moderation import notices
+from moderation.models import Report
+from promotions.models import Campaign, Entry
 from syndication import opml
 from transfer import slices
 from transfer.csvs import writing
 from transfer.csvs.kinds import FORMATS, address_of
-from transfer.download import tweet_shapes
+from transfer.download import dealings, tweet_shapes
 from tweets.models import Attachment, Bookmark, Like, Tweet, Vote
 
 M = TypeVar("M", bound=Model)
@@ -31,7 +35,7 @@ Section = Callable[[Account, ZipFile, int, int], int | None]
 IN_A_PART = 5000
 MEDIA_BYTES_IN_A_PART = 64 * 1024 * 1024
 
-README = """\
+README = gettext_lazy("""\
 All that {account} has made on {site}, as of {day:%Y-%m-%d}.
 
 profile.json       The profile and its settings, beside avatar.webp and header.webp
@@ -41,12 +45,16 @@ likes.json, bookmarks.json, votes.json
                    Each with its tweet, unless that can no longer be seen
 links.json         Short links, and their clicks
 muted_words.json   Muted words
+reports.json       Reports made to the moderators
+notices.json       What the moderators have said, with any appeals
+campaigns.json, ledger.json
+                   Promoted tweets with their figures by day, and credits
 *.csv              Follows, mutes, blocks, lists and bookmarks, as Mastodon writes them
 feeds.opml         Feeds, for any feed reader
 
 A long file goes on in tweets-part1.json, tweets-part2.json and so on.
 To move to another Feedsite, upload this zip there, under Settings and then Import.
-"""
+""")
 
 
 def _write(zip: ZipFile, name: str, content: str | bytes) -> None:
@@ -166,4 +174,16 @@ SECTIONS: list[Section] = [
     _in_parts("bookmarks", lambda a: Bookmark.objects.filter(account=a), _reactions),
     _in_parts("votes", lambda a: Vote.objects.filter(account=a).select_related("poll"), _votes),
     _in_parts("links", lambda a: ShortLink.objects.filter(owner=a), _links),
+    _in_parts(
+        "reports",
+        lambda a: Report.objects.filter(reporter=a).select_related("case__account"),
+        dealings.reports,
+    ),
+    _in_parts("notices", lambda a: notices.whole().filter(account=a), dealings.notices),
+    _in_parts(
+        "campaigns",
+        lambda a: Campaign.objects.filter(account=a).select_related("account", "tweet"),
+        dealings.campaigns,
+    ),
+    _in_parts("ledger", lambda a: Entry.objects.filter(account=a), dealings.ledger),
 ]
