@@ -19,7 +19,8 @@ _store = Script(__file__, "set_many.lua")
 def format_of(*source_files: str) -> str:
     """Names a way of rendering by its source, so that an upgrade never meets an old fragment."""
     sources = b"".join(Path(file).read_bytes() for file in source_files)
-    return hashlib.sha256(settings.SITE_URL.encode() + sources).hexdigest()[:8]
+    site = f"{settings.SITE_URL} {settings.LANGUAGE_CODE}"
+    return hashlib.sha256(site.encode() + sources).hexdigest()[:8]
 
 
 def fetch(

@@ -129,7 +129,12 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "web.context.site_and_viewer",
             ],
-            "builtins": ["django.templatetags.static", "web.templatetags.feedsite"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "web.templatetags.feedsite",
+                "web.templatetags.frame",
+            ],
         },
     }
 ]

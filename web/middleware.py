@@ -13,7 +13,7 @@ from web.visitors import viewer_of
 # The API makes the same checks with its tokens. The others must work for anyone, without stores.
 UNCHECKED: tuple[str, ...] = ("/api/", "/static/", "/media/", "/favicon.ico", "/healthz", "/readyz")
 UNCHECKED += ("/oauth/token", "/oauth/revoke", "/.well-known/", "/nodeinfo/", "/l/", "/metrics")
-UNCHECKED += ("/manifest.webmanifest",)
+UNCHECKED += ("/manifest.webmanifest", "/words.js")
 PICTURES_ACCEPTED = {"/settings": 2, "/admin/core/site/1/change/": 1}
 TAKES_MEDIA = re.compile(r"/compose(/media)?|/tweets/\d+/edit")
 

@@ -189,6 +189,7 @@ urlpatterns = [
     path("oauth/authorize/", apps.authorize),
     path("developers", developers.reference),
     path("keys", site.keys),
+    path("words.js", site.words),
     path("manifest.webmanifest", site.manifest),
     path("about", site.about),
     path("privacy", site.privacy),

@@ -3,7 +3,7 @@ import { removeTweet, updateActions } from "./cards.js";
 import { hidePromotion } from "./promoted.js";
 import { ask, askForHtml } from "./server.js";
 import { dismiss } from "./suggestions.js";
-import { toast } from "./toast.js";
+import { report, toast } from "./toast.js";
 import { changeTweet, vote } from "./tweet-menu.js";
 
 const isSignedIn = "signedIn" in document.body.dataset;
@@ -17,9 +17,9 @@ async function share(card) {
   }
   try {
     await navigator.clipboard.writeText(url);
-    toast("Link copied.");
+    toast(gettext("Link copied."));
   } catch {
-    prompt("Copy this link:", url); // browsers lend their clipboard only to HTTPS and localhost
+    prompt(gettext("Copy this link:"), url); // browsers lend their clipboard only to HTTPS and localhost
   }
   return true;
 }
@@ -46,13 +46,11 @@ async function changeRelation(button) {
 }
 
 async function deleteTweet(link) {
-  if (!confirm("Delete this tweet? Its retweets go with it. This cannot be undone.")) return;
+  if (!confirm(gettext("Delete this tweet? Its retweets go with it. This cannot be undone."))) return;
   await ask(link.href, {});
   removeTweet(link.closest(".card").dataset.tweet);
-  toast("Your tweet was deleted.");
+  toast(gettext("Your tweet was deleted."));
 }
-
-const report = (error) => toast(error.message);
 
 const ACTS = [[".promoted > header", hidePromotion], [".dismiss", dismiss], [".tweet-menu", changeTweet], [".poll", vote], [".card", actOnTweet], ["*", changeRelation]];
 

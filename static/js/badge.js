@@ -13,7 +13,7 @@ function show({ count, label }) {
   if (count) link.append(Object.assign(document.createElement("span"), { className: "count", textContent: label }));
   const pill = document.querySelector("[data-new-notifications]");
   if (!pill) return;
-  pill.querySelector("span").textContent = `${label} new notification${count === 1 ? "" : "s"}`;
+  pill.querySelector("span").textContent = interpolate(ngettext("%s new notification", "%s new notifications", count), [label]);
   pill.hidden = !count;
 }
 

@@ -41,7 +41,7 @@ export function removeTweet(id) {
     }
     const note = document.createElement("p");
     note.className = "unavailable";
-    note.textContent = "This tweet was deleted.";
+    note.textContent = gettext("This tweet was deleted.");
     card.replaceWith(note);
   }
 }

@@ -1,6 +1,6 @@
 import { updateActions, updateContent } from "./cards.js";
 import { ask, askForHtml } from "./server.js";
-import { toast } from "./toast.js";
+import { report, toast } from "./toast.js";
 
 const COUNT_DELAY_MS = 350;
 const DRAFTED = ["text", "visibility", "warning", "part", "option", "seconds"];
@@ -43,8 +43,8 @@ class TweetComposer extends HTMLElement {
   }
 
   addPart() {
-    const part = Object.assign(document.createElement("textarea"), { name: "part", dir: "auto", placeholder: "And then…" });
-    part.ariaLabel = "The next tweet of the thread";
+    const part = Object.assign(document.createElement("textarea"), { name: "part", dir: "auto", placeholder: gettext("And then…") });
+    part.ariaLabel = gettext("The next tweet of the thread");
     return this.querySelector("[data-parts]").appendChild(part);
   }
 
@@ -152,7 +152,7 @@ class TweetComposer extends HTMLElement {
 function showEdit(card, composer) {
   if (!composer.closest("dialog")) return location.assign(`/tweets/${card.dataset.tweet}`);
   updateContent(card);
-  toast("Your edit was saved.");
+  toast(gettext("Your edit was saved."));
 }
 
 /** Shows a tweet that was just posted. `parent` is what it answers, with its new count. */
@@ -169,9 +169,9 @@ function place(card, parent, isDirect) {
     feed.addOwn(card);
   } else if (isDirect) {
     document.dispatchEvent(new CustomEvent("live:message"));
-    toast("Your message was sent.");
+    toast(gettext("Your message was sent."));
   } else {
-    toast(parent ? "Your reply was posted." : "Your tweet was posted.");
+    toast(parent ? gettext("Your reply was posted.") : gettext("Your tweet was posted."));
   }
 }
 
@@ -185,7 +185,7 @@ document.addEventListener("click", (event) => {
   const dialog = document.getElementById("compose-dialog");
   if (!link || !dialog || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  openDialog(dialog, link.href).catch((error) => toast(error.message));
+  openDialog(dialog, link.href).catch(report);
 });
 
 customElements.define("tweet-composer", TweetComposer);

@@ -1,7 +1,7 @@
 // A timeline. New tweets wait behind the pill, so that nothing moves under the reader.
 import { cardsOf, dropRepeats } from "./cards.js";
 import { askForHtml } from "./server.js";
-import { toast } from "./toast.js";
+import { report } from "./toast.js";
 
 // Ids are minted just before their commit, so one can appear below a newer one. Look back 5 s.
 const OVERLAP = 5000n * 65536n;
@@ -13,7 +13,7 @@ class TweetFeed extends HTMLElement {
   connectedCallback() {
     this.list = this.querySelector("[role=feed]");
     this.pill = this.querySelector(".pill");
-    this.pill.addEventListener("click", () => this.reveal().catch((error) => toast(error.message)));
+    this.pill.addEventListener("click", () => this.reveal().catch(report));
   }
 
   has(id) {
@@ -41,7 +41,7 @@ class TweetFeed extends HTMLElement {
   showPill() {
     const count = new Set(this.waiting.values()).size;
     this.pill.hidden = count === 0;
-    this.pill.lastElementChild.textContent = `${count} new tweet${count === 1 ? "" : "s"}`;
+    this.pill.lastElementChild.textContent = interpolate(ngettext("%s new tweet", "%s new tweets", count), [count]);
   }
 
   fetchNew() {

@@ -1,6 +1,6 @@
 // Keyboard shortcuts. `templates/site/keys_list.html` lists them.
 import { askForHtml } from "./server.js";
-import { toast } from "./toast.js";
+import { report } from "./toast.js";
 
 const IS_OFF = "keys-are-off";
 const SECOND_KEY_MS = 1500;
@@ -55,7 +55,7 @@ const ACTIONS = {
   g: () => (goPressedAt = performance.now()),
   "/": search,
   ".": () => (document.querySelector(".pill:not([hidden])")?.click(), scrollTo({ top: 0 })),
-  "?": () => showHelp().catch((error) => toast(error.message)),
+  "?": () => showHelp().catch(report),
 };
 
 function actionFor({ key, target }) {

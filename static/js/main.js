@@ -1,4 +1,5 @@
 // Every page works without JavaScript. These modules only spare it the reloads.
+// `gettext`, `ngettext` and `interpolate` are globals from /words.js, which is Django's catalog.
 import "./actions.js";
 import "./badge.js";
 import "./completion.js";

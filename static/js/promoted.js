@@ -1,6 +1,6 @@
 // A promoted tweet's "Why this?" and "Hide", without leaving the page.
 import { ask, askForHtml } from "./server.js";
-import { toast } from "./toast.js";
+import { report, toast } from "./toast.js";
 
 export async function hidePromotion(button) {
   const done = await (await ask(button.formAction, {})).text();
@@ -21,7 +21,7 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest(".promoted > header a");
   if (!link) return;
   event.preventDefault();
-  toggleReasons(link).catch((error) => toast(error.message));
+  toggleReasons(link).catch(report);
 });
 
 // No admin has approved the new words.

@@ -21,7 +21,7 @@ async function leave() {
 
 async function turnOn() {
   if ((await Notification.requestPermission()) !== "granted") {
-    throw new Error("This browser’s settings do not allow notifications from this site.");
+    throw new Error(gettext("This browser’s settings do not allow notifications from this site."));
   }
   await leave(); // an old subscription may be another account's, or for another key
   const { pushManager } = await activeWorker();
@@ -42,7 +42,7 @@ if ("serviceWorker" in navigator && "PushManager" in window) {
   box.addEventListener("change", () => {
     const isOn = box.checked;
     last = last.then(isOn ? turnOn : turnOff).then(
-      () => toast(`Push is ${isOn ? "on" : "off"} in this browser.`),
+      () => toast(isOn ? gettext("Push is on in this browser.") : gettext("Push is off in this browser.")),
       (error) => {
         box.checked = !isOn;
         toast(error.message);

@@ -1,6 +1,6 @@
 // Asking the server for pieces of pages.
 
-const UNREACHABLE = "The site cannot be reached. Check your connection and try again.";
+const UNREACHABLE = gettext("The site cannot be reached. Check your connection and try again.");
 
 function asForm(fields) {
   const body = new URLSearchParams(fields);

@@ -7,3 +7,5 @@ export function toast(message) {
   clearTimeout(timer);
   timer = setTimeout(() => element.replaceChildren(), SHOWN_MS);
 }
+
+export const report = (error) => toast(error.message);

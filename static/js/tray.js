@@ -18,7 +18,7 @@ function upload(file, onProgress) {
     request.onloadend = () => {
       if (request.status === 200) return resolve(request.responseText);
       const hasReason = request.getResponseHeader("Content-Type")?.startsWith("text/plain");
-      reject(new Error(hasReason ? request.responseText : "It could not be uploaded. Try again."));
+      reject(new Error(hasReason ? request.responseText : gettext("It could not be uploaded. Try again.")));
     };
     const body = new FormData();
     body.set("csrfmiddlewaretoken", document.forms.act.csrfmiddlewaretoken.value);
@@ -82,29 +82,32 @@ class MediaTray extends HTMLElement {
     if (!this.querySelector("[data-waiting]")) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    this.say("An attachment is not ready yet. Try again in a moment.");
+    this.say(gettext("An attachment is not ready yet. Try again in a moment."));
   }
 
   add(files) {
     this.say("");
     for (const file of files) {
-      const [what, limit] = file.type.startsWith("image/") ? ["picture", 16] : ["video", 100];
-      if (this.tiles.children.length >= MOST) this.say(`A tweet can have at most ${MOST} photos, or one video.`);
-      else if (file.size > limit * MB) this.say(`${file.name}: A ${what} can be at most ${limit} MB.`);
+      const [limit, tooBig] = file.type.startsWith("image/")
+        ? [16, gettext("A picture can be at most %s MB.")]
+        : [100, gettext("A video can be at most %s MB.")];
+      if (this.tiles.children.length >= MOST) this.say(interpolate(gettext("A tweet can have at most %s photos, or one video."), [MOST]));
+      else if (file.size > limit * MB) this.say(`${file.name}: ${interpolate(tooBig, [limit])}`);
       else this.send(file);
     }
   }
 
   /** Holds a tile's place, so that files keep the order in which they were chosen. */
   reserve() {
-    this.tiles.insertAdjacentHTML("beforeend", '<div class="tile" data-waiting><p class="help">Loading…</p></div>');
+    this.tiles.insertAdjacentHTML("beforeend", '<div class="tile" data-waiting><p class="help"></p></div>');
+    this.tiles.lastElementChild.firstChild.textContent = gettext("Loading…");
     return this.tiles.lastElementChild;
   }
 
   async send(file) {
     const place = this.reserve();
     try {
-      const html = await upload(file, (percent) => (place.firstChild.textContent = `Uploading ${file.name}: ${percent}%`));
+      const html = await upload(file, (percent) => (place.firstChild.textContent = interpolate(gettext("Uploading %s: %s"), [file.name, `${percent}%`])));
       place.insertAdjacentHTML("afterend", html);
       this.settle(place.nextElementSibling);
     } catch (refusal) {
@@ -122,7 +125,7 @@ class MediaTray extends HTMLElement {
       if (!tile.isConnected) return;
       try {
         if ((await askForHtml(urlOf(tile.dataset.media))).querySelector("[data-waiting]")) continue;
-        tile.querySelector("[role=status]").textContent = "The video is ready.";
+        tile.querySelector("[role=status]").textContent = gettext("The video is ready.");
       } catch (refusal) {
         tile.querySelector("[role=status]").textContent = refusal.message;
       }

@@ -1,22 +1,10 @@
 // The sidebar's trends. They are fetched apart from the page, once in view, and kept for a moment.
+import { LoadedInView } from "./in-view.js";
 import { ask } from "./server.js";
 
 const KEPT_MS = 30_000;
 
-class TrendPanel extends HTMLElement {
-  connectedCallback() {
-    this.observer = new IntersectionObserver((entries) => {
-      if (!entries.some((entry) => entry.isIntersecting)) return;
-      this.observer.disconnect();
-      this.load().catch(() => {}); // the link is still there
-    });
-    this.observer.observe(this);
-  }
-
-  disconnectedCallback() {
-    this.observer.disconnect();
-  }
-
+class TrendPanel extends LoadedInView {
   async load() {
     const name = `trends:${document.querySelector(".nav .me")?.pathname ?? ""}`;
     let kept = JSON.parse(sessionStorage.getItem(name));

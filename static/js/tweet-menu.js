@@ -1,9 +1,7 @@
 // A tweet's menu, its poll, and changes to it that happen elsewhere.
 import { cardsOf, updateContent } from "./cards.js";
 import { ask, askForHtml } from "./server.js";
-import { toast } from "./toast.js";
-
-const report = (error) => toast(error.message);
+import { report, toast } from "./toast.js";
 
 function closeMenu() {
   const menu = document.querySelector(".card .tweet-menu");

@@ -7,10 +7,10 @@ const button = (label, icon, mark) =>
 function view(links, index) {
   const dialog = document.createElement("dialog");
   dialog.className = "viewer";
-  dialog.ariaLabel = "Photo viewer";
-  dialog.innerHTML = `${button("Close", "x", "data-close")}<img draggable="false"><p dir="auto" aria-live="polite"></p>`;
+  dialog.ariaLabel = gettext("Photo viewer");
+  dialog.innerHTML = `${button(gettext("Close"), "x", "data-close")}<img draggable="false"><p dir="auto" aria-live="polite"></p>`;
   if (links.length > 1) {
-    dialog.innerHTML += button("Previous photo", "arrow-left", 'data-step="-1"') + button("Next photo", "arrow-left", 'data-step="1"');
+    dialog.innerHTML += button(gettext("Previous photo"), "arrow-left", 'data-step="-1"') + button(gettext("Next photo"), "arrow-left", 'data-step="1"');
   }
   const picture = dialog.querySelector("img");
 
@@ -22,7 +22,7 @@ function view(links, index) {
     Object.assign(picture, { alt, src });
     const whole = Object.assign(new Image(), { src: href });
     whole.onload = () => href === links[index].href && (picture.src = href);
-    const place = links.length > 1 ? `${index + 1} of ${links.length}` : "";
+    const place = links.length > 1 ? interpolate(gettext("%(place)s of %(count)s"), { place: index + 1, count: links.length }, true) : "";
     dialog.querySelector("p").textContent = [place, title].filter(Boolean).join(" · ");
   }
 

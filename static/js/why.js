@@ -1,6 +1,6 @@
 // "Why this tweet?" opens under the tweet. More and Less change the rest of the feed at once.
 import { ask, askForHtml } from "./server.js";
-import { toast } from "./toast.js";
+import { report, toast } from "./toast.js";
 
 async function toggleReasons(link) {
   const body = link.closest(".card-body");
@@ -20,8 +20,6 @@ async function prefer(form, change) {
   toast(done);
   await feed.replaceAfter(card);
 }
-
-const report = (error) => toast(error.message);
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a.why");

@@ -3,6 +3,8 @@ from collections.abc import Sequence
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from trends.models import Happening
 from trends.queries import recent_disasters
@@ -25,16 +27,19 @@ def sparkline(counts: Sequence[int]) -> SafeString:
         '<polyline points="{}"/></svg>',
         WIDTH,
         HEIGHT,
-        f"The last six hours: at most {max(counts)} people in a quarter of an hour",
+        _("The last six hours: at most %d people in a quarter of an hour") % max(counts),
         points,
     )
 
 
 @register.filter
 def stretch(minutes: int) -> str:
-    if minutes < 120:
-        return "hour" if minutes == 60 else "minute" if minutes == 1 else f"{minutes} minutes"
-    return f"{round(minutes / 60)} hours"
+    if minutes < 120 and minutes != 60:
+        return ngettext("in the last minute", "in the last %(count)d minutes", minutes) % {
+            "count": minutes
+        }
+    hours = round(minutes / 60)
+    return ngettext("in the last hour", "in the last %(count)d hours", hours) % {"count": hours}
 
 
 @register.simple_tag

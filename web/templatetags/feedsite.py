@@ -1,22 +1,20 @@
-"""Tags and filters that every template has."""
+"""Icons, avatars, counts and times. Every template has these tags and filters."""
 
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache, lru_cache
-from html import escape
 
 from django import template
-from django.http import HttpRequest
-from django.templatetags.static import static
+from django.conf import settings
 from django.utils import timezone
-from django.utils.dates import MONTHS_3
-from django.utils.html import format_html, format_html_join
+from django.utils.formats import date_format
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 from lucide.templatetags.lucide import lucide
 
 from accounts.models import Account
-from core.models import Site
 from core.times import in_words
 from tweets.text import to_html
 
@@ -29,34 +27,6 @@ megaphone menu message-circle moon pencil pin quote repeat-2 rss settings share 
 user-plus users x
 """.split()  # noqa: SIM905
 HUES = 8
-STYLES = (
-    "base",
-    "layout",
-    "tweets",
-    "home",
-    "writing",
-    "screening",
-    "people",
-    "muting",
-    "lists",
-    "notifications",
-    "media",
-    "links",
-    "search",
-    "explore",
-    "keys",
-    "promoted",
-)
-
-
-@register.simple_tag
-@cache
-def styles_and_script() -> SafeString:
-    """Made once, as finding each file's hashed name costs more than a card does."""
-    link = '<link rel="stylesheet" href="{}">'
-    styles = format_html_join("", link, ([static(f"css/{name}.css")] for name in STYLES))
-    rest = '{}<script type="module" src="{}"></script><link rel="apple-touch-icon" href="{}">'
-    return format_html(rest, styles, static("js/main.js"), static("images/icon-192.png"))
 
 
 @register.simple_tag
@@ -74,44 +44,6 @@ def icon(name: str) -> SafeString:
     if name not in ICONS:
         raise ValueError(f"Add {name} to ICONS.")
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
-
-
-@register.simple_tag
-def nav_link(
-    request: HttpRequest,
-    href: str,
-    symbol: str,
-    label: str,
-    badge: int = 0,
-    wide_only: bool = False,
-    dot: bool = False,
-) -> SafeString:
-    """A tag, since to include a template for each link costs several times as much."""
-    is_current = request.path == href or request.path.startswith(f"{href}/")
-    return _nav_link(href, symbol, label, badge, wide_only, dot, is_current)
-
-
-@lru_cache(maxsize=256)
-def _nav_link(
-    href: str, symbol: str, label: str, badge: int, wide_only: bool, dot: bool, is_current: bool
-) -> SafeString:
-    marks = ' aria-current="page"' * is_current + ' class="wide-only"' * wide_only
-    count = f'<span class="count">{badge:d}</span>' if badge else ""
-    if dot:
-        count = '<span class="count dot"><span class="unseen">New</span></span>'
-    label = f'<span class="label">{escape(label)}</span>'
-    return SafeString(f'<a href="{escape(href)}"{marks}>{icon(symbol)}{label}{count}</a>')
-
-
-@register.simple_tag
-def logo_url(site: Site | None) -> str:
-    """A page that tells of an outage has no site."""
-    return site.logo.url if site and site.logo else _plain_logo_url()
-
-
-@cache
-def _plain_logo_url() -> str:
-    return static("images/logo.svg")
 
 
 @register.simple_tag
@@ -133,20 +65,32 @@ def hue(account: Account) -> str:
 def short_count(count: int) -> str:
     if count < 10_000:
         return f"{count:,}"
-    return f"{count // 1000}K" if count < 1_000_000 else f"{count // 100_000 / 10:g}M"
+    if count < 1_000_000:
+        return _("%(thousands)dK") % {"thousands": count // 1000}
+    return _("%(millions)sM") % {"millions": f"{count // 100_000 / 10:g}"}
 
 
 @register.filter
 def age(moment: datetime, now: datetime | None = None) -> str:
     now = now or timezone.now()
     minutes = int((now - moment).total_seconds()) // 60
-    if minutes < 60:
-        return f"{minutes}m" if minutes > 0 else "now"
     if minutes < 24 * 60:
-        return f"{minutes // 60}h"
-    moment = timezone.localtime(moment)
-    day = f"{moment.day} {MONTHS_3[moment.month].title()}"
-    return day if moment.year == now.year else f"{day} {moment.year}"
+        return _hours_or_minutes(max(minutes, 0), settings.LANGUAGE_CODE)
+    day = timezone.localtime(moment).date()
+    return _day(day, day.year == now.year, settings.LANGUAGE_CODE)
+
+
+# Every card on a page has an age, so each wording is made once.
+@cache
+def _hours_or_minutes(minutes: int, language: str) -> str:
+    if minutes >= 60:
+        return _("%(hours)dh") % {"hours": minutes // 60}
+    return _("%(minutes)dm") % {"minutes": minutes} if minutes else _("now")
+
+
+@lru_cache(maxsize=1024)
+def _day(day: date, is_this_year: bool, language: str) -> str:
+    return date_format(day, "j M" if is_this_year else "j M Y")
 
 
 @register.filter

@@ -4,6 +4,7 @@ from django.templatetags.static import static
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
+from django.views.i18n import JavaScriptCatalog
 
 from accounts.actions.membership import INVITE_SPENT
 from accounts.models import Account
@@ -18,6 +19,11 @@ from web.paging import render_piece
 from web.visitors import for_members, is_scripted, site_of, viewer_of
 
 TWEETS_ON_THE_LANDING_PAGE = 4
+
+# The scripts' translations. Naming a package leaves out those of the admin's scripts.
+words = require_safe(
+    cache_control(public=True, max_age=24 * 3600)(JavaScriptCatalog.as_view(packages=["web"]))
+)
 
 
 @require_safe

@@ -1,0 +1,99 @@
+"""Every page is accessible in light and dark, free of errors, and fit for a phone."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+from axe_playwright_python.base import AXE_SCRIPT
+
+from tests.browser.steps import expect
+from tests.real_site import RealSite
+
+WIDE, PHONE = {"width": 1440, "height": 900}, {"width": 360, "height": 740}
+# The rules whose verdict can change with the colours or the width.
+RULES_OF_LOOKS = [
+    "color-contrast",
+    "link-in-text-block",
+    "link-name",
+    "scrollable-region-focusable",
+]
+GRAVE_FAULTS = """async (options) => {
+    const { violations } = await axe.run({ resultTypes: ["violations"], ...options });
+    return violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+}"""
+OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+SHIFTS = """() => {
+    const observer = new PerformanceObserver(() => {});
+    observer.observe({ type: "layout-shift", buffered: true });
+    const moved = observer.takeRecords().flatMap(({ sources }) => sources);
+    return moved.map(({ node }) => node?.outerHTML?.slice(0, 100));
+}"""
+WEIGHTS = """performance.getEntriesByType("resource")
+    .filter(({ name }) => /\\.(css|js)$/.test(new URL(name).pathname))
+    .map(({ encodedBodySize }) => encodedBodySize)"""
+
+
+@pytest.fixture(scope="module")
+def visit(chromium):
+    """On a site of its own, since its promotions and trends would show in other tests."""
+    with RealSite(FEEDSITE_RATE_LIMITS="off", FEEDSITE_FETCH="off") as site:
+        said = site.start().manage("shell", "-c", "from tests.browser.tour import main; main()")
+        tour = json.loads(said.splitlines()[-1])
+
+        @contextmanager
+        def visit(name, viewport=WIDE):
+            options = {"base_url": site.url, "viewport": viewport, "reduced_motion": "reduce"}
+            with chromium.new_context(**options) as context:
+                cookies = tour[name]["cookies"].items()
+                context.add_cookies([{"name": k, "value": v, "url": site.url} for k, v in cookies])
+                yield context.new_page(), tour[name]["pages"]
+
+        yield visit
+
+
+@pytest.mark.parametrize(
+    ("visitor", "at_least"), [("stranger", 15), ("ana", 70), ("outcast", 3), ("boss", 30)]
+)
+def test_no_page_has_a_fault(visit, visitor, at_least):
+    faults = []
+
+    def note(fault):
+        faults.append(f"{page.url}: {fault}")
+
+    def note_message(message):
+        if message.type == "error" and not message.location["url"].endswith("/nowhere"):
+            note(f"{message.text} {message.location['url']}")
+
+    with visit(visitor) as (page, addresses):
+        page.add_init_script(AXE_SCRIPT)
+        page.on("console", note_message)
+        page.on("pageerror", note)
+        for address in addresses:
+            page.set_viewport_size(WIDE)
+            page.emulate_media(color_scheme="light")
+            page.goto(address)
+            for fault in page.evaluate(GRAVE_FAULTS, {}):
+                note(fault)
+            page.set_viewport_size(PHONE)
+            page.emulate_media(color_scheme="dark")
+            for fault in page.evaluate(GRAVE_FAULTS, {"runOnly": RULES_OF_LOOKS}):
+                note(f"dark, on a phone: {fault}")
+            if overflow := page.evaluate(OVERFLOW):
+                note(f"scrolls sideways by {overflow} px")
+    assert not faults, "\n".join(faults)
+    assert len(addresses) >= at_least
+
+
+@pytest.mark.parametrize("viewport", [WIDE, PHONE], ids=["wide", "phone"])
+def test_home_is_light_and_does_not_shift_as_it_loads(visit, viewport):
+    with visit("ana", viewport) as (page, _):
+        page.goto("/home/latest", wait_until="networkidle")
+        page.wait_for_selector("body[data-live]")
+        expect(page.locator(".gallery.of-4").first).to_be_attached()
+        weights = page.evaluate(WEIGHTS)
+        assert len(weights) > 20
+        assert all(weights)
+        assert sum(weights) < 150_000
+        assert page.evaluate(SHIFTS) == []

@@ -1,0 +1,97 @@
+"""Fills a running site with awkward content, and lists every page. It runs in the site's shell."""
+
+import json
+from urllib.parse import urlencode
+
+from allauth.account.models import EmailAddress
+from django.apps import apps
+from django.test import Client
+from django.test.utils import setup_test_environment
+from django.urls import NoReverseMatch, reverse
+
+from accounts.models import Account
+from api.reference.operations import every_route
+from core.runner import drain
+from moderation import direct
+from tests.people import PASSWORD, Person
+from tests.world import DECISIONS, World, upload
+
+LONG_WORD = "Donaudampfschifffahrtselektrizitätenhauptbetriebswerk"
+ARABIC = "صباح الخير يا أصدقاء، كيف حالكم اليوم؟"
+# Other states of pages that have a route.
+ALSO = {
+    "ana": ["/search?q=oak", "/search?q=b&tab=people", "/search?q=since:x", "/@ana", "/nowhere"],
+    "stranger": ["/public", "/@ben"],
+    "outcast": ["/suspended", "/settings/export", "/settings/export/archive"],
+    "boss": ["/admin/engine/?reader=ana"],
+}
+
+
+def add_awkward_content(ana, ben):
+    ben.update(display_name=LONG_WORD[:50], note=f"{LONG_WORD * 3} {ARABIC}")
+    longest = Person.join("w" * 30)
+    longest.update(display_name="ليلى عبد الرحمن الطويلة جدا")
+    ana.follow(longest), longest.follow(ben)
+    photos = longest.tweet(f"{ARABIC} @ana", media_ids=[upload(longest)["id"] for _ in range(4)])
+    ben.reply(photos, f"@ana {LONG_WORD * 3}", spoiler_text=LONG_WORD)
+    ben.tweet(f"#{LONG_WORD} {LONG_WORD * 2}", quoted_status_id=photos)
+    ben.tweet("Covered", media_ids=[upload(ben)["id"]], sensitive=True)
+    ana.post("reports", {"account_id": longest.id, "status_ids": [photos], "comment": LONG_WORD})
+
+
+def signed_in(name):
+    """By the form, as some pages ask when the password was last given."""
+    client = Client()
+    assert client.post("/auth/login/", {"login": name, "password": PASSWORD}).status_code == 302
+    return client
+
+
+def admin_addresses():
+    """Each page that names no row, and the first row of each table."""
+    yield from (path for path, _ in every_route() if path.startswith("/admin/") and "{" not in path)
+    for model in apps.get_models():
+        try:
+            name = f"admin:{model._meta.app_label}_{model._meta.model_name}_change"
+            yield from (reverse(name, args=[row.pk]) for row in model._default_manager.all()[:1])
+        except NoReverseMatch:
+            continue
+
+
+def is_page(client, address):
+    """Files, pieces and redirects are not. An error is, so that the test meets it."""
+    response = client.get(address)
+    is_html = response.get("Content-Type", "").startswith("text/html") and not response.streaming
+    return is_html and response.content.lstrip().lower().startswith(b"<!doctype")
+
+
+def main():
+    setup_test_environment()
+    world, boss, outcast = World(), Person.join("boss", admin=True), Person.join("outcast")
+    add_awkward_content(world.ana, Person(Account.objects.get(username="ben")))
+    EmailAddress.objects.create(
+        user=world.ana.account.user, email="ana@example.org", verified=True, primary=True
+    )
+    direct.judge(moderator=boss.account, account=outcast.account, action="suspend")
+    drain()
+
+    clients = {name: signed_in(name) for name in ("ana", "boss", "outcast")} | {
+        "stranger": Client()
+    }
+    addresses = {name: list(also) for name, also in ALSO.items()}
+    addresses["boss"] += admin_addresses()
+    for decision in DECISIONS:
+        if decision.method in ("GET", "*") and not decision.path.startswith(
+            ("/api/", "/static/", "/media/")
+        ):
+            address = world.address(decision, world.things[decision.whose][0])
+            query = urlencode(world.parameters_for(decision))
+            visitor = "stranger" if decision.who == "anyone" else "ana"
+            addresses[visitor].append(f"{address}?{query}" if query else address)
+    tour = {
+        name: {
+            "pages": [one for one in dict.fromkeys(addresses[name]) if is_page(client, one)],
+            "cookies": {key: cookie.value for key, cookie in client.cookies.items()},
+        }
+        for name, client in clients.items()
+    }
+    print(json.dumps(tour))

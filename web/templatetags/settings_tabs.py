@@ -1,0 +1,60 @@
+"""The pages of settings, in groups that fit across a phone."""
+
+from typing import Any
+
+from django import template
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+register = template.Library()
+
+GROUPS = [
+    (_("Profile"), {"/settings": _("Profile"), "/settings/username": _("Username")}),
+    (
+        _("Reading"),
+        {
+            "/settings/notifications": _("Notifications"),
+            "/settings/top": _("Top feed"),
+            "/settings/promotions": _("Promoted tweets"),
+        },
+    ),
+    (
+        _("Safety"),
+        {
+            "/settings/words": _("Muted words"),
+            "/settings/muted": _("Muted"),
+            "/settings/blocked": _("Blocked"),
+            "/notices": _("Notices"),
+        },
+    ),
+    (
+        _("Access"),
+        {
+            "/auth/email/": _("Email"),
+            "/auth/password/change/": _("Password"),
+            "/auth/2fa/": _("Two-factor"),
+            "/settings/apps": _("Apps"),
+        },
+    ),
+    (
+        _("Data"),
+        {
+            "/settings/import": _("Import"),
+            "/settings/export": _("Export"),
+            "/links": _("Short links"),
+            "/settings/delete": _("Delete account"),
+        },
+    ),
+]
+
+
+@register.inclusion_tag("settings/tabs.html")
+def settings_tabs(request: HttpRequest) -> dict[str, Any]:
+    """The current page is the longest that the path starts with: a step of 2FA is under 2FA."""
+    above = (href for _name, pages in GROUPS for href in pages if request.path.startswith(href))
+    current = max(above, key=len, default="")
+    return {
+        "groups": [(next(iter(pages)), name, current in pages) for name, pages in GROUPS],
+        "pages": next((pages for _name, pages in GROUPS if current in pages), None),
+        "current": current,
+    }
