@@ -6,7 +6,8 @@ export class LoadedInView extends HTMLElement {
     this.observer = new IntersectionObserver((entries) => {
       if (!entries.some((entry) => entry.isIntersecting)) return;
       this.observer.disconnect();
-      this.load().catch(() => {}); // its link is still there to click
+      // If it fails, its link is still there to click.
+      this.load().catch(() => {}).finally(() => (this.dataset.settled = ""));
     }, { rootMargin: this.margin });
     this.observer.observe(this);
   }

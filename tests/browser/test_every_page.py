@@ -18,6 +18,7 @@ RULES_OF_LOOKS = [
     "scrollable-region-focusable",
 ]
 GRAVE_FAULTS = """async (options) => {
+    for (const fade of document.getAnimations()) fade.finish();
     const { violations } = await axe.run({ resultTypes: ["violations"], ...options });
     return violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -63,14 +64,18 @@ def test_no_page_has_a_fault(visit, visitor, at_least):
         faults.append(f"{page.url}: {fault}")
 
     def note_message(message):
-        if message.type == "error" and not message.location["url"].endswith("/nowhere"):
+        # The browser reports a refusal's own status as an error.
+        is_refusal = statuses[address] in (400, 403, 404) and message.location["url"].endswith(
+            address
+        )
+        if message.type == "error" and not (is_refusal and "Failed to load" in message.text):
             note(f"{message.text} {message.location['url']}")
 
-    with visit(visitor) as (page, addresses):
+    with visit(visitor) as (page, statuses):
         page.add_init_script(AXE_SCRIPT)
         page.on("console", note_message)
         page.on("pageerror", note)
-        for address in addresses:
+        for address in statuses:
             page.set_viewport_size(WIDE)
             page.emulate_media(color_scheme="light")
             page.goto(address)
@@ -83,7 +88,7 @@ def test_no_page_has_a_fault(visit, visitor, at_least):
             if overflow := page.evaluate(OVERFLOW):
                 note(f"scrolls sideways by {overflow} px")
     assert not faults, "\n".join(faults)
-    assert len(addresses) >= at_least
+    assert len(statuses) >= at_least
 
 
 @pytest.mark.parametrize("viewport", [WIDE, PHONE], ids=["wide", "phone"])

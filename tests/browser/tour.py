@@ -17,10 +17,18 @@ from tests.people import PASSWORD, Person
 from tests.world import DECISIONS, World, upload
 
 LONG_WORD = "Donaudampfschifffahrtselektrizitätenhauptbetriebswerk"
+LONGEST_NAME = "w" * 30
 ARABIC = "صباح الخير يا أصدقاء، كيف حالكم اليوم؟"
 # Other states of pages that have a route.
 ALSO = {
-    "ana": ["/search?q=oak", "/search?q=b&tab=people", "/search?q=since:x", "/@ana", "/nowhere"],
+    "ana": [
+        "/search?q=oak",
+        "/search?q=b&tab=people",
+        "/search?q=since:x",
+        "/nowhere",
+        "/@ana",
+        f"/@{LONGEST_NAME}",
+    ],
     "stranger": ["/public", "/@ben"],
     "outcast": ["/suspended", "/settings/export", "/settings/export/archive"],
     "boss": ["/admin/engine/?reader=ana"],
@@ -29,7 +37,7 @@ ALSO = {
 
 def add_awkward_content(ana, ben):
     ben.update(display_name=LONG_WORD[:50], note=f"{LONG_WORD * 3} {ARABIC}")
-    longest = Person.join("w" * 30)
+    longest = Person.join(LONGEST_NAME)
     longest.update(display_name="ليلى عبد الرحمن الطويلة جدا")
     ana.follow(longest), longest.follow(ben)
     photos = longest.tweet(f"{ARABIC} @ana", media_ids=[upload(longest)["id"] for _ in range(4)])
@@ -49,7 +57,7 @@ def signed_in(name):
 def admin_addresses():
     """Each page that names no row, and the first row of each table."""
     yield from (path for path, _ in every_route() if path.startswith("/admin/") and "{" not in path)
-    for model in apps.get_models():
+    for model in (one for one in apps.get_models() if one._meta.managed):
         try:
             name = f"admin:{model._meta.app_label}_{model._meta.model_name}_change"
             yield from (reverse(name, args=[row.pk]) for row in model._default_manager.all()[:1])
@@ -57,11 +65,17 @@ def admin_addresses():
             continue
 
 
-def is_page(client, address):
-    """Files, pieces and redirects are not. An error is, so that the test meets it."""
-    response = client.get(address)
-    is_html = response.get("Content-Type", "").startswith("text/html") and not response.streaming
-    return is_html and response.content.lstrip().lower().startswith(b"<!doctype")
+def pages_among(client, addresses):
+    """Files, pieces and redirects are not pages. Of admin pages that are alike, one will do."""
+    pages = {}
+    for address in addresses:
+        response = client.get(address)
+        if response.streaming or not response.content.lstrip().lower().startswith(b"<!doctype"):
+            continue
+        is_alike = address.startswith("/admin/") or response.status_code in (403, 404)
+        kind = frozenset(template.name for template in response.templates) if is_alike else address
+        pages.setdefault(kind, (address, response.status_code))
+    return dict(pages.values())
 
 
 def main():
@@ -78,6 +92,7 @@ def main():
         "stranger": Client()
     }
     addresses = {name: list(also) for name, also in ALSO.items()}
+    addresses["ana"].append(f"/settings/import/{world.things['own_import'][0]}")
     addresses["boss"] += admin_addresses()
     for decision in DECISIONS:
         if decision.method in ("GET", "*") and not decision.path.startswith(
@@ -89,7 +104,7 @@ def main():
             addresses[visitor].append(f"{address}?{query}" if query else address)
     tour = {
         name: {
-            "pages": [one for one in dict.fromkeys(addresses[name]) if is_page(client, one)],
+            "pages": pages_among(client, addresses[name]),
             "cookies": {key: cookie.value for key, cookie in client.cookies.items()},
         }
         for name, client in clients.items()
