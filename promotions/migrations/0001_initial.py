@@ -55,6 +55,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("is_announced", models.BooleanField(default=False)),
                 ("starts_on", models.DateField()),
                 ("ends_on", models.DateField()),
                 ("budget", models.PositiveIntegerField()),

@@ -1,6 +1,6 @@
 from accounts.models import Account
-from core.redis import key, queue_store
-from promotions import estimates, jobs
+from core.redis import queue_store
+from promotions import estimates, jobs, store
 from tests.people import Person
 from tests.promotions.steps import campaign, offered, run, turn_on
 
@@ -62,7 +62,7 @@ def test_without_targeting_only_what_is_for_everyone_is_shown(ana, ben):
     assert offered(ben)
     ben.browser.post("/settings/promotions", {})
     assert (ben.get("promotions/preferences"), offered(ben)) == ({"targeting": False}, None)
-    assert not queue_store().exists(key(f"promotions:fits:{ben.id}"))
+    assert not queue_store().exists(store._fits_key(ben.id))
     id = run(ana)
     assert "Nothing about you" in why(ben)
     ben.post(f"promotions/{id}/hide")

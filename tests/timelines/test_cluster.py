@@ -8,6 +8,9 @@ from django.test import TestCase
 from core import runner
 from core.redis import queue_store
 from links import redirects
+from promotions.jobs import save_promotion_impressions
+from promotions.models import Campaign
+from tests.promotions import steps as promoting
 from tests.rule_two import pages_of_home
 from timelines import lists
 
@@ -56,6 +59,15 @@ def test_short_links_are_cached_and_forgotten(on_cluster, ana, django_assert_num
         redirects.forget_all()
     with django_assert_num_queries(2):
         redirects.of_code(link["code"])
+
+
+def test_promoted_tweets_are_counted_on_the_cluster(on_cluster, ana, ben, cy):
+    id = promoting.run(ana)
+    assert all(promoting.offered(reader) for reader in (ben, cy, cy))
+    assert not queue_store().keys(f"{lists.key('promotions')}*")
+    assert promoting.campaign(ana, id)["impressions"] == 3
+    save_promotion_impressions(), save_promotion_impressions()
+    assert Campaign.objects.get().impressions == 3
 
 
 def test_readiness_and_the_dashboard_cover_every_node(on_cluster, boss):

@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
                     "state",
                     models.CharField(
                         choices=[
-                            ("working", "Working"),
+                            ("working", "Being made"),
                             ("ready", "Ready"),
                             ("discarded", "Discarded"),
                         ],

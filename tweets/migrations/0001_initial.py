@@ -135,7 +135,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("last_tweet_id", models.BigIntegerField()),
-                ("is_unread", models.BooleanField()),
+                ("unread_from_id", models.BigIntegerField(null=True)),
                 (
                     "account",
                     models.ForeignKey(
