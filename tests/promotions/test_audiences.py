@@ -62,7 +62,7 @@ def test_without_targeting_only_what_is_for_everyone_is_shown(ana, ben):
     assert offered(ben)
     ben.browser.post("/settings/promotions", {})
     assert (ben.get("promotions/preferences"), offered(ben)) == ({"targeting": False}, None)
-    assert not queue_store().exists(store._fits_key(ben.id))
+    assert not queue_store().exists(store._fits_key(ben.account.pk))
     id = run(ana)
     assert "Nothing about you" in why(ben)
     ben.post(f"promotions/{id}/hide")

@@ -46,7 +46,7 @@ def test_a_reader_sees_one_campaign_so_many_times_a_day(ana, ben, cy):
     ben.browser.head("/home"), ben.app.head("/api/v1/promotions")
     assert [promoted_in(ben.page("/home")) for _ in range(2)] == [[id], [id]]
     assert [bool(offered(person)) for person in (ben, ben, cy)] == [True, False, True]
-    assert 0 < queue_store().ttl(store._views_key(ben.id)) <= 24 * 3600
+    assert 0 < queue_store().ttl(store._views_key(ben.account.pk)) <= 24 * 3600
 
     for _ in range(2):  # before and after they are saved
         assert campaign(ana, id)["impressions"] == 4
