@@ -3,10 +3,14 @@ from pathlib import Path
 from resource import getpagesize
 from typing import Any
 
+from django.conf import settings
 from django.db import close_old_connections
+from redis import Redis
 from rq import Queue, SimpleWorker
 from rq.job import Job
 from rq.serializers import JSONSerializer
+
+from core.redis import TIMEOUTS
 
 MOST_GROWTH = 32 * 1024 * 1024
 
@@ -24,6 +28,9 @@ class Worker(SimpleWorker):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs["serializer"] = JSONSerializer
+        # RQ raises its pool's time-out to seven minutes, to wait for jobs. In the queue store's
+        # pool that would hold for the whole process, except on connections that are open already.
+        kwargs["connection"] = Redis.from_url(settings.REDIS_URL, **TIMEOUTS)
         super().__init__(*args, **kwargs)
 
     def work(self, *args: Any, **kwargs: Any) -> bool:
