@@ -1,6 +1,6 @@
 """Mail goes through the outbox, so a slow or absent mail server fails no request."""
 
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPException, SMTPRecipientsRefused
 
 from django.core.mail import EmailMessage
 
@@ -29,8 +29,17 @@ def send(event: Event) -> None:
         }
     try:
         message.send()
-    except SMTPRecipientsRefused as refusal:
-        # RFC 5321: after a 5xx, the same request must not be repeated. A 4xx asks for that.
-        if all(code >= 500 for code, _words in refusal.recipients.values()):
+    except SMTPException as refusal:
+        if _is_final(refusal):
             raise Hopeless from refusal
         raise
+
+
+def _is_final(refusal: SMTPException) -> bool:
+    """RFC 5321: after a 5xx, the same request must not be repeated. A 4xx asks for that.
+
+    A refusal of our password or our sender is not this mail's fault, and may be put right.
+    """
+    if isinstance(refusal, SMTPRecipientsRefused):
+        return all(code >= 500 for code, _words in refusal.recipients.values())
+    return isinstance(refusal, SMTPDataError) and refusal.smtp_code >= 500

@@ -1,4 +1,4 @@
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPAuthenticationError, SMTPDataError, SMTPRecipientsRefused
 
 import pytest
 from django.core.mail.backends.locmem import EmailBackend
@@ -14,10 +14,25 @@ def test_mail_does_not_wait_for_the_worker_that_converts_video(db, mailoutbox):
     assert [sent.to for sent in mailoutbox] == [["ana@example.org"], ["ben@example.org"]]
 
 
-@pytest.mark.parametrize(("code", "is_retried"), [(450, True), (550, False)])
-def test_an_address_that_is_refused_for_good_is_not_tried_again(db, monkeypatch, code, is_retried):
+def address_refused(code, words):
+    return SMTPRecipientsRefused({"ana@example.org": (code, words)})
+
+
+@pytest.mark.parametrize(
+    ("refusal", "code", "is_retried"),
+    [
+        (address_refused, 450, True),
+        (address_refused, 550, False),
+        (SMTPDataError, 451, True),
+        (SMTPDataError, 554, False),
+        (SMTPAuthenticationError, 535, True),
+    ],
+)
+def test_a_mail_that_is_refused_for_good_is_not_tried_again(
+    db, monkeypatch, refusal, code, is_retried
+):
     def refuse(backend, messages):
-        raise SMTPRecipientsRefused({"ana@example.org": (code, b"No")})
+        raise refusal(code, b"No")
 
     monkeypatch.setattr(EmailBackend, "send_messages", refuse)
     mail.send_later(to="ana@example.org", subject="Hello", body="Welcome")
