@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from rest_framework.exceptions import APIException
 
 from api.formats import json_response
-from core.errors import OUTAGES, Malformed, Refused, Unavailable
+from core.errors import Malformed, Refused, as_refusal
 
 FIELD_NAMES = {
     "text": "status",
@@ -33,13 +33,12 @@ class Unauthorized(Refused):
 
 
 def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
-    if isinstance(error, OUTAGES) and not isinstance(error, Refused):
-        error = Unavailable()
-    elif isinstance(error, SuspiciousOperation):  # too many fields or files, for one
+    if isinstance(error, SuspiciousOperation):  # too many fields or files, for one
         error = Malformed(str(error))
     if isinstance(error, APIException):
         return _response(str(error.detail), error.status_code)
-    return refusal_response(error) if isinstance(error, Refused) else None
+    refusal = as_refusal(error)
+    return refusal_response(refusal) if refusal else None
 
 
 def refusal_response(refusal: Refused) -> HttpResponse:

@@ -81,3 +81,10 @@ def is_outage(error: Exception) -> bool:
     """psycopg files PostgreSQL's "limit exceeded", class 54, with the outages. No wait mends it."""
     sqlstate = getattr(error.__cause__, "sqlstate", None) or ""
     return isinstance(error, OUTAGES) and not sqlstate.startswith("54")
+
+
+def as_refusal(error: Exception) -> Refused | None:
+    """What to tell the person who asked. None means a fault of ours, which must be logged."""
+    if isinstance(error, Refused):
+        return error
+    return Unavailable() if is_outage(error) else None

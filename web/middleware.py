@@ -4,7 +4,7 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 
 from core import ratelimits, request_limits
-from core.errors import OUTAGES, Refused, Unavailable
+from core.errors import as_refusal
 from web import suspension
 from web.views.errors import refusal_page
 from web.views.importing import FILES_ACCEPTED
@@ -31,15 +31,18 @@ class RefusalMiddleware:
             _check(request)
             if turned_away := suspension.turn_away(request):
                 return turned_away
-        except (Refused, *OUTAGES) as error:
-            return _page_for(request, error)
+        except Exception as error:
+            if page := self.process_exception(request, error):
+                return page
+            raise
         response = self.get_response(request)
         # Not `no-store`, which would stop Back from returning to the same place.
         response.setdefault("Cache-Control", "private, no-cache")
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return _page_for(request, error) if isinstance(error, (Refused, *OUTAGES)) else None
+        refusal = as_refusal(error)
+        return refusal_page(request, refusal) if refusal else None
 
 
 def _check(request: HttpRequest) -> None:
@@ -55,7 +58,3 @@ def _check(request: HttpRequest) -> None:
     ratelimits.spend_request(request, viewer.pk if viewer else None)
     if (takes_media or file) and viewer and not viewer.suspended_at:
         request_limits.read_form(request)
-
-
-def _page_for(request: HttpRequest, error: Exception) -> HttpResponse:
-    return refusal_page(request, error if isinstance(error, Refused) else Unavailable())

@@ -119,8 +119,8 @@ class Connection(ABC):
 
 
 def _response_to(error: Exception) -> HttpResponse:
-    response = handle_exception(error, None)
-    assert response is not None
+    if (response := handle_exception(error, None)) is None:
+        raise error
     return response
 
 
