@@ -2,8 +2,10 @@
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from ipaddress import IPv6Address, IPv6Network
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -63,7 +65,17 @@ FOLLOWS = Rate("follows", 400, 24 * 3600, gettext_lazy("follows a day"))
 def spend_request(request: HttpRequest, account_id: int | None) -> dict[str, str]:
     if account_id:
         return REQUESTS.spend(account_id)
-    return ANONYMOUS_REQUESTS.spend(client_address(request))
+    return ANONYMOUS_REQUESTS.spend(client_network(request))
+
+
+def client_network(request: HttpRequest) -> str:
+    """Whom a limit by address counts. An IPv6 client can choose any address in its /64."""
+    address = client_address(request)
+    if ":" in address:
+        with suppress(ValueError):
+            ip = IPv6Address(address)
+            return str(ip.ipv4_mapped or IPv6Network((int(ip), 64), strict=False))
+    return address
 
 
 def client_address(request: HttpRequest) -> str:

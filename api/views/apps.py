@@ -14,7 +14,7 @@ from accounts.oauth.models import App
 from api.endpoint import Endpoint
 from api.formats import validated
 from core.errors import NotFound, Refused
-from core.ratelimits import client_address
+from core.ratelimits import client_network
 from notifications import push
 
 
@@ -78,7 +78,7 @@ class NewApp(Endpoint):
             redirect_uris=given["redirect_uris"],
             scope=given["scopes"],
             website=given["website"],
-            address=client_address(request),
+            address=client_network(request),
         )
         client = {
             "client_id": app.client_id,

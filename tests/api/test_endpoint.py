@@ -171,6 +171,22 @@ def test_requests_are_limited_by_account_or_by_address(ana, ben, nobody):
     ben.home()
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "are_one"),
+    [
+        ("2001:db8:0:1::1", "2001:db8:0:1:ffff::2", True),
+        ("2001:db8:0:1::1", "2001:db8:0:2::1", False),
+        ("::ffff:192.0.2.1", "192.0.2.1", True),
+        ("::ffff:192.0.2.1", "::ffff:192.0.2.2", False),
+        ("192.0.2.1:4000", "192.0.2.2:4000", False),
+    ],
+)
+def test_an_ipv6_network_counts_as_one_address(nobody, first, second, are_one):
+    nobody.app.get("/api/v1/timelines/public", REMOTE_ADDR=first)
+    response = nobody.app.get("/api/v1/timelines/public", REMOTE_ADDR=second)
+    assert response["X-RateLimit-Remaining"] == ("298" if are_one else "299")
+
+
 def test_tweets_and_follows_are_limited_on_pages_and_in_the_api_alike(ana, ben, cy, settings):
     use_up(ratelimits.TWEETS, ana.id, leaving=1)
     use_up(ratelimits.FOLLOWS, ana.id, leaving=1)
