@@ -1,20 +1,17 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from accounts.actions import recovery
-from core.errors import Refused
+from core.commands import ActionCommand
 
 
-class Command(BaseCommand):
+class Command(ActionCommand):
     help = "Turn off someone's two-factor authentication, so that their password alone signs in."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME")
 
     def handle(self, *args: Any, name: str, **options: Any) -> None:
-        try:
-            recovery.clear_two_factor(user=recovery.user_named(name))
-        except Refused as refusal:
-            raise CommandError(refusal.message) from refusal
+        recovery.clear_two_factor(user=recovery.user_named(name))
         self.stdout.write(f"Cleared 2FA for {name}.")

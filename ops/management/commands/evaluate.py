@@ -1,8 +1,8 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandParser
 
-from core.errors import Refused
+from core.commands import ActionCommand
 from ops.evaluation import (
     bot_rules,
     bots,
@@ -29,7 +29,7 @@ EVALUATIONS = {
 }
 
 
-class Command(BaseCommand):
+class Command(ActionCommand):
     help = "Score a model on a file, through the code that serves it, beside its baselines."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -38,8 +38,5 @@ class Command(BaseCommand):
             evaluation.add_arguments(choices.add_parser(name, help=evaluation.__doc__))
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            for line in EVALUATIONS[options["what"]].run(options):
-                self.stdout.write(line)
-        except Refused as refusal:
-            raise CommandError(refusal.message) from refusal
+        for line in EVALUATIONS[options["what"]].run(options):
+            self.stdout.write(line)

@@ -2,16 +2,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
-from core.errors import Refused
+from core.commands import ActionCommand
 from ops.evaluation.suggestions import REPORTED_SEEDS, read_graph
 from recommendations.suggestions.blend import WEIGHTS_FILE
 from recommendations.suggestions.fitting import fit
 from recommendations.suggestions.holdout import choose_accounts
 
 
-class Command(BaseCommand):
+class Command(ActionCommand):
     help = "Fit the weights that blend who to follow, on a file of follows."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -24,8 +24,6 @@ class Command(BaseCommand):
             graph, _ = read_graph(options["file"])
             spared = np.concatenate([choose_accounts(graph, seed) for seed in REPORTED_SEEDS])
             fit(graph, rounds=options["rounds"], spared=spared).save(options["output"])
-        except Refused as refusal:
-            raise CommandError(refusal.message) from refusal
         except OSError as error:
             raise CommandError(f"Cannot write {options['output']}: {error.strerror}.") from error
         self.stdout.write(f"Wrote {options['output']}.")

@@ -1,19 +1,16 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from accounts.actions import recovery
-from core.errors import Refused
+from core.commands import ActionCommand
 
 
-class Command(BaseCommand):
+class Command(ActionCommand):
     help = "Print a link with which someone can choose a new password, once, within 3 days."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME")
 
     def handle(self, *args: Any, name: str, **options: Any) -> None:
-        try:
-            self.stdout.write(recovery.reset_link(user=recovery.user_named(name)))
-        except Refused as refusal:
-            raise CommandError(refusal.message) from refusal
+        self.stdout.write(recovery.reset_link(user=recovery.user_named(name)))

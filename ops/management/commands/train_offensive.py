@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
-from core.errors import Refused
+from core.commands import ActionCommand
 from moderation.offensive import training
 from moderation.offensive.fitting import Examples
 from moderation.offensive.model import WEIGHTS_FILE
@@ -13,7 +13,7 @@ FOLDS = 5
 THRESHOLDS = (0.3, 0.33, 0.35, 0.37, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
-class Command(BaseCommand):
+class Command(ActionCommand):
     help = "Train the weights that score offensive text, on a file of labelled texts."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -29,8 +29,6 @@ class Command(BaseCommand):
             if options["cross_validate"]:
                 self._cross_validate(data)
             options["output"].write_bytes(training.train(data).to_bytes())
-        except Refused as refusal:
-            raise CommandError(refusal.message) from refusal
         except OSError as error:
             raise CommandError(f"Cannot write {options['output']}: {error.strerror}.") from error
         self.stdout.write(f"Wrote {options['output']}.")
