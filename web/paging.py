@@ -19,6 +19,7 @@ def render_list(
     page: Page[Any],
     context: dict[str, Any],
     address: str = "",
+    status: int = 200,
 ) -> HttpResponse:
     """`items` names the template of the list alone, which `template` includes.
 
@@ -29,14 +30,14 @@ def render_list(
         context["older"] = (
             f"{address or escape_uri_path(request.path) + '?'}max_id={page.oldest_id}"
         )
-    return (
-        render_piece(request, items, context)
-        if is_scripted(request)
-        else render(request, template, context)
-    )
+    if is_scripted(request):
+        return render_piece(request, items, context, status=status)
+    return render(request, template, context, status=status)
 
 
-def render_piece(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
-    response = render(request, template, context)
+def render_piece(
+    request: HttpRequest, template: str, context: dict[str, Any], *, status: int = 200
+) -> HttpResponse:
+    response = render(request, template, context, status=status)
     add_never_cache_headers(response)  # or Back could show the piece as if it were the page
     return response

@@ -65,16 +65,15 @@ def import_opml(request: HttpRequest, viewer: Account) -> HttpResponse:
 def _page(
     request: HttpRequest, viewer: Account, form: FeedForm, opml_form: OpmlForm, **context: Any
 ) -> HttpResponse:
-    response = render_list(
+    return render_list(
         request,
         "feeds/index.html",
         items="feeds/items.html",
         page=queries.followed(account=viewer, window=account_window(request.GET)),
         context=context | {"form": form, "opml_form": opml_form},
         address="/feeds?",
+        status=status_of(form, opml_form),
     )
-    response.status_code = status_of(form, opml_form)
-    return response
 
 
 @require_POST

@@ -39,11 +39,14 @@ def index(request: HttpRequest, viewer: Account) -> HttpResponse:
             messages.success(request, _("Your short link is %(url)s") % {"url": link.short_url})
             return redirect("/links")
     page = queries.links_of(owner=viewer, window=account_window(request.GET))
-    response = render_list(
-        request, "links/index.html", items="links/items.html", page=page, context={"form": form}
+    return render_list(
+        request,
+        "links/index.html",
+        items="links/items.html",
+        page=page,
+        context={"form": form},
+        status=status_of(form),
     )
-    response.status_code = status_of(form)
-    return response
 
 
 @require_POST

@@ -83,15 +83,14 @@ def members(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
                 return redirect(request.path)
         else:
             form.add_error("username", _("Nobody here has that username."))
-    response = render_list(
+    return render_list(
         request,
         "lists/members.html",
         items="lists/member_items.html",
         page=list_queries.members(list=list, window=account_window(request.GET)),
         context={"list": list, "form": form},
+        status=status_of(form),
     )
-    response.status_code = status_of(form)
-    return response
 
 
 @require_POST

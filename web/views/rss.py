@@ -4,7 +4,6 @@ A feed is passed around, so it holds only what a stranger may see, whoever asks 
 """
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.utils.cache import get_conditional_response, set_response_etag
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
@@ -17,10 +16,8 @@ from syndication import outgoing
 from timelines import queries as timelines
 from timelines.reading import Entry
 from tweets.text import fold_tag, tag_path
+from web.renames import redirect_from_old_name
 from web.visitors import for_readers, site_of
-
-NEWEST = Window(TWEETS_PER_PAGE)
-
 
 NEWEST = Window(TWEETS_PER_PAGE)
 
@@ -29,8 +26,8 @@ NEWEST = Window(TWEETS_PER_PAGE)
 @for_readers
 def of_profile(request: HttpRequest, viewer: Account | None, username: str) -> HttpResponse:
     account = get_account_named(viewer=None, username=username)
-    if account.username.lower() != username.lower():
-        return redirect(f"{account.get_absolute_url()}.rss")
+    if moved := redirect_from_old_name(request, account, username):
+        return moved
     page = timelines.profile(
         viewer=None, account=account, window=NEWEST, replies=False, retweets=False
     )
