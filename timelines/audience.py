@@ -1,11 +1,16 @@
 """Which of the readers who are online should hear of a tweet. The rules decide this too."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from accounts.muted_words.models import Place
+from accounts.muted_words.queries import with_filters
 from core import db
 from core.ids import parse_id
 from timelines import rules
+from tweets import muted_words
+from tweets.queries import cards
 from tweets.visibility import HAS_LOST, MAY_SEE, TWEETS
 
 # A stream is one of these two, "#" and a folded hashtag, or what `list_stream` gives.
@@ -76,6 +81,25 @@ def arrivals(ids: Collection[int], watching: Watching) -> list[Arrival]:
 def departures(ids: Collection[int], watching: Watching) -> list[Arrival]:
     """The same for deleted tweets."""
     return _find(DEPARTURES, ids, watching)
+
+
+def unhidden(arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """Those that their readers' muted words do not hide, and so that a page may count."""
+    ids: defaultdict[int, defaultdict[Place, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for arrival in arrivals:
+        ids[arrival.reader_id][_place(arrival)].add(arrival.id)
+    gone = {
+        (reader.pk, place, id)
+        for reader in with_filters(list(ids))
+        for place, theirs in ids[reader.pk].items()
+        for id in muted_words.hidden(cards(viewer=reader, ids=theirs).values(), place)
+    }
+    return [one for one in arrivals if (one.reader_id, _place(one), one.id) not in gone]
+
+
+def _place(arrival: Arrival) -> Place:
+    is_public = arrival.stream == PUBLIC or arrival.stream.startswith("#")
+    return Place.PUBLIC if is_public else Place.HOME
 
 
 RETWEETS = f"""

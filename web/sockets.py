@@ -13,7 +13,6 @@ from accounts.models import User
 from accounts.sessions import SignIn, still_valid
 from timelines import audience
 from timelines.hub import NO_ROOM, NOT_SIGNED_IN, TOO_MANY_SOCKETS, Hub
-from web.muted_words import unhidden
 
 PATH = "/ws/live"
 LONGEST_STREAM = 400
@@ -76,7 +75,7 @@ class PageHub(Hub[PageSocket]):
     async def _announce(self, ids: list[int]) -> None:
         watching = {(s.account_id, s.stream) for s in self.everyone() if s.stream}
         arrivals = await database_sync_to_async(audience.arrivals)(ids, watching)
-        for arrival in await database_sync_to_async(unhidden)(arrivals):
+        for arrival in await database_sync_to_async(audience.unhidden)(arrivals):
             sockets = [s for s in self.of([arrival.reader_id]) if s.stream == arrival.stream]
             await _tell(sockets, type="tweet", id=str(arrival.id), shows=str(arrival.shown_id))
 

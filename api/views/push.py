@@ -108,5 +108,5 @@ class Subscription(Endpoint):
         return _response(subscriptions.change_for_app(token=_token(request), **choices))
 
     def delete(self, request: Request) -> HttpResponse:
-        subscriptions.of_app(_token(request)).delete()
+        subscriptions.unsubscribe_app(token=_token(request))
         return Response({})

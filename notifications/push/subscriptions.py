@@ -29,16 +29,20 @@ class Address(NamedTuple):
     auth: str
 
 
-def of_app(token: str) -> QuerySet[PushSubscription]:
+def _of_app(token: str) -> QuerySet[PushSubscription]:
     return PushSubscription.objects.filter(token__digest=tokens.digest(token))
 
 
-def of_browser(session_key: str) -> QuerySet[PushSubscription]:
+def _of_browser(session_key: str) -> QuerySet[PushSubscription]:
     return PushSubscription.objects.filter(session_id=session_key)
 
 
+def is_browser_subscribed(session_key: str) -> bool:
+    return _of_browser(session_key).exists()
+
+
 def get_for_app(token: str) -> PushSubscription:
-    if subscription := of_app(token).first():
+    if subscription := _of_app(token).first():
         return subscription
     raise NotFound
 
@@ -59,7 +63,7 @@ def subscribe_app(
         raise NotFound
     sealed = token_cipher().encrypt(token.encode()).decode()
     fields = {"credential": sealed, "is_standard": is_standard, "policy": policy}
-    return _replace(of_app(token), account, address, token=row, kinds=list(kinds), **fields)
+    return _replace(_of_app(token), account, address, token=row, kinds=list(kinds), **fields)
 
 
 @transaction.atomic
@@ -67,7 +71,7 @@ def subscribe_browser(*, account: Account, session_key: str, address: Address) -
     """A browser is pushed every kind that its account has left on."""
     assert account.user
     _replace(
-        of_browser(session_key),
+        _of_browser(session_key),
         account,
         address,
         session_id=session_key,
@@ -79,8 +83,16 @@ def subscribe_browser(*, account: Account, session_key: str, address: Address) -
 
 
 def change_for_app(*, token: str, kinds: Collection[str], policy: str) -> PushSubscription:
-    of_app(token).update(kinds=list(kinds), policy=policy)
+    _of_app(token).update(kinds=list(kinds), policy=policy)
     return get_for_app(token)
+
+
+def unsubscribe_app(*, token: str) -> None:
+    _of_app(token).delete()
+
+
+def unsubscribe_browser(*, session_key: str) -> None:
+    _of_browser(session_key).delete()
 
 
 def _replace(

@@ -10,7 +10,6 @@ from accounts.muted_words.models import Place, WordFilter
 from tests.api.test_filters import make, v2, words_of
 from tests.people import cards_in
 from timelines import audience
-from web.muted_words import unhidden
 
 
 def caught(person, id):
@@ -159,7 +158,9 @@ def test_the_pill_is_not_told_of_a_hidden_tweet(ana, ben, cy):
     her_home = (ana.account.pk, "home")
     watching = [her_home, (ana.account.pk, "public"), (cy.account.pk, "home")]
     arrivals = audience.arrivals(ids, watching)
-    assert [one[:3] for one in set(arrivals) - set(unhidden(arrivals))] == [(*her_home, ids[0])]
+    assert [one[:3] for one in set(arrivals) - set(audience.unhidden(arrivals))] == [
+        (*her_home, ids[0])
+    ]
 
 
 def test_an_ended_filter_catches_nothing_and_costs_nothing(ana, ben):

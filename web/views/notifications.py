@@ -123,7 +123,7 @@ def settings(request: HttpRequest, viewer: Account) -> HttpResponse:
         "kinds": OPTIONAL,
         "address": email.confirmed_address(viewer),
         "push_key": push.public_key(),
-        "is_pushed": subscriptions.of_browser(request.session.session_key or "").exists(),
+        "is_pushed": subscriptions.is_browser_subscribed(request.session.session_key or ""),
     }
     return render(request, "notifications/settings.html", context)
 
@@ -139,7 +139,7 @@ def switch_push(request: HttpRequest, viewer: Account) -> HttpResponse:
     if address.endpoint:
         subscriptions.subscribe_browser(account=viewer, session_key=session_key, address=address)
     else:
-        subscriptions.of_browser(session_key).delete()
+        subscriptions.unsubscribe_browser(session_key=session_key)
     return HttpResponse(status=204)
 
 
