@@ -33,6 +33,7 @@ def test_old_links_lead_to_the_new_name(ana, nobody):
     for rest in ("", "/with_replies?max_id=5", "/followers", "/following", "/similar", f"/{tweet}"):
         assert nobody.browser.get(f"/@ANA{rest}").url == f"/@Anna{rest}"
         assert nobody.browser.get(f"/@anna{rest}").status_code == 200
+    assert nobody.browser.get("/@ANA.rss").url == "/@Anna.rss"
     assert "Liked by" in nobody.page(f"/@ana/{tweet}/likes")
     assert nobody.get("accounts/lookup", acct="ana")["username"] == "Anna"
 
