@@ -7,6 +7,7 @@ from django.db import OperationalError
 from django.test import Client
 
 from tests.people import cards_in, picture, set_site
+from tests.transfer.steps import as_file
 
 SCRIPT = '<script>alert("x")</script>'
 
@@ -186,3 +187,11 @@ def test_errors_are_pages_that_give_the_cause(ana, monkeypatch):
 )
 def test_a_last_slash_does_not_matter(ana, typed, page):
     assert ana.browser.get(typed).url == page
+
+
+def test_back_never_shows_a_progress_bar_in_place_of_its_page(ana):
+    job = ana.browser.post("/settings/import", {"kind": "mutes", "file": as_file("cy")}).url
+    for path in (job, "/settings/export/archive"):
+        piece = ana.browser.get(path, headers={"X-Requested-With": "fetch"})
+        assert "no-store" in piece["Cache-Control"]
+        assert "no-store" not in ana.browser.get(path)["Cache-Control"]

@@ -14,6 +14,7 @@ from transfer.csvs.kinds import FORMATS
 from transfer.download import exports
 from transfer.models import Kind
 from web.files import file_response
+from web.paging import render_piece
 from web.visitors import for_members, is_scripted
 
 
@@ -46,8 +47,9 @@ def archive(request: HttpRequest, viewer: Account) -> HttpResponse:
     if request.method == "POST":
         exports.request(account=viewer)
         return redirect("export_archive")
-    template = "moving/archive_panel.html" if is_scripted(request) else "moving/archive.html"
-    return render(request, template, _archive_of(viewer))
+    if is_scripted(request):
+        return render_piece(request, "moving/archive_panel.html", _archive_of(viewer))
+    return render(request, "moving/archive.html", _archive_of(viewer))
 
 
 def _archive_of(viewer: Account) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from transfer.csvs import applying, reading, writing
 from transfer.csvs.kinds import FORMATS
 from transfer.models import Import, Kind, State
 from web.answers import refusals_shown_on
+from web.paging import render_piece
 from web.views.feeds import OpmlForm
 from web.visitors import for_members, is_scripted
 
@@ -102,7 +103,7 @@ def one(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         else:
             return redirect(job)
     if is_scripted(request):
-        return render(request, "moving/progress.html", {"job": job})
+        return render_piece(request, "moving/progress.html", {"job": job})
     context: dict[str, Any] = {"job": job, "error": error}
     if job.state == State.PREVIEW:
         context |= _preview(job)
