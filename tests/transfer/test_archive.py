@@ -81,6 +81,15 @@ def test_text_is_unescaped_and_links_are_expanded_whatever_the_indices_say(ana):
     assert ana.ids("timelines/tag/tea") == [str(first.pk)]
 
 
+def test_an_expanded_link_does_not_take_in_the_words_after_it(ana):
+    urls = [{"url": "https://t.co/a", "expanded_url": "https://example.org/a"}]
+    text = "詳細はhttps://t.co/aをご覧 https://t.co/a,https://t.co/a-ok (https://t.co/a), https://t.co/a."
+    bring(ana, js([tweet(1, text, entities={"urls": urls})]))
+    [one] = tweets_of(ana)
+    assert [one.text[link[1] : link[2]] for link in one.entities] == ["https://example.org/a"] * 5
+    assert one.text.endswith("-ok (https://example.org/a), https://example.org/a.")
+
+
 def test_half_an_emoji_costs_no_tweet(ana):
     texts = ["😀" * 9000, "a\ud83d… \ude00b \\ude00"]
     bring(ana, json.dumps([tweet(id, text) for id, text in enumerate(texts, 1)]))
@@ -152,6 +161,28 @@ def test_long_tweets_get_their_whole_text(ana):
     path = bring(ana, zipped(archive))
     assert texts_of(ana) == [f"{tea}end", f"{oak}https://example.org/z", "Oak"]
     assert job_at(path).counts == {"imported": 3}
+
+
+@pytest.mark.parametrize(
+    ("link", "is_kept"),
+    [
+        ("https://twitter.com/bob/status/99", True),
+        ("https://x.com/bob/status/99?s=20", True),
+        ("https://twitter.com/i/web/status/1", False),
+        ("https://x.com/bob/status/98", False),
+    ],
+)
+def test_a_long_tweet_keeps_its_quote_and_its_text_as_typed(ana, link, is_kept):
+    whole = "Write &amp; for & " + "and so on " * 40 + "https://x.com/bob/status/98 ends it"
+    cut = f"{whole[:270].replace('&', '&amp;')}… https://t.co/q"
+    urls = [{"url": "https://t.co/q", "expanded_url": link}]
+    note = {"createdAt": "2019-11-14T03:37:00.000Z", "core": {"text": whole}}
+    archive = {
+        "data/tweets.js": js([tweet(1, cut, entities={"urls": urls})]),
+        "data/note-tweet.js": js([note], "note_tweet", wrapper="noteTweet"),
+    }
+    bring(ana, zipped(archive))
+    assert texts_of(ana) == [f"{whole} {link}" if is_kept else whole]
 
 
 def shown(name, **fields):

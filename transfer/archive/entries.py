@@ -12,6 +12,7 @@ from core.ids import first_id_at, parse_id
 from transfer.models import NewRow, Outcome
 from transfer.report import BadRow
 from transfer.tweet_rows import LONGEST_TEXT, date_in
+from tweets.entities import find_entities
 from tweets.media.models import LONGEST_DESCRIPTION, MOST_ATTACHMENTS
 
 Media = Mapping[int, Sequence[str]]  # the names of an archive's media files, by their tweet's id
@@ -79,7 +80,8 @@ def _twitters(row: NewRow, tweet: dict[str, Any], media: Media) -> NewRow:
     urls = list_at(tweet, "entities", "urls")
     links = {text_at(url, "url"): _address(text_at(url, "expanded_url")) for url in urls}
     media_links = {text_at(one, "url") for one in shown}
-    text = _plain(text_at(tweet, "full_text") or text_at(tweet, "text"), links, media_links)
+    written = text_at(tweet, "full_text") or text_at(tweet, "text")
+    text = _plain(_ESCAPED.sub(lambda found: _ESCAPES[found[0]], written), links, media_links)
     row = row._replace(label=_label(text), parent=id_at(tweet, "in_reply_to_status_id"))
     if text.startswith("RT @") or tweet.get("retweeted_status"):
         return row._replace(outcome=Outcome.RETWEET)
@@ -160,7 +162,7 @@ def _ours(row: NewRow, tweet: dict[str, Any], media: Media) -> NewRow:
 
 
 def _note(line: int, note: Any) -> NewRow:
-    """A long tweet's whole text. Nothing but its time and its words ties it to the tweet."""
+    """A long tweet's whole text, with no escapes. Only its time and words tie it to the tweet."""
     urls = list_at(note, "core", "urls")
     links = {text_at(url, "shortUrl"): _address(text_at(url, "expandedUrl")) for url in urls}
     text = _plain(text_at(note, "core", "text"), links, set())[:LONGEST_TEXT]
@@ -172,16 +174,25 @@ def _note(line: int, note: Any) -> NewRow:
 
 
 def _plain(written: str, links: dict[str, str], media_links: set[str]) -> str:
-    text = _ESCAPED.sub(lambda found: _ESCAPES[found[0]], written[: 8 * LONGEST_TEXT])
+    text = written[: 8 * LONGEST_TEXT]
     room = 2 * LONGEST_TEXT  # one long address, used again and again, could fill the memory
 
     def expand(found: re.Match[str]) -> str:
         nonlocal room
         address = "" if found[0] in media_links else links.get(found[0]) or found[0]
         room -= len(address)
-        return address if room > 0 else found[0]
+        if room <= 0:
+            return found[0]
+        return f"{address} " if _runs_into(address, text[found.end() : found.end() + 30]) else address
 
     return _SHORT_LINK.sub(expand, text).replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def _runs_into(address: str, following: str) -> bool:
+    """A `t.co` link ends by itself, so words may follow it with no space, as in Japanese."""
+    if not address or not following[:1].strip():
+        return False
+    return any(one.start < len(address) < one.end for one in find_entities(address + following))
 
 
 def _address(written: str) -> str:

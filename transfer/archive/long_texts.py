@@ -12,6 +12,8 @@ MOST_NOTES = 1000  # for one batch
 COMPARED = 400
 # The two differ in their links, in the names that start a reply, and in the ellipsis.
 _UNLIKE = re.compile(r"https?://\S*|@\w+|\W+")
+# Only the cut text ends in the link to a tweet that is quoted.
+_LAST_TWEET_LINK = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/[\w/]+/status/(\d+)\S*")
 
 
 def restore(job: Import, rows: Sequence[Row]) -> None:
@@ -25,8 +27,16 @@ def restore(job: Import, rows: Sequence[Row]) -> None:
         if near and (cut := _letters(row.data["text"])):
             for letters, whole in near:
                 if letters.startswith(cut) and _was_cut(row.data["text"], whole):
-                    row.data["text"] = whole
+                    row.data["text"] = _with_quote(row, whole)
                     break
+
+
+def _with_quote(row: Row, whole: str) -> str:
+    link = _LAST_TWEET_LINK.fullmatch(row.data["text"].split()[-1])
+    # A cut text may also link to itself, for the rest.
+    if not link or link[1] == str(row.key) or f"/status/{link[1]}" in whole:
+        return whole
+    return f"{whole} {link[0]}"
 
 
 def _letters(text: str) -> str:
