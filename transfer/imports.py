@@ -1,7 +1,7 @@
 """An import's life: upload, preview, start, and undo. The work itself is done in slices."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cache
 from typing import IO, Any, cast
 
@@ -153,9 +153,12 @@ def advance(id: int, local: Archive | None = None) -> bool:
 
         @cache
         def archive() -> Archive:
-            if not (local or job.prefix):
+            if local:
+                return local
+            if not job.prefix:
                 raise FileNotFoundError
-            return local or Archive(files.enter_context(uploads.opened(job.prefix, job.size)))
+            upload = files.enter_context(uploads.opened(job.prefix, job.size))
+            return files.enter_context(closing(Archive(upload)))
 
         try:
             _work(job, archive)

@@ -227,6 +227,22 @@ def test_photos_and_videos_come_in_and_one_that_cannot_becomes_a_link(ana, store
     assert stored() == []
 
 
+def test_photos_come_from_the_further_zips_of_an_older_archive(ana, ben, tmp_path, monkeypatch):
+    monkeypatch.setattr(adding, "BATCH", 1)
+    tweets = [with_media(1, "one", shown("A.png")), with_media(2, "two", shown("B.jpg"))]
+    archive = {
+        "tweet.js": js(tweets, "tweet", wrapper=None),
+        "tweet_media/tweet-media-part1.zip": zipped({"1-A.png": still("PNG")}),
+        "tweet_media/tweet-media-part2.zip": zipped({"2-B.jpg": still()}),
+        "direct_message_media/direct-message-media-part1.zip": "never opened",
+    }
+    bring(ana, zipped(archive))
+    (path := tmp_path / "twitter.zip").write_bytes(zipped(archive))
+    call_command("import_archive", "ben", path, "--visibility=public")
+    for person in (ana, ben):
+        assert [(t.text, len(t.media)) for t in tweets_of(person)] == [("one", 1), ("two", 1)]
+
+
 def test_nothing_comes_in_before_the_visibility_is_chosen(ana):
     path = upload(ana, zipped({"data/account.js": ACCOUNT, "data/tweets.js": js(TWO)}))
     preview = ana.page(path)
@@ -344,7 +360,12 @@ def claiming_100_gb():
     return content.replace(struct.pack("<I", 1234), struct.pack("<I", 4_000_000_000))
 
 
+def with_media_zip(content):
+    return zipped({"tweet.js": js(TWO), "tweet_media/tweet-media-part1.zip": content})
+
+
 REFUSED_AT_ONCE = {
+    "an unusual packing": with_media_zip(bytes(5_000_000)),
     "outside its folder": zipped({"data/tweets.js": js(TWO), "../x": "x"}),
     "named &#x27;/etc/x": zipped({"data/tweets.js": js(TWO), "/etc/x": "x"}),
     "more than 8 GB": claiming_100_gb(),
@@ -358,6 +379,8 @@ REFUSED_AT_ONCE = {
     "is empty": "",
 }
 REFUSED_BY_THE_JOB = {
+    "more than 8 GB": with_media_zip(claiming_100_gb()),
+    "cut short or damaged": with_media_zip(SHAPES["parts"][:-30]),
     "damaged, at entry 2": js(TWO)[:-30],
     "damaged, at entry 1": f"[{'9' * 5000}]",
     "over 1 MB": zipped({"data/tweets.js": "[" * 3_000_000}),
@@ -410,6 +433,8 @@ def test_the_command_previews_resumes_and_undoes(ana, tmp_path, capsys, monkeypa
         run()
     with pytest.raises(CommandError, match="no account named bob"):
         call_command("import_archive", "bob", path, "--visibility=public")
+    with pytest.raises(CommandError, match="is a folder"):
+        call_command("import_archive", "ana", tmp_path, "--preview")
     assert run("--preview")[0] == ["7 to import", "1 skipped: cannot be read"]
     drain()
     monkeypatch.setattr(adding, "BATCH", 2)

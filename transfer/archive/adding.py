@@ -29,6 +29,8 @@ def add_some(job: Import, archive: Callable[[], Archive]) -> None:
         job.move_to(State.DONE)
         return
     long_texts.restore(job, rows)
+    if any(row.data["files"] for row in rows):
+        archive().unpack_media()  # before the timer, or a large one would leave no time to work
     is_time_up = slices.timer()
     drafts = []
     for row in rows:

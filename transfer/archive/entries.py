@@ -183,7 +183,9 @@ def _plain(written: str, links: dict[str, str], media_links: set[str]) -> str:
         room -= len(address)
         if room <= 0:
             return found[0]
-        return f"{address} " if _runs_into(address, text[found.end() : found.end() + 30]) else address
+        return (
+            f"{address} " if _runs_into(address, text[found.end() : found.end() + 30]) else address
+        )
 
     return _SHORT_LINK.sub(expand, text).replace("\r\n", "\n").replace("\r", "\n").strip()
 

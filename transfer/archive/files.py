@@ -1,16 +1,20 @@
 """Finds the tweets and their media in an archive: a zip, or a lone `tweets.js`.
 
 Nothing is unpacked under the name that the zip gives it, and no other file in it is opened.
+Archives of 2018 and 2019 hold their media in further zips, which go to temporary files.
 """
 
 import gzip
 import io
 import re
+import shutil
+import tempfile
 import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from typing import IO, Any, NamedTuple, cast
 
 from django.core.files import File
@@ -26,6 +30,8 @@ LARGEST = 2048 * MB
 TOO_LARGE = gettext_lazy("An archive can be at most 2 GB.")
 LARGEST_UNPACKED = 8192 * MB
 LARGEST_DIRECTORY = 24 * MB  # about 150,000 files, and all of it is held in memory
+MOST_FILES = 150_000
+MOST_MEDIA_ZIPS = 100
 
 # What each data file holds, in the order of reading. Of two rows with one id the first counts,
 # so a tweet that is also filed as deleted, or as meant for a circle, stays out.
@@ -42,6 +48,7 @@ ROLES = {
 _DATA_FILE = re.compile(r"(?:.*/)?([a-z_-]+?)(?:-part(\d{1,6}))?\.js(?:on)?")
 _MONTH_FILE = re.compile(r"(?:.*/)?js/tweets/(\d{4})_(\d\d)\.js")
 _MEDIA_FILE = re.compile(r"(?:.*/)?tweets?_media/(\d{1,19})-[^/]+")
+_MEDIA_ZIP = re.compile(r"(?:.*/)?tweet_media/tweet-media-part\d+\.zip")
 _LEAVES_THE_FOLDER = re.compile(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)")
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, UnicodeDecodeError)
 
@@ -57,7 +64,10 @@ class Archive:
     def __init__(self, file: IO[bytes]) -> None:
         self.file = file
         self.zip: zipfile.ZipFile | None = None
-        self.media: defaultdict[int, list[str]] = defaultdict(list)  # names, by their tweet's id
+        self.media_zips: list[str] = []
+        self.within: dict[str, tuple[zipfile.ZipFile, str]] = {}  # where their files are
+        self.copies = ExitStack()
+        self.unpacked_size = 0
         if file.seek(0, io.SEEK_END) > LARGEST:
             raise Refused(str(TOO_LARGE))
         file.seek(0)
@@ -66,27 +76,67 @@ class Archive:
             is_zip = self.head.startswith(file_kinds.ZIP)
             self.data_files = self._look_through_zip() if is_zip else [self._check_lone_file()]
 
+    def close(self) -> None:
+        self.copies.close()
+
+    def unpack_media(self) -> None:
+        """Before `media_file`. It can take long, so the check of an upload leaves it out."""
+        with _reading():
+            while self.media_zips:
+                self._unpack(self.media_zips.pop())
+
+    @cached_property
+    def media(self) -> dict[int, list[str]]:
+        """The names of the media files, by their tweet's id."""
+        self.unpack_media()
+        media = defaultdict(list)
+        for name in [*self.zip.namelist(), *self.within] if self.zip else ():
+            path = name.replace("\\", "/")
+            if (found := _MEDIA_FILE.fullmatch(path)) and "__MACOSX/" not in path:
+                media[int(found[1])].append(name)
+        return dict(media)
+
+    def _unpack(self, name: str) -> None:
+        """Read in place, a zip in a zip would be inflated from its start for every photo."""
+        copy = self.copies.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        with self._open(name) as packed:
+            shutil.copyfileobj(packed, copy)
+        inner = zipfile.ZipFile(cast(IO[bytes], _SmallReads(copy)))
+        self._count(inner)
+        self.within |= {f"tweet_media/{one}": (inner, one) for one in inner.namelist()}
+        if len(self.within) > MOST_FILES:
+            raise _too_many_files()
+
+    def _count(self, zip: zipfile.ZipFile) -> None:
+        self.unpacked_size += sum(entry.file_size for entry in zip.infolist())
+        if self.unpacked_size > LARGEST_UNPACKED:
+            raise _too_large_unpacked()
+        if any(entry.header_offset < 0 for entry in zip.infolist()):
+            raise zipfile.BadZipFile
+
     def records_of(self, data_file: DataFile) -> Iterator[Any]:
         with _reading():
             yield from records.read(self._open(data_file.name), data_file.name[-80:])
 
     @contextmanager
     def media_file(self, name: str) -> Iterator[File[Any]]:
-        assert self.zip
         with _reading(), self._open(name) as opened:
             file = File(opened, name)
-            file.size = self.zip.getinfo(name).file_size
+            file.size = self._entry(name)[1].file_size
             yield file
+
+    def _entry(self, name: str) -> tuple[zipfile.ZipFile, zipfile.ZipInfo]:
+        assert self.zip
+        zip, name = self.within.get(name, (self.zip, name))
+        return zip, zip.getinfo(name)
 
     def _open(self, name: str) -> IO[bytes]:
         if self.zip:
-            entry = self.zip.getinfo(name)
+            zip, entry = self._entry(name)
             # The other methods unpack without a limit on memory.
             if entry.flag_bits & 1 or entry.compress_type not in (0, zipfile.ZIP_DEFLATED):
-                raise Refused(
-                    _("This zip has a password, or an unusual packing. Use it as it came from X.")
-                )
-            return self.zip.open(entry)
+                raise _unusual()
+            return zip.open(entry)
         self.file.seek(0)
         if self.head.startswith(file_kinds.GZIP):
             return cast(IO[bytes], _CappedGzip(fileobj=self.file))
@@ -94,25 +144,27 @@ class Archive:
 
     def _look_through_zip(self) -> list[DataFile]:
         self.zip = zipfile.ZipFile(cast(IO[bytes], _SmallReads(self.file)))
-        entries = self.zip.infolist()
-        if sum(entry.file_size for entry in entries) > LARGEST_UNPACKED:
-            raise _too_large_unpacked()
+        self._count(self.zip)
         found = []
-        for entry in entries:
+        for entry in self.zip.infolist():
             path = entry.filename.replace("\\", "/")
             if _LEAVES_THE_FOLDER.search(path):
                 outside = _("This zip has an entry named %(name)r, which is outside its folder.")
                 raise Refused(outside % {"name": path[:80]})
-            if entry.header_offset < 0:
-                raise zipfile.BadZipFile
             if "__MACOSX/" in path:
                 continue
-            if media := _MEDIA_FILE.fullmatch(path):
-                self.media[int(media[1])].append(entry.filename)
+            if _MEDIA_ZIP.fullmatch(path):
+                self.media_zips.append(entry.filename)
             elif month := _MONTH_FILE.fullmatch(path):
                 found.append(("tweets", int(month[1] + month[2]), entry.filename))
             elif (data := _DATA_FILE.fullmatch(path)) and data[1].replace("-", "_") in ROLES:
                 found.append((data[1].replace("-", "_"), int(data[2] or 0), entry.filename))
+        if len(self.media_zips) > MOST_MEDIA_ZIPS:
+            raise _too_many_files()
+        # Photos hardly shrink, so a small upload has no honest way to fill the temporary folder.
+        room = 2 * self.file.seek(0, io.SEEK_END) + MB
+        if sum(self.zip.getinfo(name).file_size for name in self.media_zips) > room:
+            raise _unusual()
         found.sort(key=lambda one: (list(ROLES).index(one[0]), one[1:]))
         data_files = [DataFile(name, ROLES[title]) for title, _part, name in found]
         if not any(one.role == "tweet" for one in data_files):
@@ -162,6 +214,14 @@ def _too_large_unpacked() -> Refused:
     return Refused(_("This archive unpacks to more than 8 GB, which is the limit."))
 
 
+def _too_many_files() -> Refused:
+    return Refused(_("This zip lists too many files. The limit is about 150,000."))
+
+
+def _unusual() -> Refused:
+    return Refused(_("This zip has a password, or an unusual packing. Use it as it came from X."))
+
+
 class _CappedGzip(gzip.GzipFile):
     def read(self, size: int | None = -1) -> bytes:
         if self.tell() > LARGEST_UNPACKED:
@@ -182,5 +242,5 @@ class _SmallReads:
 
     def read(self, size: int = -1) -> bytes:
         if size > LARGEST_DIRECTORY:
-            raise Refused(_("This zip lists too many files. The limit is about 150,000."))
+            raise _too_many_files()
         return self.file.read(size)

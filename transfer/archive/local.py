@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from accounts.models import Account
@@ -17,8 +18,7 @@ def run(*, account: Account, path: Path, visibility: str | None) -> Iterator[Imp
 
     It goes on with an import of the same file that was cut short, so one undo covers both runs.
     """
-    with path.open("rb") as file:
-        archive = Archive(file)
+    with path.open("rb") as file, closing(Archive(file)) as archive:
         file.seek(0)
         same = {
             "account": account,

@@ -41,6 +41,8 @@ class Command(BaseCommand):
                 for job in local.run(account=account, path=path, visibility=visibility):
                     if job.state == State.RUNNING:
                         show(job.done, job.total)
+        except IsADirectoryError:
+            raise CommandError(f"{path} is a folder. Give a zip of it, or its tweets.js.") from None
         except OSError as error:
             raise CommandError(f"Cannot read {path}: {error.strerror}.") from error
         except Refused as refusal:
