@@ -1,5 +1,6 @@
 """AUC of the bot learner within each file of labelled accounts, and from one file to another."""
 
+import re
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from itertools import permutations
@@ -17,6 +18,7 @@ from transfer.report import BadRow
 
 FOLDS = 5
 LARGEST_FIGURE = 1e12
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 class Labelled(NamedTuple):
@@ -63,8 +65,11 @@ def _parse(values: dict[str, str]) -> tuple[dict[str, float], bool]:
     is_bot = label_in(values, "bot")
     figures = {}
     for name in Profile._fields:
+        written = values.get(name, "").strip()
+        if name != "age_days" and _THOUSANDS.fullmatch(written):  # the others are counts
+            raise BadRow(f"{name} is {written}. Write it with no separator of thousands")
         try:
-            figures[name] = float(values.get(name) or 0)
+            figures[name] = float(written or 0)
         except ValueError as error:
             raise BadRow(f"{name} is not a number") from error
         if not 0 <= figures[name] <= LARGEST_FIGURE:

@@ -26,11 +26,13 @@ def test_the_rules_catch_scripted_bots_and_spare_congress():
 def test_transfer_is_reported_and_bad_files_are_named(tmp_path, capsys):
     for name, bots_like in (("a.csv", 0), ("b.csv", 100)):
         rows = [f"{bots_like + n},1.0\n{100 - bots_like + n},FALSE\n" for n in range(10)]
-        (tmp_path / name).write_text("likes,bot\nnan,1\nmany,0\n1,maybe\n" + "".join(rows))
+        (tmp_path / name).write_text("likes,bot\nnan,1\nmany,0\n1,maybe\n2.000,0\n" + "".join(rows))
     printed = run("evaluate", "bots", tmp_path / "a.csv", tmp_path / "b.csv")
     assert figure("learned, 5-fold", printed) == 1
     assert figure("trained on a.csv, tested on b.csv", printed) == 0
-    assert "Line 3: likes is not a number" in capsys.readouterr().err
+    warnings = capsys.readouterr().err
+    assert "Line 3: likes is not a number" in warnings
+    assert "Line 5: likes is 2.000. Write it with no separator" in warnings
 
     (few := tmp_path / "few.csv").write_text("likes,bot\n1,1\n")
     with pytest.raises(CommandError, match="at least 5 bots and 5 people"):
