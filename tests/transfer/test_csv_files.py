@@ -39,6 +39,7 @@ def test_mastodons_follows_import_with_their_options(ana, ben, cy):
     [
         f"ben@{HERE}\ncy@{HERE}\n",
         "@Ben\r\n\r\ncy",
+        f"{settings.SITE_URL}/@ben\n{settings.SITE_URL}/@Cy/\n",
         f"Account address,Show boosts\nben@{HERE},true\n@cy@{HERE.upper()},true\n",
         "\ufeffMy follows\nShow boosts;ACCOUNT ADDRESS\nTRUE;ben\nTRUE;cy\n",
         "ben\ttrue\ncy\ttrue\n",
@@ -47,6 +48,11 @@ def test_mastodons_follows_import_with_their_options(ana, ben, cy):
 def test_old_files_and_those_from_a_spreadsheet_import(ana, ben, cy, content):
     assert job_at(bring(ana, content, "follows")).counts == {"imported": 2}
     assert following(ana) == {ben.id, cy.id}
+
+
+def test_a_url_names_another_server_only_if_it_does(ana, ben):
+    rows = ["https://elsewhere.example/users/ben", f"{settings.SITE_URL}/@ben/media"]
+    assert job_at(upload(ana, "\n".join(rows), "follows")).counts == {"elsewhere": 1, "bad": 1}
 
 
 def test_a_title_above_a_file_of_lists_makes_no_list(ana, ben):

@@ -4,7 +4,7 @@ import io
 import re
 from itertools import islice
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from django.conf import settings
 from django.core.files import File
@@ -42,6 +42,7 @@ NAMES_OF = {
     "lists": Kind.LISTS,
     "bookmarks": Kind.BOOKMARKS,
 }
+_PROFILE_PATH = re.compile(r"/@(\w+)/?")
 _TWEET_PATH = re.compile(r"/(?:@\w+|tweets)/(\d+)/?")
 
 SEEN = f"""
@@ -139,21 +140,27 @@ def _check_is_here(host: str) -> None:
 
 
 def _username_in(address: str) -> str:
+    if "://" in address and (profile := _PROFILE_PATH.fullmatch(_url_here(address).path)):
+        address = profile[1]
     username, has_host, host = address.removeprefix("@").partition("@")
-    if has_host and username and host:
+    if has_host and username and host and "/" not in username:
         _check_is_here(host)
     if not USERNAME.match(username):
         raise BadRow(_("it is not an address like name@%(domain)s") % {"domain": domain()})
     return username.lower()
 
 
-def _tweet_in(address: str) -> str:
+def _url_here(address: str) -> SplitResult:
     try:
         parts = urlsplit(address)
     except ValueError:
         parts = urlsplit("")
     if parts.netloc:
         _check_is_here(parts.netloc)
-    if not (path := _TWEET_PATH.fullmatch(parts.path)):
+    return parts
+
+
+def _tweet_in(address: str) -> str:
+    if not (path := _TWEET_PATH.fullmatch(_url_here(address).path)):
         raise BadRow(_("it is not the address of a tweet"))
     return path[1]
