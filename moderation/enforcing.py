@@ -41,6 +41,16 @@ def standing(**conditions: object) -> QuerySet[Decision]:
     return Decision.objects.filter(undone_at=None, ran_out=False, **conditions)
 
 
+def outlasting(decision: Decision) -> Decision | None:
+    """Once a suspension or a limit is lifted, or its appeal granted: another that keeps it on."""
+    if decision.action == Action.GRANT:
+        decision = decision.case.appeal.decision
+    if decision.action not in (Action.SUSPEND, Action.LIMIT):
+        return None
+    same = list(standing(account=decision.account_id, action=decision.action))
+    return same[0] if same and decision not in same else None
+
+
 def enforce(locked: Locked, action: str) -> None:
     """Call it when a decision with this action has come to stand, or has stopped standing."""
     account = locked.case.account

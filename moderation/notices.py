@@ -16,7 +16,7 @@ from core.errors import NotFound, Refused
 from core.events import emit
 from core.models import Site
 from core.paging import Page, Window, paginate
-from moderation import cases, severity, words
+from moderation import cases, enforcing, severity, words
 from moderation.models import Action, Appeal, Case, Decision, Notice
 from notifications import store
 from notifications.models import OFFICIAL, Kind, Notification
@@ -37,6 +37,10 @@ LIFTED = {
     Action.WARN.value: gettext_lazy("A warning to you was withdrawn"),
     Action.LIMIT.value: gettext_lazy("A limit on your account was lifted"),
     Action.SUSPEND.value: gettext_lazy("A suspension of your account is over"),
+}
+STILL = {
+    Action.LIMIT.value: gettext_lazy("Your account is still limited, by another decision."),
+    Action.SUSPEND.value: gettext_lazy("Your account is still suspended, by another decision."),
 }
 
 
@@ -80,10 +84,11 @@ def tell(decision: Decision, *, is_lifting: bool = False) -> None:
     emit(GIVEN, payload={"ids": [notice.pk]})
     link = _("Read it, or appeal: %(url)s") if notice.is_penalty else _("Read it: %(url)s")
     title = headline(notice)
+    other = enforcing.outlasting(decision)
     lines = [
         f"{title}.",
         reason_in(notice),
-        effect_of(notice),
+        str(STILL[other.action]) if other else effect_of(notice),
         link % {"url": f"{settings.SITE_URL}/notices"},
     ]
     body = "\n\n".join(filter(None, lines)) + "\n"

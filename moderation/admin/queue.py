@@ -19,7 +19,7 @@ from core.errors import NotFound, Refused
 from core.ids import parse_id
 from core.large_admin import LargeAdmin
 from core.paging import number_in
-from moderation import alerts, deciding, direct
+from moderation import alerts, deciding, direct, enforcing
 from moderation.admin import evidence
 from moderation.admin.choices import CHOICES
 from moderation.models import Case, Decision
@@ -117,7 +117,7 @@ class CaseAdmin(LargeAdmin[Case]):
         chosen = self.get_queryset(request).filter(pk__in=[parse_id(id) or 0 for id in ids])
         for case in chosen.order_by("pk"):
             try:
-                deciding.decide(
+                decision = deciding.decide(
                     moderator=staff_of(request),
                     case=case,
                     action=choice.action,
@@ -129,6 +129,7 @@ class CaseAdmin(LargeAdmin[Case]):
                 self.message_user(request, f"{case}: {refusal.message}", messages.ERROR)
             else:
                 done += 1
+                self._say_if_outlasted(request, decision)
         level = messages.SUCCESS if done else messages.WARNING
         self.message_user(request, f"{choice.action.label}: {done}.", level)
         return done
@@ -141,7 +142,15 @@ class CaseAdmin(LargeAdmin[Case]):
             raise NotFound
         deciding.undo(moderator=staff_of(request), decision=decision)
         self.message_user(request, _("Undone."))
+        self._say_if_outlasted(request, decision)
         return _go_back(request)
+
+    def _say_if_outlasted(self, request: HttpRequest, decision: Decision) -> None:
+        if other := enforcing.outlasting(decision):
+            warning = _(
+                "%(account)s is still under another decision: %(action)s. Undo it under Decisions."
+            ) % {"account": other.account, "action": other.get_action_display()}
+            self.message_user(request, warning, messages.WARNING)
 
     @method_decorator(require_POST)
     def note(self, request: HttpRequest) -> HttpResponse:

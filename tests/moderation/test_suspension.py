@@ -11,7 +11,7 @@ from links import previews
 from links.models import ShortLink
 from moderation.models import Decision
 from tests.api.test_streaming import heard, open_stream
-from tests.moderation.steps import act, decide, report, undo
+from tests.moderation.steps import QUEUE, act, decide, report, undo
 from tests.people import PASSWORD, Person, cards_in, picture
 from tests.recommendations.suggested import reasons
 from tests.search import steps as search
@@ -145,6 +145,27 @@ def test_a_suspension_for_a_time_ends_unless_another_stands(ana, ben, boss):
     run_task("end_suspensions")
     assert ana.get("notices")[0]["title"] == "A suspension of your account is over"
     ben.get("timelines/home", expect=403)
+
+
+def test_both_sides_hear_when_another_suspension_outlasts_a_lifted_one(ana, ben, boss, mailoutbox):
+    def last_mail():
+        drain()
+        return [mail for mail in mailoutbox if mail.to == [ben.account.user.email]][-1].body
+
+    for text in ("one", "two", "three"):
+        report(ana, ben, ben.tweet(text))
+    assert "still under" not in decide(boss, "suspend")
+    assert "still suspended" not in last_mail()
+    undo(boss)
+    assert "@ben is still under another decision" in boss.page(QUEUE)
+    assert "still suspended" in last_mail()
+    decide(boss, "dismiss")
+    for is_last in (False, True):
+        notice = ben.browser.get("/suspended").context["rows"][0]["notice"].pk
+        ben.browser.post("/suspended", {"notice": notice, "text": "Sorry"})
+        assert ("@ben is still under another decision" in decide(boss, "grant")) != is_last
+        assert ("still suspended" in last_mail()) != is_last
+    ben.get("timelines/home")
 
 
 def test_a_suspended_accounts_pictures_go_and_come_back(ana, boss, nobody):
