@@ -11,9 +11,9 @@ from feedsite.launcher import alone, front
 from feedsite.launcher.backups import commands as backups
 from feedsite.launcher.errors import LaunchError
 from feedsite.launcher.manage import manage
+from feedsite.launcher.supervisor import STOP_SIGNALS
 from feedsite.launcher.up import up
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 USAGE = """\
 usage: feedsite up [--domain NAME] [--port PORT] [--demo] ...   run the site
        feedsite run web|sockets|worker|scheduler ...            run one process of it

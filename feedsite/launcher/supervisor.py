@@ -15,6 +15,7 @@ from typing import Any, Self
 
 from feedsite.launcher.errors import LaunchError
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 STOP_SECONDS = 10
 RESTART_SECONDS = 1
 PR_SET_PDEATHSIG = 1
@@ -63,7 +64,12 @@ class Child:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(last_word))
 
     def is_running(self) -> bool:
-        return self.process.poll() is None
+        # Their handler raises. Inside `poll` that can leave its lock taken, and `wait` then hangs.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        try:
+            return self.process.poll() is None
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def kill(self) -> None:
         """End it at once, with any processes of its own that it left behind."""

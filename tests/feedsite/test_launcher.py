@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 
 import pytest
@@ -127,3 +128,30 @@ def test_data_outlives_stops_of_every_kind_and_a_later_start_needs_no_network(tm
             assert site.stop(how) == status
             eventually(lambda children=children: not any(map(is_alive, children)))
         assert "Traceback" not in site.output()
+
+
+STOPPED_WHILE_POLLING = """
+import os, signal, threading
+from feedsite.launcher import cli
+from feedsite.launcher.supervisor import Child, Supervisor
+
+class Unlucky:
+    lock = threading.Lock()
+    release, __enter__, __exit__ = lock.release, lock.__enter__, lock.__exit__
+
+    def acquire(self, blocking):
+        is_taken = self.lock.acquire(blocking)
+        os.kill(os.getpid(), signal.SIGTERM)
+        return is_taken
+
+cli._exit_on_signals(status=0)
+with Supervisor() as supervisor:
+    supervisor.start(child := Child("A sleeper", ["sleep", "60"]))
+    child.process._waitpid_lock = Unlucky()
+    supervisor.keep_running()
+"""
+
+
+def test_a_stop_that_arrives_while_a_child_is_polled_does_not_hang():
+    command = [sys.executable, "-c", STOPPED_WHILE_POLLING]
+    subprocess.run(command, cwd=CHECKOUT, check=True, timeout=8)
