@@ -81,6 +81,15 @@ def test_text_is_unescaped_and_links_are_expanded_whatever_the_indices_say(ana):
     assert ana.ids("timelines/tag/tea") == [str(first.pk)]
 
 
+def test_an_expanded_link_does_not_take_in_the_words_after_it(ana):
+    urls = [{"url": "https://t.co/a", "expanded_url": "https://example.org/a"}]
+    text = "詳細はhttps://t.co/aをご覧 https://t.co/a,https://t.co/a-ok (https://t.co/a), https://t.co/a."
+    bring(ana, js([tweet(1, text, entities={"urls": urls})]))
+    [one] = tweets_of(ana)
+    assert [one.text[link[1] : link[2]] for link in one.entities] == ["https://example.org/a"] * 5
+    assert one.text.endswith("-ok (https://example.org/a), https://example.org/a.")
+
+
 def test_half_an_emoji_costs_no_tweet(ana):
     texts = ["😀" * 9000, "a\ud83d… \ude00b \\ude00"]
     bring(ana, json.dumps([tweet(id, text) for id, text in enumerate(texts, 1)]))
@@ -154,6 +163,28 @@ def test_long_tweets_get_their_whole_text(ana):
     assert job_at(path).counts == {"imported": 3}
 
 
+@pytest.mark.parametrize(
+    ("link", "is_kept"),
+    [
+        ("https://twitter.com/bob/status/99", True),
+        ("https://x.com/bob/status/99?s=20", True),
+        ("https://twitter.com/i/web/status/1", False),
+        ("https://x.com/bob/status/98", False),
+    ],
+)
+def test_a_long_tweet_keeps_its_quote_and_its_text_as_typed(ana, link, is_kept):
+    whole = "Write &amp; for & " + "and so on " * 40 + "https://x.com/bob/status/98 ends it"
+    cut = f"{whole[:270].replace('&', '&amp;')}… https://t.co/q"
+    urls = [{"url": "https://t.co/q", "expanded_url": link}]
+    note = {"createdAt": "2019-11-14T03:37:00.000Z", "core": {"text": whole}}
+    archive = {
+        "data/tweets.js": js([tweet(1, cut, entities={"urls": urls})]),
+        "data/note-tweet.js": js([note], "note_tweet", wrapper="noteTweet"),
+    }
+    bring(ana, zipped(archive))
+    assert texts_of(ana) == [f"{whole} {link}" if is_kept else whole]
+
+
 def shown(name, **fields):
     return {
         "url": "https://t.co/pic",
@@ -194,6 +225,22 @@ def test_photos_and_videos_come_in_and_one_that_cannot_becomes_a_link(ana, store
     assert stored() == ["attachments"] * 6
     press(ana, f"{path}/undo")
     assert stored() == []
+
+
+def test_photos_come_from_the_further_zips_of_an_older_archive(ana, ben, tmp_path, monkeypatch):
+    monkeypatch.setattr(adding, "BATCH", 1)
+    tweets = [with_media(1, "one", shown("A.png")), with_media(2, "two", shown("B.jpg"))]
+    archive = {
+        "tweet.js": js(tweets, "tweet", wrapper=None),
+        "tweet_media/tweet-media-part1.zip": zipped({"1-A.png": still("PNG")}),
+        "tweet_media/tweet-media-part2.zip": zipped({"2-B.jpg": still()}),
+        "direct_message_media/direct-message-media-part1.zip": "never opened",
+    }
+    bring(ana, zipped(archive))
+    (path := tmp_path / "twitter.zip").write_bytes(zipped(archive))
+    call_command("import_archive", "ben", path, "--visibility=public")
+    for person in (ana, ben):
+        assert [(t.text, len(t.media)) for t in tweets_of(person)] == [("one", 1), ("two", 1)]
 
 
 def test_nothing_comes_in_before_the_visibility_is_chosen(ana):
@@ -313,7 +360,12 @@ def claiming_100_gb():
     return content.replace(struct.pack("<I", 1234), struct.pack("<I", 4_000_000_000))
 
 
+def with_media_zip(content):
+    return zipped({"tweet.js": js(TWO), "tweet_media/tweet-media-part1.zip": content})
+
+
 REFUSED_AT_ONCE = {
+    "an unusual packing": with_media_zip(bytes(5_000_000)),
     "outside its folder": zipped({"data/tweets.js": js(TWO), "../x": "x"}),
     "named &#x27;/etc/x": zipped({"data/tweets.js": js(TWO), "/etc/x": "x"}),
     "more than 8 GB": claiming_100_gb(),
@@ -327,6 +379,8 @@ REFUSED_AT_ONCE = {
     "is empty": "",
 }
 REFUSED_BY_THE_JOB = {
+    "more than 8 GB": with_media_zip(claiming_100_gb()),
+    "cut short or damaged": with_media_zip(SHAPES["parts"][:-30]),
     "damaged, at entry 2": js(TWO)[:-30],
     "damaged, at entry 1": f"[{'9' * 5000}]",
     "over 1 MB": zipped({"data/tweets.js": "[" * 3_000_000}),
@@ -379,6 +433,8 @@ def test_the_command_previews_resumes_and_undoes(ana, tmp_path, capsys, monkeypa
         run()
     with pytest.raises(CommandError, match="no account named bob"):
         call_command("import_archive", "bob", path, "--visibility=public")
+    with pytest.raises(CommandError, match="is a folder"):
+        call_command("import_archive", "ana", tmp_path, "--preview")
     assert run("--preview")[0] == ["7 to import", "1 skipped: cannot be read"]
     drain()
     monkeypatch.setattr(adding, "BATCH", 2)
