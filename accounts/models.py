@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import models, transaction
 from django.db.models import F, Q
 from django.db.models.expressions import RawSQL
+from django.db.models.fields.files import FieldFile
 from django.db.models.functions import Collate, Left, Lower, Now
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -90,6 +91,11 @@ class AccountQuerySet(models.QuerySet["Account"]):
         return self.filter(approved=True, suspended_at=None)
 
 
+def _url_if_public(picture: FieldFile) -> str:
+    """Empty if there is no picture, or a suspension has moved it out of reach."""
+    return picture.url if (picture.name or "").startswith("public/") else ""
+
+
 class Account(models.Model):
     """An identity. Its row is never deleted, so its username is never reused."""
 
@@ -168,6 +174,14 @@ class Account(models.Model):
     @property
     def shown_name(self) -> str:
         return self.name or self.username
+
+    @property
+    def avatar_url(self) -> str:
+        return _url_if_public(self.avatar)
+
+    @property
+    def header_url(self) -> str:
+        return _url_if_public(self.header)
 
     @property
     def can_be_claimed(self) -> bool:

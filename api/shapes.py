@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import urljoin
 
 from django.conf import settings
-from django.db.models.fields.files import FieldFile
 from django.templatetags.static import static
 
 from accounts.models import Account
@@ -40,14 +39,10 @@ def _date(day: int) -> str:
     return time_of(day * IDS_IN_A_DAY).date().isoformat()
 
 
-def _picture_url(picture: FieldFile, default: str) -> str:
-    return urljoin(settings.SITE_URL, picture.url if picture else static(default))
-
-
 def profile(account: Account) -> dict[str, Any]:
     """The part of an account that changes only with its `profile_version`."""
-    avatar = _picture_url(account.avatar, "images/avatar.png")
-    header = _picture_url(account.header, "images/header.png")
+    avatar = urljoin(settings.SITE_URL, account.avatar_url or static("images/avatar.png"))
+    header = urljoin(settings.SITE_URL, account.header_url or static("images/header.png"))
     return {
         "id": str(account.pk),
         "username": account.username,

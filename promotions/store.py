@@ -84,5 +84,9 @@ def _gathered(then: bytes) -> Impressions:
     for pairs in _impressions.over(counter_store(), keys, keys, lambda _: [then]):
         for field, count in zip(pairs[::2], pairs[1::2], strict=True):
             totals[field] += int(count)
-    rows = (map(int, (*field.split(b":"), count)) for field, count in totals.items())
-    return [(id, EPOCH.date() + timedelta(days=day), count) for id, day, count in rows]
+    return [(*_campaign_and_day(field), count) for field, count in totals.items()]
+
+
+def _campaign_and_day(field: bytes) -> tuple[int, date]:
+    id, day = map(int, field.split(b":"))
+    return id, EPOCH.date() + timedelta(days=day)

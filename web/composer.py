@@ -17,6 +17,7 @@ from tweets.models import Tweet
 from web.tray import Tile
 
 DAY = 86400
+SAME_TWEET_IF = ("key", "text", "warning", "part", "option", "visibility")
 
 
 @dataclass
@@ -61,8 +62,8 @@ class Composer:
             multiple="multiple" in form,
             reply_to_id=number_in(form, "reply_to"),
             quote_of_id=number_in(form, "quote"),
-            # With the words, since Back can bring an old form for a new tweet.
-            key=form.get("key", "") and "\n".join([form.get("key", ""), warning, text]),
+            # With what was written, since Back can bring an old form for a new tweet.
+            key=form.get("key", "") and repr([form.getlist(name) for name in SAME_TWEET_IF]),
         )
 
     @property

@@ -79,7 +79,8 @@ def render_top(page: TopPage, viewer: Account, inset: str = "") -> SafeString:
 
 def _caught_up(advice: str) -> str:
     heading = _("You’re all caught up")
-    return f'<div class="caught-up">{icon("circle-check")}<h2>{heading}</h2><p>{advice}</p></div>'
+    words = f"<h2>{heading}</h2><p>{advice}</p>"
+    return f'<div class="caught-up" role="article">{icon("circle-check")}{words}</div>'
 
 
 def _joined(stacks: Iterable[str], inset: str) -> SafeString:
@@ -98,4 +99,6 @@ def _fold(first: SafeString, rest: Sequence[Card], html: Mapping[int, SafeString
     ) % {"count": len(rest), "name": f"<bdi>{escape(rest[0].author.name)}</bdi>"}
     summary = f"<summary>{icon('chevron-down')}<span>{more}</span></summary>"
     folded = "".join(html[card.id] for card in rest)
-    return SafeString(f'<div class="fold">{first}<details>{summary}{folded}</details></div>')
+    return SafeString(
+        f'<div class="fold" role="article">{first}<details>{summary}{folded}</details></div>'
+    )

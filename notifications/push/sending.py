@@ -120,7 +120,6 @@ def _credentials(subscription: PushSubscription) -> dict[str, str] | None:
 def _message(
     notification: Notification, summary: wording.Summary, credentials: dict[str, str]
 ) -> bytes:
-    avatar = summary.actor.avatar
     return orjson.dumps(
         {
             **credentials,
@@ -130,7 +129,7 @@ def _message(
             "title": summary.title,
             "body": summary.excerpt,
             "icon": urljoin(
-                settings.SITE_URL, avatar.url if avatar else static("images/avatar.png")
+                settings.SITE_URL, summary.actor.avatar_url or static("images/avatar.png")
             ),
             "url": summary.url,
             # A browser shows only the newest of those with one tag.

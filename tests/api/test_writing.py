@@ -151,6 +151,13 @@ def test_the_form_writes_a_thread_with_a_poll_and_keeps_what_was_typed(ana):
     assert second["in_reply_to_id"] == first["id"]
 
 
+def test_an_old_form_with_anything_changed_is_a_new_tweet(ana):
+    form = {"text": "one", "visibility": "public", "key": "k"}
+    for change in ({}, {}, {"visibility": "private"}, {"option": ["a", "b"]}, {"part": ["two"]}):
+        ana.browser.post("/compose", form | change)
+    assert len(ana.get("timelines/home")) == 5
+
+
 @pytest.mark.django_db(transaction=True)
 def test_a_request_sent_twice_posts_once_even_when_the_two_race():
     ana, ben = Person.join("ana"), Person.join("ben")

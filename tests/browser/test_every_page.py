@@ -19,7 +19,9 @@ RULES_OF_LOOKS = [
 ]
 GRAVE_FAULTS = """async (options) => {
     for (const fade of document.getAnimations()) fade.finish();
-    const { violations } = await axe.run({ resultTypes: ["violations"], ...options });
+    // Preloading would have axe itself fetch and inline styles, against the site's policy.
+    const usual = { resultTypes: ["violations"], preload: false };
+    const { violations } = await axe.run({ ...usual, ...options });
     return violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")
         .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
@@ -65,9 +67,7 @@ def test_no_page_has_a_fault(visit, visitor, at_least):
 
     def note_message(message):
         # The browser reports a refusal's own status as an error.
-        is_refusal = statuses[address] in (400, 403, 404) and message.location["url"].endswith(
-            address
-        )
+        is_refusal = 400 <= statuses[address] < 500 and message.location["url"].endswith(address)
         if message.type == "error" and not (is_refusal and "Failed to load" in message.text):
             note(f"{message.text} {message.location['url']}")
 

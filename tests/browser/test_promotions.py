@@ -49,7 +49,7 @@ def test_from_a_campaign_to_a_click_to_its_ledger(join, admin):
     expect(admin.get_by_text("Approved: 1.")).to_be_visible()
 
     reader.goto("/home/latest")
-    promoted = reader.get_by_role("group", name="Promoted tweet")
+    promoted = reader.get_by_role("article", name="Promoted tweet")
     expect(promoted).to_have_count(1)
     assert reader.evaluate(SHIFTS) == 0
     promoted.get_by_role("link", name="Why this?").click()
@@ -69,4 +69,4 @@ def test_from_a_campaign_to_a_click_to_its_ledger(join, admin):
     admin.reload()
     admin.get_by_role("button", name="Hide").click()
     expect(admin.get_by_text("You will not see that promotion again.")).to_be_visible()
-    expect(admin.get_by_role("group", name="Promoted tweet")).to_have_count(0)
+    expect(admin.get_by_role("article", name="Promoted tweet")).to_have_count(0)

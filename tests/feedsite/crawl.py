@@ -37,7 +37,9 @@ def everything_seen(site, *, token, session):
         files |= set(FILE.findall(body))
         seen[path] = response.status, _without_place_and_time(body, site)
     contents = [site.request(file) for file in files]
-    assert {response.status for response in contents} == {200}
+    refused = [(response.status, response.url) for response in contents if response.status != 200]
+    assert contents, "no file was linked"
+    assert not refused, refused
     seen["files"] = {hashlib.sha256(response.read()).hexdigest() for response in contents}
     return seen
 

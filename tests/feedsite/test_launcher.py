@@ -29,7 +29,7 @@ def test_it_ends_by_printing_a_sign_in_and_the_address(site):
 def test_pages_static_files_and_pictures_are_served(site):
     page = site.request("/").read().decode()
     files = re.findall(r'(?:src|href)="(/(?:static|media)/[^"]+)"', page)
-    assert {file.rpartition(".")[2] for file in files} == {"svg", "css", "js", "webp"}
+    assert {file.rpartition(".")[2] for file in files} == {"svg", "png", "css", "js", "webp"}
     for file in files:
         # An attachment dies with its tweet, so only the rest may be kept for good.
         is_lasting = file.startswith(("/static/", "/media/public/"))

@@ -6,6 +6,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from api import shapes
 from core.runner import drain
 from links import previews
 from links.models import ShortLink
@@ -182,6 +183,7 @@ def test_a_suspended_accounts_pictures_go_and_come_back(ana, boss, nobody):
     assert answers(before) == {200}
     act(boss, "accounts/account", "suspend", ana.id), drain()
     ana.account.refresh_from_db()
+    assert shapes.profile(ana.account)["avatar"].endswith("/images/avatar.png")
     assert answers([*before, ana.account.avatar.url, ana.account.header.url]) == {404}
     assert {"avatar.webp", "header.webp"} <= set(ZipFile(BytesIO(download(ana))).namelist())
 

@@ -297,7 +297,9 @@ def test_a_burst_and_a_thread_each_fold_into_one_card(path, ana, ben, cy):
     thread += [cy.reply(thread[0])]
     thread += [cy.reply(thread[1])]
     page = ana.page(path)
-    folds = re.findall(r'<div class="fold">(.*?)<details>(.*?)</details>', page, re.S)
+    folds = re.findall(
+        r'<div class="fold" role="article">(.*?)<details>(.*?)</details>', page, re.S
+    )
     assert [(cards_in(first), cards_in(rest)) for first, rest in folds] == [
         (thread[:1], thread[1:]),
         (burst[-1:], burst[-2::-1]),

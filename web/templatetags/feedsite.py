@@ -48,9 +48,9 @@ def icon(name: str) -> SafeString:
 
 @register.simple_tag
 def avatar(account: Account) -> SafeString:
-    if account.avatar and not account.suspended_at:  # whose file is withheld
+    if url := account.avatar_url:
         picture = '<img class="avatar" src="{}" alt="" width="44" height="44" loading="lazy">'
-        return format_html(picture, account.avatar.url)
+        return format_html(picture, url)
     initial = '<span class="avatar {}" aria-hidden="true">{}</span>'
     return format_html(initial, hue(account), account.username[0].upper())
 

@@ -32,7 +32,7 @@ def unfurl_site(site: Site | None) -> str:
 @register.simple_tag
 def unfurl_profile(site: Site, account: Account) -> SafeString:
     title, path = f"{account.shown_name} ({account})", account.get_absolute_url()
-    return _tags(site, "profile", title, account.bio, path, _avatar(account))
+    return _tags(site, "profile", title, account.bio, path, account.avatar_url)
 
 
 @register.simple_tag
@@ -40,14 +40,10 @@ def unfurl_tweet(site: Site, tweet: Tweet) -> SafeString:
     """What is behind a warning stays behind it."""
     author, is_covered = tweet.author, tweet.warning or tweet.sensitive
     items = [] if is_covered else Item.all_in(tweet.media)
-    picture = links_to(items[0], tweet).preview if items else _avatar(author)
+    picture = links_to(items[0], tweet).preview if items else author.avatar_url
     title, text = f"{author.shown_name} ({author})", tweet.warning or tweet.text
     path = tweet.get_absolute_url()
     return _tags(site, "article", title, text, path, picture, is_large=bool(items))
-
-
-def _avatar(account: Account) -> str:
-    return account.avatar.url if account.avatar else ""
 
 
 def _tags(

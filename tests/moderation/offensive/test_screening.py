@@ -34,7 +34,7 @@ def test_a_tweet_is_published_warned_or_held_and_its_author_is_told(ana, ben):
     assert (warned["spoiler_text"], warned["sensitive"]) == (SITE_WARNING, True)
     assert "Held for review: only you can see it" in held["content"]
     assert ben.home() == [warned["id"], asked["id"], fine["id"]]
-    assert f'<summary><span dir="auto">{SITE_WARNING}' in ben.page("/home/latest")
+    assert f'"auto">{SITE_WARNING}</span></summary>' in ben.page("/home/latest")
     assert waiting() == [(held["id"], "held"), (warned["id"], "warned")]
     assert "“idiot” (insult)" in Flag.objects.get(mark="held").reasons[-1]
 
