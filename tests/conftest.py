@@ -5,6 +5,7 @@ import shutil
 import pytest
 from django.conf import settings as django_settings
 from hypothesis import settings as hypothesis_settings
+from xdist.scheduler import LoadFileScheduling
 
 from core import http, stats
 from core.redis import queue_store, timeline_store
@@ -16,6 +17,18 @@ from tests.people import Person
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+class BySharedSite(LoadFileScheduling):
+    """A file's tests stay in one process, and so do those of a package that shares a site."""
+
+    def _split_scope(self, nodeid):
+        file = super()._split_scope(nodeid)
+        return "tests/feedsite" if file.startswith("tests/feedsite/") else file
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return BySharedSite(config, log)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -95,11 +95,11 @@ def test_a_reset_mail_goes_to_the_console_and_its_link_works(join, site):
     page.get_by_role("link", name="Sign in").click()
     page.get_by_role("link", name="Forgot your password?").click()
     page.get_by_label("Email").fill(f"{page.name}@example.org")
-    page.get_by_role("button", name="Reset My Password").click()
+    page.get_by_role("button", name="Send the link").click()
     page.goto(eventually(lambda: re.search(r"http://\S+/reset/key/\S+", site.output()))[0])
     for box in page.get_by_label("New Password").all():
         box.fill(PASSWORD + "!")
-    page.get_by_role("button", name="Change Password").click()
+    page.get_by_role("button", name="Change my password").click()
     expect(page.get_by_text("Your password is now changed")).to_be_visible()
 
 

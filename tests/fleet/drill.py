@@ -136,11 +136,12 @@ class Drill:
     def kill_a_worker_and_the_leading_scheduler(self):
         fleet, worker = self.fleet, self.fleet.workers[0]
         leader = self._leader()
-        leased = "SELECT 1 FROM core_event WHERE lane < 2 AND attempts > 0"
+        stalled = """SELECT 1 FROM pg_stat_activity
+                     WHERE application_name = %s AND wait_event_type = 'Lock'"""
         fleet.workers[1].process.send_signal(signal.SIGSTOP)  # so the other has the work in hand
         with fleet.primary.connect() as database, database.transaction():
             database.execute("LOCK TABLE timelines_plan")  # a fan-out reads it, and so stalls
-            worker_has_events = self._soon(lambda: fleet.primary.sql(leased))
+            worker_has_events = self._soon(lambda: fleet.primary.sql(stalled, worker.name))
             yield
             worker.kill()
         fleet.workers[1].process.send_signal(signal.SIGCONT)
