@@ -37,8 +37,9 @@ class Drill:
     What it does after that puts the spare part back.
     """
 
-    def __init__(self, fleet, *, accounts, rate, calm_seconds, sample):
+    def __init__(self, fleet, *, accounts, rate, calm_seconds, sample, new_shard_weight=1):
         self.fleet, self.calm_seconds, self.sample = fleet, calm_seconds, sample
+        self.new_shard_weight = new_shard_weight
         self.dice = random.Random(0)
         names = [f"drill{number}" for number in range(accounts)]
         follows = [(a, b) for a in names for b in self.dice.sample(names, 12) if a != b]
@@ -187,7 +188,7 @@ class Drill:
 
     def add_a_shard(self):
         yield
-        self.fleet.cluster.add_shard()
+        self.fleet.cluster.add_shard(weight=self.new_shard_weight)
         self._wait_for_deliveries()
         yield
 

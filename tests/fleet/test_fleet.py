@@ -190,7 +190,7 @@ def test_the_drill_loses_no_write_and_every_timeline_stays_exact(fleet):
     pytest.importorskip("websockets")
     from tests.fleet.drill import Drill
 
-    drill = Drill(fleet, accounts=24, rate=20, calm_seconds=0.5, sample=12)
+    drill = Drill(fleet, accounts=24, rate=20, calm_seconds=0.5, sample=12, new_shard_weight=0.2)
     restart, *_ = outcomes = list(drill.run())
     assert [done for done in outcomes if done.inexact or done.lost or not done.served] == []
     assert restart.failed == 0

@@ -112,17 +112,21 @@ class ValkeyCluster:
         eventually(lambda: node.answers() and node.replication["role"] == "slave")
         eventually(self.is_whole)
 
-    def add_shard(self, *, with_replica=True):
+    def add_shard(self, *, weight=1):
+        """`weight` is its share of the slots, against that of each of the others."""
         known = self.running[0].address
         self.nodes.append(primary := Valkey(self.servers, in_cluster=True))
         self._cli("add-node", primary.address, known)
         eventually(self.is_whole)
-        if with_replica:
-            self.nodes.append(replica := Valkey(self.servers, in_cluster=True))
-            as_replica = "--cluster-replica", "--cluster-primary-id", primary.ask("CLUSTER", "MYID")
-            self._cli("add-node", replica.address, known, *as_replica)
-            eventually(self.is_whole)
-        self._cli("rebalance", known, "--cluster-use-empty-primaries")
+        id = primary.ask("CLUSTER", "MYID")
+        self.nodes.append(replica := Valkey(self.servers, in_cluster=True))
+        self._cli(
+            "add-node", replica.address, known, "--cluster-replica", "--cluster-primary-id", id
+        )
+        eventually(self.is_whole)
+        share = "--cluster-weight", f"{id}={weight}"
+        self._cli("rebalance", known, *share, "--cluster-use-empty-primaries")
+        assert primary.port in {port for _, _, port in self._slots(primary)}
         eventually(self.is_whole)
 
     def move_further(self, key):
