@@ -7,7 +7,10 @@ import re
 from tests.world import DECISIONS
 
 # These are drawn afresh for each request, or tell of the processes and not of the data.
-VARYING = re.compile(r"/top$|/why$|^/(home)?$|^/oauth|streaming|/(healthz|readyz|metrics)$")
+VARYING = re.compile(
+    r"/top$|/why$|^/(home)?$|^/api/v1/promotions$|^/oauth|streaming|/(healthz|readyz|metrics)$"
+)
+PROMOTED = re.compile(r'<div class="promoted".*?</article>', re.DOTALL)
 FILE = re.compile(r"/media/[\w/-]+\.(?:webp|mp4)")
 
 
@@ -33,7 +36,7 @@ def everything_seen(site, *, token, session):
     seen, files = {"home": home}, set()
     for path in [*sorted(paths), "/api/v2/search?q=the", "/search?q=the"]:
         response = site.request(path, token=token, headers={"Cookie": f"sessionid={session}"})
-        body = response.read().decode(errors="replace")
+        body = PROMOTED.sub("", response.read().decode(errors="replace"))
         files |= set(FILE.findall(body))
         seen[path] = response.status, _without_place_and_time(body, site)
     contents = [site.request(file) for file in files]
