@@ -27,6 +27,11 @@ class BySharedSite(LoadFileScheduling):
         return "tests/feedsite" if file.startswith("tests/feedsite/") else file
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, as tests often wait for a server."""
+    return min(os.cpu_count() + 1, 4)
+
+
 def pytest_xdist_make_scheduler(config, log):
     return BySharedSite(config, log)
 

@@ -57,7 +57,7 @@ class RealSite:
         self.command = [sys.executable, "-P", "-m", "feedsite"]
         self.environment = {k: v for k, v in os.environ.items() if k not in NOT_INHERITED}
         self.environment |= {"FEEDSITE_DATA_DIR": str(self.data.path), "PYTHONPATH": str(code)}
-        self.environment |= environment
+        self.environment |= {"FEEDSITE_WEB_WORKERS": "1"} | environment  # each costs a start
         self.process = self.trust = None
 
     def __enter__(self):

@@ -63,6 +63,8 @@ def test_a_video_is_prepared_plays_and_is_sent_by_caddy_in_ranges(join, site):
     expect(page.get_by_text("The video is ready.")).to_be_visible()
     page.get_by_role("button", name="Tweet", exact=True).click()
     video = page.locator(".card video")
+    expect(video).to_be_visible()
+    page.reload()  # or the live update that fills an empty timeline could replace it as it plays
     video.evaluate("video => video.play()")
     expect(video).to_have_js_property("ended", True)
 

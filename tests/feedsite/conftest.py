@@ -5,6 +5,6 @@ from tests.real_site import RealSite
 
 @pytest.fixture(scope="package")
 def site():
-    with RealSite() as site:
+    with RealSite(FEEDSITE_WEB_WORKERS="") as site:
         site.first_words = site.start("--demo").output()
         yield site

@@ -223,7 +223,7 @@ def test_a_site_without_a_bucket_does_not_load_boto3():
 def test_a_whole_site_runs_on_it_by_settings_alone(seaweed, use_store):
     """It also reads the metrics and the logs, which only many real processes can show right."""
     watching = {"FEEDSITE_METRICS_TOKEN": "scraper", "FEEDSITE_LOG_REQUESTS": "on"}
-    with RealSite(**seaweed.environment, **watching) as site:
+    with RealSite(FEEDSITE_WEB_WORKERS="2", **seaweed.environment, **watching) as site:
         site.start()
         follows = site.data.path / "follows.csv"
         follows.write_text("follower,followee\nana,ben\n")
