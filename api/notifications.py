@@ -100,7 +100,8 @@ def grouped(
     """`oldest_ids` is given for a page. With `partial`, only each group's newest actor is whole."""
     found = _statuses(viewer, (group.newest for group in groups))
     groups = [g for g in groups if g.newest.tweet_id is None or g.newest.tweet_id in found]
-    accounts = Account.objects.in_bulk({id for group in groups for id in group.actor_ids})
+    actor_ids = {id for group in groups for id in group.actor_ids}
+    accounts = Account.objects.order_by("pk").in_bulk(actor_ids)
     whole = {group.actor_ids[0] for group in groups} if partial else set(accounts)
     official = notices.for_notifications([group.newest for group in groups])
     body: dict[str, Any] = {

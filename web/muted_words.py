@@ -11,7 +11,10 @@ from tweets import muted_words
 from tweets.queries import Card
 from web.templatetags.feedsite import icon
 
-WARNING = '<details class="filtered"><summary>{}<span>{} <bdi>{}</bdi></span></summary>{}</details>'
+WARNING = (
+    '<div role="article"><details class="filtered">'
+    "<summary>{}<span>{} <bdi>{}</bdi></span></summary>{}</details></div>"
+)
 
 
 def apply(place: Place, shown: Sequence[Card], rendered: Sequence[SafeString]) -> list[SafeString]:

@@ -23,7 +23,7 @@ def is_open_act(activity: str) -> str:
 RESPONDED_TO = f"""
 SELECT DISTINCT tweet_id, owner_id FROM (
     SELECT * FROM tweets_activity WHERE actor_id = ANY(ARRAY[%(account)s])
-    ORDER BY actor_id DESC, tweet_id DESC LIMIT {RECENT_TWEETS}
+    ORDER BY actor_id DESC, tweet_id DESC, kind DESC, response_id DESC LIMIT {RECENT_TWEETS}
 ) act
 WHERE owner_id <> actor_id AND {is_open_act("act")} AND {is_open("act.tweet_id")}"""
 
@@ -38,7 +38,7 @@ SELECT id, sum(weight) / (sum(weight) + 3) AS closeness FROM (
         SELECT actor_id, 1 / sqrt(count(*) OVER ()) FROM (
             SELECT * FROM tweets_activity
             WHERE tweet_id = mine.tweet_id AND {is_not_suspected("actor_id")}
-            LIMIT {OTHERS_A_TWEET}
+            ORDER BY created_at DESC, id DESC LIMIT {OTHERS_A_TWEET}
         ) act
         WHERE {is_open_act("act")} GROUP BY actor_id
     ) others

@@ -4,7 +4,12 @@ expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not in
 
 
 def card(page, text):
-    return page.get_by_role("main").get_by_role("article").filter(has_text=text)
+    return (
+        page.get_by_role("main")
+        .get_by_role("article")
+        .and_(page.locator(".card"))
+        .filter(has_text=text)
+    )
 
 
 def tweet(page, text):

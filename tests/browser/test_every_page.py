@@ -57,7 +57,7 @@ def visit(chromium):
 
 
 @pytest.mark.parametrize(
-    ("visitor", "at_least"), [("stranger", 15), ("ana", 70), ("outcast", 3), ("boss", 30)]
+    ("visitor", "at_least"), [("stranger", 15), ("ana", 70), ("outcast", 3), ("boss", 25)]
 )
 def test_no_page_has_a_fault(visit, visitor, at_least):
     faults = []

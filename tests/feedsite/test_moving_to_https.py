@@ -36,7 +36,8 @@ def standing_still(site):
     """The residents are paused between two of their writes, and no periodic task comes due."""
     residents = site.child("run_demo")
     with site.database() as database:
-        database.execute("UPDATE core_taskrun SET queued_at = now() + interval '1 day'")
+        put_off = "UPDATE core_taskrun SET queued_at = now() + interval '1 day'"
+        eventually(lambda: database.execute(put_off).rowcount)
 
         def pause():
             os.kill(residents, signal.SIGSTOP)
@@ -84,7 +85,7 @@ def test_every_row_and_everything_that_a_person_sees_is_the_same(move):
     for before, after in zip(move.before, move.after, strict=True):
         assert before.keys() == after.keys()
         changed = [name for name in before if after[name] != before[name]]
-        assert not changed, [difference(name, before[name], after[name]) for name in changed]
+        assert not changed, "\n".join(difference(n, before[n], after[n]) for n in changed)
     seen = move.after[1]
     assert len(seen["home"]) > 100
     assert len(seen["files"]) > 20
