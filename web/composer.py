@@ -38,7 +38,7 @@ class Composer:
     error: str = ""
     asks: bool = False  # "Post this anyway?"
     limit: str = field(default_factory=lambda: str(settings.TWEET_LENGTH))
-    choices = Visibility.choices
+    choices = Visibility
     durations = (
         (300, gettext_lazy("5 minutes")),
         (3600, gettext_lazy("1 hour")),

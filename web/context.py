@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import HttpRequest
-from django.utils.functional import SimpleLazyObject
 
 from accounts.queries import count_follow_requests
 from web.visitors import site_of, viewer_of
@@ -11,7 +10,7 @@ def site_and_viewer(request: HttpRequest) -> dict[str, Any]:
     viewer = viewer_of(request)
     return {
         # Not "site": allauth's views and the admin's put their own there.
-        "community": SimpleLazyObject(lambda: site_of(request)),
+        "community": lambda: site_of(request),
         "viewer": viewer,
         "count_requests": lambda: count_follow_requests(viewer) if viewer else 0,
     }

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from django import template
 from django.conf import settings
-from django.http import HttpRequest
-from django.template.base import NodeList, Parser, Token
+from django.template.base import FilterExpression, NodeList, Parser, Token, token_kwargs
 from django.templatetags.static import static
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -21,6 +20,7 @@ register = template.Library()
 STYLES = """
 base layout tweets home writing people muting lists notifications media links explore keys promoted
 """.split()  # noqa: SIM905
+MOST_KEPT = 256
 
 
 class Place(NamedTuple):
@@ -55,22 +55,27 @@ PLACES = {
 
 
 class Once(template.Node):
-    def __init__(self, nodelist: NodeList) -> None:
-        self.nodelist = nodelist
-        self.by_language: dict[str, str] = {}
+    def __init__(self, nodelist: NodeList, given: dict[str, FilterExpression]) -> None:
+        self.nodelist, self.given = nodelist, given
+        self.kept: dict[tuple[object, ...], str] = {}
 
     def render(self, context: template.Context) -> str:
-        if settings.LANGUAGE_CODE not in self.by_language:
-            self.by_language[settings.LANGUAGE_CODE] = self.nodelist.render(context.new())
-        return self.by_language[settings.LANGUAGE_CODE]
+        values = {name: value.resolve(context) for name, value in self.given.items()}
+        key = settings.LANGUAGE_CODE, *values.values()
+        if (html := self.kept.get(key)) is None:
+            if len(self.kept) >= MOST_KEPT:
+                self.kept.clear()
+            html = self.kept[key] = self.nodelist.render(context.new(values))
+        return html
 
 
 @register.tag
 def once(parser: Parser, token: Token) -> Once:
-    """Translates and renders its body once for all readers. The body sees no variables."""
+    """`{% once name=value %}` renders its body once for each value, and shows it no other."""
+    given = token_kwargs(token.split_contents()[1:], parser)
     nodelist = parser.parse(("endonce",))
     parser.delete_first_token()
-    return Once(nodelist)
+    return Once(nodelist, given)
 
 
 @register.simple_tag
@@ -89,12 +94,10 @@ def styles_and_script() -> SafeString:
 
 
 @register.simple_tag
-def nav_link(
-    request: HttpRequest, name: str, href: str = "", badge: int = 0, dot: bool = False
-) -> SafeString:
+def nav_link(path: str, name: str, href: str = "", badge: int = 0, dot: bool = False) -> SafeString:
     """A tag, since to include a template for each link costs several times as much."""
     href = href or PLACES[name].href
-    is_current = request.path == href or request.path.startswith(f"{href}/")
+    is_current = path == href or path.startswith(f"{href}/")
     return _nav_link(name, href, badge, dot, is_current, settings.LANGUAGE_CODE)
 
 
