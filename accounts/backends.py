@@ -5,6 +5,7 @@ from django.utils.module_loading import import_string
 from accounts import roles
 from accounts.models import Account, User
 from core import db
+from core.models import Site
 
 
 class SignInBackend(AuthenticationBackend):  # type: ignore[misc]
@@ -14,14 +15,18 @@ class SignInBackend(AuthenticationBackend):  # type: ignore[misc]
         return own | roles.MODERATORS_MAY if is_moderator else own
 
     def get_user(self, user_id: int) -> User | None:
-        """Every page needs the account too, so fetch both at once."""
+        """Every page needs the account and the site's settings too, so fetch all at once."""
         more = "".join(f", {import_string(path)}" for path in settings.READ_WITH_ACCOUNT.values())
         sql = f"""
-            SELECT {db.columns_of(User, "person")}, {db.columns_of(Account, "account")}{more}
+            SELECT {db.columns_of(User, "person")}, {db.columns_of(Site, "site")},
+                   {db.columns_of(Account, "account")}{more}
             FROM accounts_user person JOIN accounts_account account ON account.user_id = person.id
+            LEFT JOIN core_site site ON true
             WHERE person.id = %(id)s AND person.is_active"""
         for row in db.rows(sql, {"id": user_id}):
             user, rest = db.take_model(User, row)
+            site, rest = db.take_model(Site, rest)
+            user.site = site if site.pk else Site()
             user.account, rest = db.take_model(Account, rest)
             vars(user.account).update(zip(settings.READ_WITH_ACCOUNT, rest, strict=True))
             return user

@@ -19,6 +19,7 @@ from accounts.markers import Marker  # noqa: F401
 from accounts.muted_words import models as muted_words  # noqa: F401
 from accounts.oauth.models import App
 from core.ids import NextId
+from core.models import Site
 
 LONGEST_NAME = 50
 LONGEST_BIO = 500
@@ -58,6 +59,8 @@ class UserManager(BaseUserManager["User"]):
 
 class User(AbstractBaseUser, PermissionsMixin):
     """Credentials. What other people see is the user's `Account`."""
+
+    site: Site | None = None  # the site's settings, if they were read along with a sign-in
 
     # The account's username in lower case, as the sign-in form looks it up.
     username = models.CharField(

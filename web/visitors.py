@@ -23,7 +23,7 @@ def viewer_of(request: HttpRequest) -> Account | None:
 def site_of(request: HttpRequest) -> Site:
     """The site's settings, read once for a request."""
     if not hasattr(request, "_site"):
-        request._site = Site.current()  # type: ignore[attr-defined]
+        request._site = getattr(request.user, "site", None) or Site.current()  # type: ignore[attr-defined]
     site: Site = request._site  # type: ignore[attr-defined]
     return site
 
