@@ -184,7 +184,7 @@ def test_each_list_costs_a_fixed_number_of_statements(ana, size):
 
     assert statements(ana.app, "/api/v1/notifications") == 5
     assert statements(ana.app, "/api/v2/notifications") == 7
-    assert statements(ana.browser, "/notifications") == 10
+    assert statements(ana.browser, "/notifications") == 9
 
 
 def test_the_admin_does_not_list_who_messages_whom(ana, ben, boss):

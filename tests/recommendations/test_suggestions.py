@@ -254,8 +254,8 @@ def test_a_likeness_through_someone_hidden_is_not_shown(ana, ben, cy, dee):
 STATEMENTS = {
     "/api/v2/suggestions?limit=5": (14, 14),
     "/api/v1/suggestions?limit=80": (18, 18),
-    "/suggestions": (21, 21),
-    "/@v0_0/similar": (14, 14),
+    "/suggestions": (20, 20),
+    "/@v0_0/similar": (13, 13),
     "panel /suggestions": (16, 4),
     "panel /@v0_0/similar": (13, 6),
     "/admin/recommendations/standing/": (4, 4),
