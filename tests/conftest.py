@@ -24,7 +24,9 @@ class BySharedSite(LoadFileScheduling):
 
     def _split_scope(self, nodeid):
         file = super()._split_scope(nodeid)
-        return "tests/feedsite" if file.startswith("tests/feedsite/") else file
+        package = file.rpartition("/")[0]
+        is_shared = package in ("tests/browser", "tests/feedsite") and "every_page" not in file
+        return package if is_shared else file
 
 
 def pytest_xdist_auto_num_workers():

@@ -11,24 +11,26 @@ def test_a_followers_open_page_gets_tweets_and_deletions_also_after_an_idle_minu
     reader.on("websocket", lambda socket: sockets.append(socket))
     open_live(reader, "/home")
 
-    tweet(author, "the first")
-    expect(card(reader, "the first")).to_be_visible()  # an empty timeline has nothing to push aside
+    tweet(author, "the earliest")
+    expect(
+        card(reader, "the earliest")
+    ).to_be_visible()  # an empty timeline has nothing to push aside
 
     reader.wait_for_timeout(62_000)
-    place = card(reader, "the first").bounding_box()
+    place = card(reader, "the earliest").bounding_box()
     tweet(author, "the second"), tweet(author, "the third")
     pill = reader.get_by_role("button", name="2 new tweets")
     expect(pill).to_be_visible()
-    assert card(reader, "the first").bounding_box() == place
+    assert card(reader, "the earliest").bounding_box() == place
     pill.click()
     expect(reader.locator("tweet-feed .card .text")).to_have_text(
-        ["the third", "the second", "the first"]
+        ["the third", "the second", "the earliest"]
     )
     expect(reader.locator(".pill")).to_be_hidden()
 
     author.once("dialog", lambda dialog: dialog.accept())
     card(author, "the second").get_by_role("link", name="Delete").click()
-    expect(reader.locator("tweet-feed .card .text")).to_have_text(["the third", "the first"])
+    expect(reader.locator("tweet-feed .card .text")).to_have_text(["the third", "the earliest"])
     assert was_not_reloaded(reader)
     assert [socket.is_closed() for socket in sockets] == [False]
 

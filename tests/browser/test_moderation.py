@@ -21,7 +21,7 @@ def test_from_a_report_to_a_suspension_to_an_appeal(join, site):
 
     moderator.reload()
     moderator.get_by_role("link", name="Queue").click()
-    case = card(moderator, author.name)
+    case = moderator.get_by_role("article").filter(has_text=author.name)
     expect(case).to_contain_text("This is a threat")
     case.get_by_label("Reason").fill("No threats here")
     case.get_by_role("button", name="Suspend 1 week").click()
