@@ -12,9 +12,8 @@ def test_a_followers_open_page_gets_tweets_and_deletions_also_after_an_idle_minu
     open_live(reader, "/home")
 
     tweet(author, "the earliest")
-    expect(
-        card(reader, "the earliest")
-    ).to_be_visible()  # an empty timeline has nothing to push aside
+    # An empty timeline has nothing to push aside.
+    expect(card(reader, "the earliest")).to_be_visible()
 
     reader.wait_for_timeout(62_000)
     place = card(reader, "the earliest").bounding_box()
