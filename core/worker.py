@@ -7,8 +7,10 @@ from django.conf import settings
 from django.db import close_old_connections
 from redis import Redis
 from rq import Queue, SimpleWorker
+from rq.exceptions import StopRequested
 from rq.job import Job
 from rq.serializers import JSONSerializer
+from rq.worker import WorkerStatus
 
 from core.redis import TIMEOUTS
 
@@ -23,13 +25,14 @@ class Worker(SimpleWorker):
     """Runs jobs without forking, which is four times as quick, and never reads a pickle."""
 
     max_connection_wait_time = 2.0  # RQ's own back-off would sleep on for a minute after an outage
+    dequeue_timeout = 5  # seconds between an idle worker's heartbeats
     grown = 0  # bytes, in long jobs: training leaves its libraries and its peak in the process
     is_outgrown = False
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs["serializer"] = JSONSerializer
-        # RQ raises its pool's time-out to seven minutes, to wait for jobs. In the queue store's
-        # pool that would hold for the whole process, except on connections that are open already.
+        # RQ raises its pool's time-out to wait for jobs. In the queue store's pool that would
+        # hold for the whole process, except on connections that are open already.
         kwargs["connection"] = Redis.from_url(settings.REDIS_URL, **TIMEOUTS)
         super().__init__(*args, **kwargs)
 
@@ -38,6 +41,12 @@ class Worker(SimpleWorker):
         if self.is_outgrown and not self._shutdown_requested_date:
             raise Outgrown
         return did_work
+
+    def heartbeat(self, *args: Any, **kwargs: Any) -> None:
+        # RQ stops an idle worker by raising in the signal's handler, which any `__del__` swallows.
+        if self._shutdown_requested_date and self.get_state() != WorkerStatus.BUSY:
+            raise StopRequested
+        super().heartbeat(*args, **kwargs)
 
     def execute_job(self, job: Job, queue: Queue) -> None:
         before = _resident_bytes() if queue.name == "long" else 0

@@ -1,4 +1,10 @@
+import signal
+from contextlib import suppress
+
 import django_rq
+import pytest
+from rq import Queue
+from rq.exceptions import DequeueTimeout
 
 from core.redis import key, queue_store
 
@@ -17,3 +23,26 @@ def test_a_worker_can_wait_for_a_job_in_a_process_that_has_used_redis_already():
     queue_store().ping()  # as the scheduler does, which shares a process with one
     worker = django_rq.get_worker("default")
     assert worker.connection.blpop([key("no jobs")], timeout=2.2) is None
+
+
+@pytest.fixture
+def signals_put_back():
+    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    yield
+    for number, handler in before.items():
+        signal.signal(number, handler)
+
+
+def test_a_stop_is_obeyed_though_its_exception_was_swallowed(monkeypatch, signals_put_back):
+    waits = []
+
+    def wait_for_a_job(queues, seconds, **options):
+        waits.append(seconds)
+        assert len(waits) == 1
+        with suppress(Exception):  # as in the `__del__` of each of redis-py's pipelines
+            signal.raise_signal(signal.SIGTERM)
+        raise DequeueTimeout
+
+    monkeypatch.setattr(Queue, "dequeue_any", wait_for_a_job)
+    django_rq.get_worker("default").work()
+    assert waits == [5]
