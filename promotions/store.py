@@ -22,17 +22,21 @@ _undo_view = Script(__file__, "undo_view.lua")
 _impressions = Script(__file__, "impressions.lua")
 
 
+def _in_group(reader_id: int, name: str) -> str:
+    return key(f"promotions:{{{reader_id % GROUPS}}}:{name}")
+
+
 def _fits_key(reader_id: int) -> str:
-    return key(f"promotions:{{{reader_id % GROUPS}}}:fits:{reader_id}")
+    return _in_group(reader_id, f"fits:{reader_id}")
 
 
 def _views_key(reader_id: int) -> str:
-    return key(f"promotions:{{{reader_id % GROUPS}}}:views:{reader_id}")
+    return _in_group(reader_id, f"views:{reader_id}")
 
 
 def _impressions_key(reader_id: int) -> str:
     """A hash of counts by "campaign:day", which the reader's whole group shares."""
-    return key(f"promotions:{{{reader_id % GROUPS}}}:impressions")
+    return _in_group(reader_id, "impressions")
 
 
 def day_number() -> int:

@@ -19,14 +19,17 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+SHARING_A_SITE = ("tests/browser", "tests/feedsite/on_the_demo")
+WITH_THEIR_OWN_SITE = ("tests/browser/test_every_page.py",)
+
+
 class BySharedSite(LoadFileScheduling):
     """A file's tests stay in one process, and so do those of a package that shares a site."""
 
     def _split_scope(self, nodeid):
         file = super()._split_scope(nodeid)
         package = file.rpartition("/")[0]
-        is_shared = package in ("tests/browser", "tests/feedsite") and "every_page" not in file
-        return package if is_shared else file
+        return package if package in SHARING_A_SITE and file not in WITH_THEIR_OWN_SITE else file
 
 
 def pytest_xdist_auto_num_workers():

@@ -195,3 +195,12 @@ def test_back_never_shows_a_progress_bar_in_place_of_its_page(ana):
         piece = ana.browser.get(path, headers={"X-Requested-With": "fetch"})
         assert "no-store" in piece["Cache-Control"]
         assert "no-store" not in ana.browser.get(path)["Cache-Control"]
+
+
+@pytest.mark.parametrize(
+    ("path", "place"),
+    [("/settings/top", "/settings"), ("/links", "/settings"), ("/lists", "/lists")],
+)
+def test_the_navigation_marks_the_one_place_that_a_page_belongs_to(ana, path, place):
+    navigation = ana.page(path).partition('<nav class="nav"')[2].partition("</nav>")[0]
+    assert re.findall(r'href="([^"]+)" aria-current', navigation) == [place]

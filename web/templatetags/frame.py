@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext, gettext_noop
 
 from core.models import Site
+from web.templatetags import settings_tabs
 from web.templatetags.feedsite import icon
 
 register = template.Library()
@@ -28,6 +29,7 @@ class Place(NamedTuple):
     symbol: str
     label: str
     wide_only: bool = False
+    also: tuple[str, ...] = ()  # pages that belong here, whatever their address
 
 
 PLACES = {
@@ -48,7 +50,9 @@ PLACES = {
     "feeds": Place("/feeds", "rss", gettext_noop("Feeds"), wide_only=True),
     "saved": Place("/bookmarks", "bookmark", gettext_noop("Saved"), wide_only=True),
     "profile": Place("", "user", gettext_noop("Profile"), wide_only=True),
-    "settings": Place("/settings", "settings", gettext_noop("Settings"), wide_only=True),
+    "settings": Place(
+        "/settings", "settings", gettext_noop("Settings"), wide_only=True, also=settings_tabs.PAGES
+    ),
     "queue": Place("/admin/moderation/case/", "shield", gettext_noop("Queue"), wide_only=True),
     "admin": Place("/admin/", "shield", gettext_noop("Admin"), wide_only=True),
 }
@@ -97,7 +101,7 @@ def styles_and_script() -> SafeString:
 def nav_link(path: str, name: str, href: str = "", badge: int = 0, dot: bool = False) -> SafeString:
     """A tag, since to include a template for each link costs several times as much."""
     href = href or PLACES[name].href
-    is_current = path == href or path.startswith(f"{href}/")
+    is_current = path == href or path.startswith(f"{href}/") or path.startswith(PLACES[name].also)
     return _nav_link(name, href, badge, dot, is_current, settings.LANGUAGE_CODE)
 
 

@@ -46,13 +46,13 @@ GROUPS = [
         },
     ),
 ]
+PAGES = tuple(href for _name, pages in GROUPS for href in pages)
 
 
 @register.inclusion_tag("settings/tabs.html")
 def settings_tabs(request: HttpRequest) -> dict[str, Any]:
     """The current page is the longest that the path starts with: a step of 2FA is under 2FA."""
-    above = (href for _name, pages in GROUPS for href in pages if request.path.startswith(href))
-    current = max(above, key=len, default="")
+    current = max(filter(request.path.startswith, PAGES), key=len, default="")
     return {
         "groups": [(next(iter(pages)), name, current in pages) for name, pages in GROUPS],
         "pages": next((pages for _name, pages in GROUPS if current in pages), None),

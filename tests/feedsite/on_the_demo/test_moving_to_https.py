@@ -17,7 +17,7 @@ from websockets.sync.client import connect
 from feedsite.launcher.backups import archive
 from feedsite.launcher.programs import program
 from feedsite.launcher.supervisor import as_user
-from tests.feedsite.crawl import every_row, everything_seen
+from tests.feedsite.on_the_demo.crawl import every_row, everything_seen
 from tests.real_site import RealSite, eventually, free_port
 
 SIGN_IN = """
