@@ -1,5 +1,6 @@
 """Settings. Those that come from the environment are listed in docs/running.md."""
 
+import atexit
 import gc
 import os
 import sys
@@ -20,6 +21,7 @@ env = environ.Env()
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Starting up, a page and a job each make thousands of objects. Python would collect every 700.
 gc.set_threshold(20_000)
+atexit.register(gc.freeze)  # or a quarter of a short command's CPU goes on its last collections
 
 _package = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside this package; a checkout, beside it.

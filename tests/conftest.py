@@ -21,6 +21,8 @@ hypothesis_settings.load_profile("seeded")
 
 SHARING_A_SITE = ("tests/browser", "tests/feedsite/on_the_demo")
 WITH_THEIR_OWN_SITE = ("tests/browser/test_every_page.py",)
+# These take minutes in one process. Started last, they would leave the other processes idle.
+LONGEST = ("tests/browser/", "tests/fleet/", "tests/feedsite/", "tests/timelines/test_faults.py")
 
 
 class BySharedSite(LoadFileScheduling):
@@ -30,6 +32,11 @@ class BySharedSite(LoadFileScheduling):
         file = super()._split_scope(nodeid)
         package = file.rpartition("/")[0]
         return package if package in SHARING_A_SITE and file not in WITH_THEIR_OWN_SITE else file
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST))
 
 
 def pytest_xdist_auto_num_workers():
