@@ -57,6 +57,7 @@ class ImportCommand(BaseCommand):
             report = Report(
                 on_bad_row=lambda line, cause: self._warn(progress, f"Line {line}: {cause}."),
                 on_progress=partial(_show, progress, importing, self.stderr),
+                on_wait=lambda: self._warn(progress, "Waiting for another import to end..."),
             )
             is_gzip = path.suffix.lower() == ".gz"
             rows = read_rows(counted, is_gzip=is_gzip, required=self.required_columns)

@@ -15,6 +15,7 @@ class Report:
 
     on_bad_row: Callable[[int, str], None] = lambda line, cause: None
     on_progress: Callable[[int, int], None] = lambda done, total: None
+    on_wait: Callable[[], None] = lambda: None
     imported: int = 0
     new_accounts: int = 0
     bad_rows: int = 0

@@ -26,7 +26,9 @@ def staged(
 ) -> Iterator[None]:
     """Fill the table `staged` with each good row's `line` and what `parse` makes of it."""
     definition = ", ".join(f"{name} {type}" for name, type in columns.items())
-    db.execute(f"SELECT pg_advisory_lock({IMPORT_LOCK})")
+    if not db.column(f"SELECT pg_try_advisory_lock({IMPORT_LOCK})")[0]:
+        report.on_wait()
+        db.execute(f"SELECT pg_advisory_lock({IMPORT_LOCK})")
     try:
         db.execute(f"CREATE TEMPORARY TABLE staged (line bigint, {definition})")
         db.copy("staged", ["line", *columns], _parsed(rows, parse, report))

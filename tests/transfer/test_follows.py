@@ -1,11 +1,16 @@
 import gzip
+from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 
 from accounts.models import Account, Follow
 from tests.people import picture
+from tests.real_site import eventually
 from transfer import follows
+from transfer.staging import IMPORT_LOCK
 
 CLEAN = "follower,followee\nAda,bo\nbo,Ada\nAda,cat\n"
 
@@ -124,3 +129,18 @@ def test_a_file_that_cannot_be_read_says_why_and_changes_nothing(run_import, con
 def test_a_missing_file_is_named():
     with pytest.raises(CommandError, match=r"Cannot read nope\.csv: No such file"):
         call_command("import_follows", "nope.csv")
+
+
+def test_a_second_import_says_that_it_waits_and_then_runs(run_import):
+    def end_once_awaited(first):
+        with first:
+            eventually(lambda: first.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount)
+
+    first = psycopg.connect(**connection.get_connection_params())
+    first.execute(f"SELECT pg_advisory_lock({IMPORT_LOCK})")
+    with ThreadPoolExecutor() as pool:
+        ending = pool.submit(end_once_awaited, first)
+        summary, warnings = run_import("import_follows", CLEAN)
+    ending.result()
+    assert warnings.strip() == "Waiting for another import to end..."
+    assert "3 follows imported" in summary
