@@ -40,8 +40,8 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_xdist_auto_num_workers():
-    """One more than the cores, as tests often wait for a server."""
-    return min(os.cpu_count() + 1, 4)
+    """More than the cores, as tests often wait for a server."""
+    return min(os.cpu_count() * 2, 4)
 
 
 def pytest_xdist_make_scheduler(config, log):

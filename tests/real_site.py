@@ -33,11 +33,12 @@ def free_port():
 
 
 def eventually(check, seconds=30):
-    """Repeats a check until it returns something true."""
-    deadline = time.monotonic() + seconds
+    """Repeats a check until it returns something true, ever less often, as checks cost CPU."""
+    deadline, pause = time.monotonic() + seconds, 0.05
     while not (result := check()):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.05)
+        time.sleep(pause)
+        pause = min(pause * 1.1, 0.25)
     return result
 
 
