@@ -48,6 +48,12 @@ class Worker(SimpleWorker):
             raise StopRequested
         super().heartbeat(*args, **kwargs)
 
+    def unsubscribe(self) -> None:
+        # RQ wakes its listener before telling it to end. On a busy machine it can fall asleep
+        # again in between, and redis-py then waits a minute for it.
+        if self.pubsub_thread:
+            self.pubsub_thread.stop(timeout=0)
+
     def execute_job(self, job: Job, queue: Queue) -> None:
         before = _resident_bytes() if queue.name == "long" else 0
         try:

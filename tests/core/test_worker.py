@@ -1,8 +1,10 @@
 import signal
+import threading
 from contextlib import suppress
 
 import django_rq
 import pytest
+from redis.client import PubSub
 from rq import Queue
 from rq.exceptions import DequeueTimeout
 
@@ -46,3 +48,25 @@ def test_a_stop_is_obeyed_though_its_exception_was_swallowed(monkeypatch, signal
     monkeypatch.setattr(Queue, "dequeue_any", wait_for_a_job)
     django_rq.get_worker("default").work()
     assert waits == [5]
+
+
+def test_a_stopping_worker_does_not_wait_for_its_listener(monkeypatch, signals_put_back):
+    asleep, may_wake, woke = threading.Event(), threading.Event(), threading.Event()
+
+    def sleep_on(*args, **options):
+        asleep.set()
+        may_wake.wait(5)
+        woke.set()
+
+    def stop_now(*args, **options):
+        assert asleep.wait(30)
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr(PubSub, "get_message", sleep_on)
+    monkeypatch.setattr(Queue, "dequeue_any", stop_now)
+    worker = django_rq.get_worker("default")
+    worker.work()
+    assert not woke.is_set()
+    may_wake.set()
+    worker.pubsub_thread.join(30)
+    assert not worker.pubsub_thread.is_alive()
