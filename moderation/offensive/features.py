@@ -28,7 +28,8 @@ class Features(NamedTuple):
 
 def features_of(words: Sequence[str]) -> Features:
     """N-grams count for less in a longer text. Signs do not, so padding cannot drown an insult."""
-    kinds = [lexicon().kinds.get(word, "") for word in words]
+    known = lexicon().kinds
+    kinds = [known.get(word, "") for word in words]
     words = ["_" if kind == "group" else word for word, kind in zip(words, kinds, strict=True)]
     signs = {0, *(1 + crc32(sign.encode()) % (SIGNS - 1) for sign in _signs(words, kinds))}
     whole = {*words, *map(" ".join, pairwise(words))}

@@ -1,5 +1,6 @@
 """Turns any text into ASCII by how its letters look, and not by how they sound."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -36,10 +37,11 @@ _PASS_FOR = {
     "": "\u115f\u1160",  # blank, though they count as letters
 }
 _LOOK_ALIKES = {alike: letter for letter, alikes in _PASS_FOR.items() for alike in alikes}
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def to_ascii(text: str) -> str:
-    return text if text.isascii() else "".join(map(_plain, text))
+    return _NOT_ASCII.sub(lambda found: _plain(found[0]), text)
 
 
 @lru_cache(maxsize=4096)

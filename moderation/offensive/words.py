@@ -9,7 +9,9 @@ from moderation.offensive.lexicon import DISGUISED, fold, lexicon, squeeze
 LONGEST_TEXT = 25_000  # that of an imported tweet
 
 _LINK = re.compile(r"https?://\S+|&(?:amp|lt|gt|#\d+);")
-_HASHTAG = re.compile(r"(?<!\w)#\w+")
+# A pattern that starts with its sign, and then looks behind it, is found many times faster.
+_HASHTAG = re.compile(r"#(?<!\w#)\w+")
+_MENTION = re.compile(r"@(?<![\w@$]@)\w{2,}(?![\w@$])")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _FIRST = r"(?<![\w@$*])(?<!\w[!|+#])[a-z\d@$]"
 _NEXT = r"[a-z\d@$!]"
@@ -22,7 +24,6 @@ _SPELLED = [
     re.compile(rf"{_FIRST}([^a-z\d@$]{{2,3}}){_NEXT}(?:\1{_NEXT})+{_END}"),
 ]
 _WORD = re.compile(r"(?:[a-z\d$@]|(?<!\S)[!|](?=[a-z]))(?:[a-z\d$@*]|[!|+#]{1,2}(?=[a-z\d$]))*")
-_MENTION = re.compile(r"(?<![\w@$])@\w{2,}(?![\w@$])")
 _STRETCHED = re.compile(r"([a-z])\1\1")
 _DIGITS = str.maketrans("013456789$@!|+#", "oieasgtbgsaiit*")
 
@@ -37,7 +38,9 @@ def words_of(text: str) -> list[str]:
     for spelled in _SPELLED:
         text = spelled.sub(_join_spelled, text)
     text = fold(" ".join(map(_plain, _WORD.findall(text))))
-    words = [part for word in text.split() for part in _split_at_stems(word)]
+    words = text.split()
+    if lexicon().stems.search(text):
+        words = [part for word in words for part in _split_at_stems(word)]
     return list(_join_entries(words))
 
 
