@@ -1,34 +1,26 @@
-"""What a request pays for its id and its metrics: `python -m benchmarks.request_log`."""
+"""What a request pays for its id and its metrics."""
 
-import os
 import time
-from tempfile import TemporaryDirectory
+from collections.abc import Iterator
 
-import django
+from django.http import HttpResponse
+from django.test import RequestFactory
+from django.urls import resolve
+
+from benchmarks.results import Result
+from core.request_log import RequestLogMiddleware
 
 REQUESTS = 50_000
 
 
-def main() -> None:
-    from django.http import HttpResponse
-    from django.test import RequestFactory
-    from django.urls import resolve
-
-    from core.request_log import RequestLogMiddleware
-
+def cost() -> Iterator[Result]:
     request, response = RequestFactory().get("/api/v1/timelines/home"), HttpResponse()
     request.resolver_match = resolve(request.path)
     middleware = RequestLogMiddleware(lambda _: response)
     started = time.process_time()
     for _ in range(REQUESTS):
         middleware(request)
-    print(f"{(time.process_time() - started) / REQUESTS * 1e6:.1f} µs of CPU a request")
-
-
-if __name__ == "__main__":
-    # An empty data folder has no Redis, so the counts reach no real site.
-    with TemporaryDirectory() as folder:
-        os.environ |= {"FEEDSITE_DATA_DIR": folder, "REDIS_URL": ""}
-        os.environ["DJANGO_SETTINGS_MODULE"] = "feedsite.settings"
-        django.setup()
-        main()
+    each = (time.process_time() - started) / REQUESTS
+    yield Result(
+        "A request's id and its metrics", each * 1e6, " µs", "CPU of that middleware alone"
+    )
