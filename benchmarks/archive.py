@@ -1,9 +1,5 @@
 """The memory and time that `import_archive` takes for 100,000 tweets."""
 
-import os
-import subprocess
-import sys
-import time
 import zipfile
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -15,6 +11,7 @@ from typing import Any
 import orjson
 
 from accounts.models import Account
+from benchmarks import alone
 from benchmarks.results import Result
 from transfer.tweet_rows import TWITTER_DATE
 from tweets.models import Tweet
@@ -68,20 +65,14 @@ def memory() -> Iterator[Result]:
     with TemporaryDirectory() as folder:
         size = _write(path := Path(folder, "archive.zip"))
         command = ["import_archive", account.username, str(path), "--visibility=public"]
-        started = time.monotonic()
-        child = subprocess.Popen(
-            [sys.executable, "-m", "django", *command],
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+        used = alone.run(
+            "import io; from django.core.management import call_command",
+            f"call_command(*{command!r}, stderr=io.StringIO())",
         )
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.monotonic() - started
-    imported = Tweet.objects.filter(author=account).count()
-    if status or imported != TWEETS:
-        raise RuntimeError(f"import_archive ended with {status}, after {imported:,} tweets.")
-    peak = usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+    if (imported := Tweet.objects.filter(author=account).count()) != TWEETS:
+        raise RuntimeError(f"import_archive ended after {imported:,} tweets.")
     detail = (
-        f"a tweets.js of {size / 1024**2:.0f} MB, in {seconds:.0f} s, "
-        f"with {usage.ru_utime + usage.ru_stime:.0f} s of the command's CPU"
+        f"a tweets.js of {size / 1024**2:.0f} MB, in {used.seconds:.0f} s, "
+        f"with {used.cpu_seconds:.0f} s of the command's CPU"
     )
-    yield Result("Peak memory of importing 100,000 tweets", peak, " MB", detail, bar=500)
+    yield Result("Peak memory of importing 100,000 tweets", used.peak_megabytes, " MB", detail, 500)

@@ -1,6 +1,5 @@
 """The CPU of one account's suggestions, and the time and memory of ranking the whole graph."""
 
-import subprocess
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -11,11 +10,10 @@ from typing import NamedTuple
 from django.core.management import call_command
 from django.db import transaction
 
-from benchmarks import dataset, site
+from benchmarks import alone, dataset, site
 from benchmarks.request_costs import NEAR_200, cost, interleaved
 from benchmarks.results import Result
 from core import db
-from feedsite.launcher.processes import DJANGO
 
 _EGO = f"SELECT id FROM accounts_account WHERE id <= {dataset.EGO_ACCOUNTS}"
 READERS = {
@@ -47,16 +45,6 @@ def suggestions() -> Iterator[Result]:
     for name in calls:
         yield cost(f"40 suggestions, computed, {name}", measured[name], 300)
 
-
-# In a process of its own, so that its peak memory is the task's. `getrusage` would count ours too.
-RANK = r"""
-import re, time
-from recommendations.suggestions import standings
-started = time.perf_counter()
-standings.refresh()
-print(time.perf_counter() - started)
-print(int(re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1]) / 1024)
-"""
 
 # Nine more copies of the graph. A tenth of their follows lead into another copy.
 COPY_FOLLOWS = """
@@ -104,7 +92,7 @@ def _rank() -> Run:
     runs = []
     for _ in range(3):
         started = time.perf_counter()
-        printed = subprocess.check_output([*DJANGO, "shell", "--no-imports", "--command", RANK])
-        runs.append([*map(float, printed.split()), time.perf_counter() - started])
+        used = alone.run("from recommendations.suggestions import standings", "standings.refresh()")
+        runs.append([used.seconds, used.peak_megabytes, time.perf_counter() - started])
     seconds, megabytes, with_start_up = (median(column) for column in zip(*runs, strict=True))
     return Run(follows, seconds, megabytes, with_start_up)
