@@ -18,7 +18,7 @@ FIRST_UNSPACED = 0x2E80
 
 _IS_LETTER = np.array([chr(c).isalnum() or chr(c) in "#@_" for c in range(FIRST_UNSPACED)] + [True])
 _MIXER = np.uint32(0x9E3779B1)
-_POWERS = np.cumprod(np.full(LONGEST_TEXT, _MIXER), dtype=np.uint32)
+_UNMIXER = np.uint32(pow(int(_MIXER), -1, 2**32))
 
 
 class Ngrams(NamedTuple):
@@ -33,21 +33,29 @@ def hashed(texts: Sequence[str]) -> tuple[Ngrams, Ngrams]:
     # No stored text holds a NUL, so one can stand between two.
     joined = "\0".join(["", *(text.lower()[:LONGEST_TEXT] for text in texts)])
     points = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
-    places = np.flatnonzero(_IS_LETTER.take(points, mode="clip"))
-    letters = points[places]
-    stands_alone = letters >= FIRST_UNSPACED
-    is_first = (np.diff(places, prepend=-1) > 1) | stands_alone | np.roll(stands_alone, 1)
-    firsts = np.flatnonzero(is_first)
-    offsets = np.arange(len(letters)) - np.repeat(firsts, np.diff(firsts, append=len(letters)))
-    words = np.add.reduceat(letters * _POWERS[offsets], firsts, dtype=np.uint32)
-    text = np.searchsorted(np.flatnonzero(points == 0), places[firsts]) - 1
+    is_letter, stands_alone = _IS_LETTER.take(points, mode="clip"), points >= FIRST_UNSPACED
+    follows_a_break = np.roll(~is_letter | stands_alone, 1)
+    firsts = np.flatnonzero(is_letter & follows_a_break | stands_alone)
+    # A word's hash is Σ letter × mixer ^ its place in the word. The places are counted from the
+    # start of all the texts, and the inverse of the mixer then takes the word's own start away.
+    terms = points * is_letter * _powers(_MIXER, len(points))
+    words = np.add.reduceat(terms, firsts, dtype=np.uint32)
+    words *= _powers(_UNMIXER, len(points))[firsts - 1]
+    words_before = np.searchsorted(firsts, np.flatnonzero(points == 0))
+    text = np.repeat(np.arange(len(texts)), np.diff(words_before, append=len(firsts)))
     pairs = (words[:-1] >> 7 ^ words[:-1]) * _MIXER + words[1:]
     in_one_text = text[:-1] == text[1:]
     return _different(text, words), _different(text[1:][in_one_text], pairs[in_one_text])
 
 
+def _powers(base: np.uint32, count: int) -> NDArray[np.uint32]:
+    return np.cumprod(np.full(count, base), dtype=np.uint32)
+
+
 def _different(text: NDArray[np.int64], hashes: NDArray[np.uint32]) -> Ngrams:
-    keys = np.sort(text << BITS | (hashes ^ hashes >> 15) * _MIXER >> 32 - BITS)
+    keys = text << BITS | (hashes ^ hashes >> 15) * _MIXER >> 32 - BITS
+    # The narrower the type, the quicker the sort.
+    keys = np.sort(keys.astype(np.min_scalar_type(keys.max(initial=0)))).astype(np.int64)
     keys = keys[np.diff(keys, prepend=-1) > 0]
     return Ngrams(keys >> BITS, keys & (1 << BITS) - 1)
 
