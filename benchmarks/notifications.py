@@ -10,7 +10,6 @@ from statistics import median
 
 from django.test import Client
 
-from accounts import tokens
 from accounts.markers import Marker
 from accounts.models import Account, User
 from benchmarks import dataset
@@ -24,9 +23,11 @@ FANS = 100_000
 REPEATS = 21  # enough for PostgreSQL to settle on a prepared plan
 PATHS = (
     "/notifications",
+    "/notifications/mentions",
     "/notifications/unread",
     "/api/v1/notifications",
     "/api/v2/notifications",
+    "/api/v2/notifications/unread_count",
 )
 
 LIKE = """
@@ -46,7 +47,7 @@ def milliseconds(work: Callable[[], object]) -> float:
 def costs() -> Iterator[Result]:
     user = User.objects.create_superuser("star", "star@example.org")
     star = user.account
-    token = tokens.issue(account=star)
+    [token] = dataset.tokens_for([star.pk])
     client = Client(headers={"Authorization": f"Bearer {token}", "X-Forwarded-For": "127.0.0.1"})
     client.force_login(user)
     fans = dataset.make_accounts("fan", FANS)
@@ -99,4 +100,5 @@ def _bells(star: Account, fans: list[int]) -> Result:
     while Event.objects.exists():
         rounds.append(milliseconds(partial(runner.run_round, "default")))
     detail = f"{len(rounds)} rounds of the worker; the median is {median(rounds):.0f} ms"
+    detail += f", and the longest {max(rounds):.0f}"
     return Result(f"Ringing {FANS:,} bells", sum(rounds) / 1000, " s", detail)
