@@ -4,10 +4,11 @@ expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not in
 
 
 def card(page, text):
+    """Not in a newcomer's welcome, which shows whatever other tests have tweeted on the site."""
     return (
         page.get_by_role("main")
         .get_by_role("article")
-        .and_(page.locator(".card"))
+        .and_(page.locator(".card:not(.welcome *)"))
         .filter(has_text=text)
     )
 
