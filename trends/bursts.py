@@ -15,7 +15,7 @@ from math import log
 from typing import NamedTuple
 
 from trends.terms import Post, kind_of
-from trends.usual import HOUR, Usual, key_of
+from trends.usual import HOUR, Usual, days_before, key_of
 
 SPANS = (HOUR // 6, HOUR, 6 * HOUR)
 MOST_POSTS = 20_000  # held at once. On a busy site the longer spans shrink to fit
@@ -27,6 +27,11 @@ MOST_FROM_ONE = 10  # posts that add to the pace, so that one account cannot dro
 FAINTEST = 5.0  # a burst below the bar for a trend can still be part of an event
 # There are far more words than tags, so more of them burst by chance.
 BARS = {"tag": 6.0, "link": 6.0, "word": 10.0}
+
+
+def usual_days(now: int) -> range:
+    """They end before the longest span begins, or a burst across midnight would be its own norm."""
+    return days_before(now - SPANS[-1])
 
 
 class Burst(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from core import db
 from trends import usual
-from trends.bursts import MOST_POSTS, SPANS
+from trends.bursts import MOST_POSTS, SPANS, usual_days
 from trends.models import CountedDay
 from trends.terms import Post, terms_of
 from trends.usual import DAY, Day, Level, Usual
@@ -78,7 +78,8 @@ class Source:
     def catch_up(self, now: int) -> bool:
         """Bring the usual levels up to date. False if it has to go on later."""
         deadline = time.monotonic() + COUNTING_SECONDS
-        days = usual.days_before(now)
+        compared = usual_days(now)
+        days = range(compared.start, now // DAY)  # a trend's history needs yesterday at once
         stored = dict(CountedDay.objects.values_list("number", "tweets"))
         for number, tweets in db.rows(TWEETS_A_DAY, {"days": db.id_array(days)}):
             if stored.get(number) != tweets:
@@ -89,7 +90,8 @@ class Source:
         if (counted := dict(rows.values_list("number", "counted"))) != self._counted:
             CountedDay.objects.filter(number__lt=days[0]).delete()
             self.days = {row.number: _day(row) for row in rows}
-            self._counted, self.usual = counted, Usual(self.days.values())
+            self.usual = Usual(day for number, day in self.days.items() if number in compared)
+            self._counted = counted
         return True
 
 

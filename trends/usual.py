@@ -1,4 +1,4 @@
-"""Each term's usual level: how much it was used in the seven whole days (UTC) before today."""
+"""Each term's usual level: how much it was used in seven whole days (UTC)."""
 
 import zlib
 from collections import Counter, defaultdict

@@ -11,7 +11,7 @@ from core.ids import time_of
 from ops.evaluation.files import parsed_rows
 from transfer import tweet_rows
 from trends import stories, usual
-from trends.bursts import MOST_POSTS, SPANS, Burst, Detector
+from trends.bursts import MOST_POSTS, SPANS, Burst, Detector, usual_days
 from trends.stories import Story
 from trends.terms import Post, terms_of
 from trends.usual import DAY, HOUR, Day, Usual
@@ -59,7 +59,7 @@ class Stream:
         return self.posts[low:high]
 
     def look(self, now: int) -> tuple[list[Burst], list[Story]]:
-        if (days := usual.days_before(now)) != self._days:
+        if (days := usual_days(now)) != self._days:
             self._days, self._usual = days, Usual(map(self._day, days))
         recent = self.between(now - SPANS[-1] + 1, now + 1)[-MOST_POSTS:]
         bursts = self._detector.look(now, recent, self._usual)

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import Account
 from core import runner, tasks
-from core.ids import next_id
+from core.ids import IDS_IN_A_SECOND, next_id
 from links.models import BlockedDomain
 from ops.evaluation.stream import STEP, Stream, post_of
 from tests.people import set_site
@@ -55,6 +55,20 @@ def test_a_busy_hour_makes_no_usual_word_trend(db):
         say(people, text, over=3000)
     look()
     assert not Trend.objects.exists()
+
+
+@pytest.mark.parametrize("minutes_past_midnight", [1, 30, 170, 359, 361, 720, 1439])
+def test_a_burst_is_not_its_own_usual_level_at_any_time_of_day(db, minutes_past_midnight):
+    yesterday = next_id() // usual.DAY - 1
+    now = yesterday * usual.DAY + minutes_past_midnight * usual.HOUR // 60
+    ago = (next_id() - now) // IDS_IN_A_SECOND + 5
+    say(crowd(12), QUAKE, ago=ago, over=5 * 3600)
+    watching.look(now)
+    trend = Trend.objects.get(term="#rivertonquake")
+    assert (trend.authors, trend.expected) == (12, 0.25)
+    assert [day for day, _, _ in trend.history] == [yesterday - back for back in range(7)]
+    assert sum(uses for _, uses, _ in trend.history) == 12
+    assert Happening.objects.get().category == "disaster"
 
 
 def test_imported_tweets_count_at_their_own_time(nobody):
