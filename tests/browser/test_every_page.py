@@ -102,3 +102,26 @@ def test_home_is_light_and_does_not_shift_as_it_loads(visit, viewport):
         assert all(weights)
         assert sum(weights) < 150_000
         assert page.evaluate(SHIFTS) == []
+
+
+@pytest.mark.parametrize("viewport", [WIDE, PHONE], ids=["wide", "phone"])
+@pytest.mark.parametrize("before", ['<a href="/explore"', "<tweet-feed", "</main>"])
+def test_home_does_not_shift_when_its_html_stalls_on_the_way(visit, viewport, before):
+    """A slow script stops the parser, as a slow network or a busy phone would."""
+
+    def add_stall(route):
+        response = route.fetch()
+        head, found, rest = response.text().partition(before)
+        assert found
+        route.fulfill(response=response, body=f'{head}<script src="/stall"></script>{found}{rest}')
+
+    def stall(route):
+        page.wait_for_timeout(700)
+        route.fulfill(content_type="text/javascript", body="window.hasStalled = true")
+
+    with visit("ana", viewport) as (page, _):
+        page.route("**/home/latest", add_stall)
+        page.route("**/stall", stall)
+        page.goto("/home/latest", wait_until="networkidle")
+        assert page.evaluate("window.hasStalled")
+        assert page.evaluate(SHIFTS) == []
