@@ -48,7 +48,9 @@ def test_every_redis_key_expires(ana, ben):
     runner.drain()
     for path in ("/home", "/@ana", "/explore", "/notifications", "/api/v2/instance"):
         ben.page(path)
-    ben.get("timelines/top"), ben.get("suggestions"), stats.send()
+    ben.get("timelines/top")
+    ben.get("suggestions")
+    stats.send()
     lives = {
         name.decode().removeprefix(key("")): store.ttl(name)
         for store in (queue_store(), timeline_store())

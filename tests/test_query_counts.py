@@ -95,12 +95,15 @@ def test_each_list_costs_a_fixed_number_of_statements(size, settings, db, monkey
     tweet = ana.reply(ana.tweet("@ana"), "@ana")
     people = [Person.join(f"fan{number}") for number in range(size)]
     for fan in people:
-        fan.follow(ana), ana.follow(fan)
-        fan.post(f"statuses/{tweet}/favourite"), fan.retweet(tweet)
+        fan.follow(ana)
+        ana.follow(fan)
+        fan.post(f"statuses/{tweet}/favourite")
+        fan.retweet(tweet)
         ana.reply(fan.reply(tweet, "@ana"))
         ana.browser.post(f"/@{fan.account.username}/prefer", {"change": "more"})
         ana.retweet(fans := fan.tweet("#tea with @ana", quoted_status_id=tweet, poll=POLL))
-        ana.post(f"statuses/{fans}/bookmark"), ana.post(f"statuses/{fans}/favourite")
+        ana.post(f"statuses/{fans}/bookmark")
+        ana.post(f"statuses/{fans}/favourite")
         fan.tweet("@ana", visibility="direct")
         ana.post(f"statuses/{ana.tweet()}/pin")
     ana.update(locked=True)

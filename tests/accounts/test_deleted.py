@@ -5,7 +5,8 @@ from transfer.deletion.actions import delete_account
 
 
 def test_a_deleted_account_leaves_mutes_and_blocks_at_once_and_cannot_be_claimed(ana, ben, client):
-    ben.relate("mute", ana), ben.relate("block", ana)
+    ben.relate("mute", ana)
+    ben.relate("block", ana)
     assert ben.ids("mutes") == ben.ids("blocks") == [ana.id]
     delete_account(account=ana.account, password=PASSWORD)
     assert ben.ids("mutes") == ben.ids("blocks") == []

@@ -16,7 +16,8 @@ def names_in(html):
 
 
 def test_it_is_ordered_by_the_last_tweet_or_by_joining(ana, ben, cy, nobody):
-    ben.tweet(), ana.tweet()
+    ben.tweet()
+    ana.tweet()
     assert nobody.ids("directory") == [ana.id, ben.id, cy.id]
     assert nobody.ids("directory", order="new") == [cy.id, ben.id, ana.id]
     assert nobody.ids("directory", offset=1, limit=1, local="true") == [ben.id]
@@ -30,7 +31,8 @@ def test_it_leaves_out_the_unwilling_the_marked_and_those_across_a_block(ana, no
     membership.set_suspended(account=gone.account, suspended=True)
     membership.set_limited(account=limited.account, limited=True)
     Account.objects.filter(pk=waiting.id).update(approved=False)
-    ana.relate("block", blocked), blocker.relate("block", ana)
+    ana.relate("block", blocked)
+    blocker.relate("block", ana)
     assert set(nobody.ids("directory")) == {ana.id, blocked.id, blocker.id}
     assert ana.ids("directory") == [ana.id]
     set_site(members_only=True)

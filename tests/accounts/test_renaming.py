@@ -98,7 +98,9 @@ def test_imports_take_an_old_name_for_its_account(ana, ben, tmp_path):
 def test_cached_tweets_show_the_new_name(ana, ben, cy):
     hers = ana.tweet()
     reply, mention = ben.reply(hers, "quite"), ben.tweet("hello @ana")
-    ben.tweet("look", quoted_status_id=hers), cy.retweet(reply), cy.retweet(mention)
+    ben.tweet("look", quoted_status_id=hers)
+    cy.retweet(reply)
+    cy.retweet(mention)
     cy.follow(ana, ben)
     assert '/@ana"' in cy.page("/home/latest")
     assert b'"acct":"ana"' in cy.app.get("/api/v1/timelines/home").content

@@ -21,7 +21,8 @@ def seconds_left(person):
 
 
 def test_an_ended_mute_stops_counting_on_the_next_read_everywhere(ana, ben, cy):
-    ana.follow(ben), cy.follow(ben)
+    ana.follow(ben)
+    cy.follow(ben)
     mine = ana.tweet()
     theirs, reply = ben.tweet("#tea"), ben.reply(mine)
 
@@ -47,7 +48,8 @@ def test_an_ended_mute_stops_counting_on_the_next_read_everywhere(ana, ben, cy):
 
 
 def test_an_account_is_suggested_again_when_its_mute_ends(ana, ben, cy):
-    ana.follow(cy), cy.follow(ben)
+    ana.follow(cy)
+    cy.follow(ben)
     ana.relate("mute", ben, duration=60)
     assert ben.id not in ana.ids("suggestions")
     end_mutes()
@@ -85,7 +87,9 @@ def test_a_profile_offers_timed_mutes_and_says_when_one_ends(ana, ben):
 
 
 def test_only_long_ended_mutes_are_pruned(ana, ben, cy):
-    ana.relate("mute", ben), ana.relate("mute", cy, duration=60), ben.relate("mute", cy)
+    ana.relate("mute", ben)
+    ana.relate("mute", cy, duration=60)
+    ben.relate("mute", cy)
     Mute.objects.filter(account=ben.account).update(expires_at=Now() - timedelta(days=2))
     prune_mutes()
     assert [mute.account for mute in Mute.objects.all()] == [ana.account] * 2

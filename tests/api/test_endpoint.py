@@ -36,7 +36,8 @@ def test_only_a_hash_of_a_token_is_stored(ana):
 
 
 def test_a_token_stops_with_its_account(ana, ben):
-    ana.home(), ben.home()
+    ana.home()
+    ben.home()
     membership.set_suspended(account=ana.account, suspended=True)
     ana.get("timelines/home", expect=403)
     User.objects.filter(username="ben").update(is_active=False)

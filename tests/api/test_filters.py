@@ -71,7 +71,8 @@ def test_keywords_and_statuses_have_endpoints_of_their_own(ana, ben):
 
     secret = ben.tweet(visibility="private")
     v2(ana, "post", f"/{id}/statuses", {"status_id": secret}, expect=404)
-    v2(ana, "delete", f"/keywords/{word['id']}"), v2(ana, "delete", f"/statuses/{status['id']}")
+    v2(ana, "delete", f"/keywords/{word['id']}")
+    v2(ana, "delete", f"/statuses/{status['id']}")
     assert v2(ana, "get", f"/{id}").items() >= {"keywords": [], "statuses": []}.items()
 
 
@@ -107,7 +108,8 @@ def test_only_the_owner_with_the_scope_reaches_a_filter(ana, ben, nobody):
         f"/statuses/{status}": "get delete",
     }.items():
         for method in methods.split():
-            v2(ben, method, path, body, expect=404), v2(nobody, method, path, body, expect=401)
+            v2(ben, method, path, body, expect=404)
+            v2(nobody, method, path, body, expect=401)
     for method in ("get", "put", "delete"):
         ben.call(method, f"filters/{word}", body, expect=404)
     stolen = {"keywords_attributes": [{"id": word, "_destroy": True}]}

@@ -35,7 +35,9 @@ def test_it_tells_whether_one_can_sign_up(nobody, mode, told):
 
 
 def test_nodeinfo_counts_members_in_good_standing(ana, ben, cy, nobody):
-    ana.tweet(), ana.tweet(), cy.tweet()
+    ana.tweet()
+    ana.tweet()
+    cy.tweet()
     membership.set_suspended(account=cy.account, suspended=True)
     [link] = nobody.app.get("/.well-known/nodeinfo").json()["links"]
     users = {"total": 2, "activeMonth": 1, "activeHalfyear": 1}

@@ -30,7 +30,8 @@ def test_following_twice_counts_once_and_keeps_the_choice_about_retweets(ana, be
 def test_a_locked_account_accepts_and_rejects_requests(ana, ben, cy):
     ana.update(locked=True)
     id = ana.tweet(visibility="private")
-    ben.follow(ana), cy.follow(ana)
+    ben.follow(ana)
+    cy.follow(ana)
     assert "requested" in flags(ben, ana)
     assert (ben.home(), counts(ana)) == ([], (0, 0))
     assert ana.ids("follow_requests") == [cy.id, ben.id]
@@ -55,7 +56,8 @@ def test_unlocking_accepts_those_who_wait(ana, ben):
 
 
 def test_a_block_ends_the_follows_both_ways_and_stops_new_ones(ana, ben, cy):
-    ana.follow(ben, cy), ben.follow(ana, cy)
+    ana.follow(ben, cy)
+    ben.follow(ana, cy)
     ana.relate("block", ben)
     assert (flags(ana, ben), flags(ben, ana)) == ({"blocking"}, {"blocked_by"})
     assert counts(ana) == counts(ben) == (1, 0)
@@ -97,9 +99,11 @@ def test_followers_page_by_when_they_followed(ana):
 
 
 def test_a_suspended_account_can_be_let_go_of_but_not_followed(ana, ben):
-    ana.follow(ben), ana.relate("mute", ben)
+    ana.follow(ben)
+    ana.relate("mute", ben)
     membership.set_suspended(account=ben.account, suspended=True)
     assert ana.ids("mutes") == [ben.id]
-    ana.relate("unfollow", ben), ana.relate("unmute", ben)
+    ana.relate("unfollow", ben)
+    ana.relate("unmute", ben)
     assert (flags(ana, ben), counts(ana)) == (set(), (0, 0))
     ana.post(f"accounts/{ben.id}/follow", expect=404)

@@ -98,7 +98,9 @@ def test_familiar_followers_are_those_i_follow_and_none_across_a_block(ana, ben,
         [entry] = ana.get("accounts/familiar_followers", **{"id[]": cy.id})
         return entry["id"], [account["id"] for account in entry["accounts"]]
 
-    ana.follow(ben), ben.follow(cy), boss.follow(cy)
+    ana.follow(ben)
+    ben.follow(cy)
+    boss.follow(cy)
     assert familiar() == (cy.id, [ben.id])
     cy.relate("block", ana)
     assert familiar() == (cy.id, [])

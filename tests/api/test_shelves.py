@@ -73,7 +73,8 @@ def test_direct_tweets_gather_in_conversations_by_thread_and_people(ana, ben, cy
     assert not ana.post(f"conversations/{group}/read")["unread"]
     assert "@ana hi" in ana.page("/messages")
     assert cards_in(ana.page(f"/messages/{pair}")) == [answer, first]
-    ben.delete(answer), ben.delete(wider)
+    ben.delete(answer)
+    ben.delete(wider)
     assert (inbox(ana), inbox(cy)) == ([(["ben"], first, False)], [])
     ana.call("delete", f"conversations/{pair}")
     assert (inbox(ana), len(inbox(ben))) == ([], 1)

@@ -50,7 +50,8 @@ def test_a_retweet_wraps_its_original_with_the_readers_own_marks(ana, ben):
 
 def test_a_cached_status_shows_its_authors_new_name_at_once(ana, ben):
     id = ana.tweet()
-    ben.get(f"statuses/{id}"), ben.page(f"/@ana/{id}")
+    ben.get(f"statuses/{id}")
+    ben.page(f"/@ana/{id}")
     ana.update(display_name="Ana Anew")
     assert ben.get(f"statuses/{id}")["account"]["display_name"] == "Ana Anew"
     assert "Tweet by Ana Anew" in ben.page("/public")

@@ -165,7 +165,8 @@ async def test_a_token_comes_in_any_of_three_places_and_is_needed(ana):
     assert in_header.subprotocol is None
     assert as_protocol.is_accepted
     assert as_protocol.subprotocol == token
-    await in_header.disconnect(), await as_protocol.disconnect()
+    await in_header.disconnect()
+    await as_protocol.disconnect()
     for query in ("stream=public", "access_token=wrong", "access_token=%00", "a=1&" * 2000):
         assert not (await connect(query)).is_accepted
 

@@ -64,7 +64,8 @@ def test_a_quote_feeds_affinity(ana, ben, cy):
 def test_an_edit_reaches_every_cache_and_keeps_a_history(ana, ben, cy):
     ben.follow(ana, cy)
     id = ana.tweet("frist #old")
-    cy.tweet(quoted_status_id=id), cy.retweet(id)
+    cy.tweet(quoted_status_id=id)
+    cy.retweet(id)
 
     def everything():
         return str(ben.get("timelines/home")) + ben.page("/home/latest") + ben.page("/home/top")
@@ -98,7 +99,8 @@ def test_an_edit_is_refused_for_others_and_past_the_limits(ana, ben, cy, monkeyp
     assert "281" in edit(ana, id, "x" * 281, expect=422)["error"]
     assert "whom a direct" in edit(ana, message, "@ben @cy hello", expect=422)["error"]
     monkeypatch.setattr(editing, "MOST_EDITS", 2)
-    edit(ana, id, "one"), edit(ana, id, "two")
+    edit(ana, id, "one")
+    edit(ana, id, "two")
     assert "at most 2 times" in edit(ana, id, "three", expect=422)["error"]
 
 

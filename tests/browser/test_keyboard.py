@@ -15,7 +15,8 @@ def tab_to(page, locator):
 
 def test_following_reading_and_writing_by_keys_alone(join):
     author, page = join(), join()
-    tweet(author, "The first, on #keyboards"), tweet(author, "The second")
+    tweet(author, "The first, on #keyboards")
+    tweet(author, "The second")
     keys = page.keyboard
 
     page.goto(f"/@{author.name}")

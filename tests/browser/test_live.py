@@ -17,7 +17,8 @@ def test_a_followers_open_page_gets_tweets_and_deletions_also_after_an_idle_minu
 
     reader.wait_for_timeout(62_000)
     place = card(reader, "the earliest").bounding_box()
-    tweet(author, "the second"), tweet(author, "the third")
+    tweet(author, "the second")
+    tweet(author, "the third")
     pill = reader.get_by_role("button", name="2 new tweets")
     expect(pill).to_be_visible()
     assert card(reader, "the earliest").bounding_box() == place

@@ -4,7 +4,9 @@ from tests.browser.steps import expect, follow, open_live, was_not_reloaded
 def test_the_sidebar_loads_only_in_view_and_acts_without_a_reload(join):
     friend, wanted, unwanted = join(), join(), join()
     reader = join(viewport={"width": 360, "height": 700})
-    follow(friend, wanted), follow(friend, unwanted), follow(reader, friend)
+    follow(friend, wanted)
+    follow(friend, unwanted)
+    follow(reader, friend)
     asked = []
     reader.on("request", lambda request: asked.append(request.url))
     open_live(reader, "/public")

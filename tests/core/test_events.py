@@ -141,7 +141,8 @@ def test_a_periodic_task_is_queued_once_each_period(monkeypatch):
     tasks.periodic(every=timedelta(hours=1))(lambda: runs.append(1))
     for hours_ago, expected in [(0, 1), (0.9, 1), (1.1, 2)]:
         TaskRun.objects.update(queued_at=Now() - timedelta(hours=hours_ago))
-        tasks.queue_due_tasks(), tasks.queue_due_tasks()
+        tasks.queue_due_tasks()
+        tasks.queue_due_tasks()
         runner.drain()
         assert len(runs) == expected
 

@@ -94,7 +94,8 @@ def test_a_server_that_drips_is_cut_off(monkeypatch, tmp_path, start):
     def drip(request):
         request.wfile.write(start)
         for _ in range(200):
-            request.wfile.write(b"x"), time.sleep(0.05)
+            request.wfile.write(b"x")
+            time.sleep(0.05)
         finished.append(request)
 
     with own_server(monkeypatch, tls_folder=tmp_path) as server:

@@ -112,7 +112,8 @@ def test_links_go_with_an_edit_or_a_deletion(ana, committed):
     assert (same, statuses(kept, dropped, added)) == (kept, [302, 404, 302])
     ana.call("delete", f"links/{ana.get('links')[0]['id']}", expect=422)
     with committed():
-        ana.delete(id), ana.browser.post(f"/links/{made['id']}/delete")
+        ana.delete(id)
+        ana.browser.post(f"/links/{made['id']}/delete")
     assert statuses(kept, added, made["short_url"]) == [404] * 3
 
 

@@ -55,14 +55,16 @@ def test_the_worst_comes_first_and_one_reporter_counts_once(ana, ben, cy, boss):
     nagged, shared = ben.tweet("one"), ben.tweet("two")
     for comment in "abc":
         report(ana, ben, nagged, comment=comment)
-    report(ana, ben, shared), report(cy, ben, shared)
+    report(ana, ben, shared)
+    report(cy, ben, shared)
     report(ana, cy, category="spam")
     flagged(ben, "three", Mark.HELD)
     first, second, spam, held = waiting()
     assert order(boss) == [held, second, first, spam]
     assert order(boss, "?kind=account") == order(boss, "?q=@cy") == [spam]
     assert order(boss, "?p=2") == order(boss, "?q=nobody") == []
-    boss.page(f"{QUEUE}?p=x", expect=400), boss.page(f"{QUEUE}x/change/", expect=404)
+    boss.page(f"{QUEUE}?p=x", expect=400)
+    boss.page(f"{QUEUE}x/change/", expect=404)
 
 
 def test_the_lists_cost_the_same_however_long(ana, ben, boss):
@@ -73,9 +75,12 @@ def test_the_lists_cost_the_same_however_long(ana, ben, boss):
         report(ana, ben, ben.reply(ana.tweet()))
         drain()
         with CaptureQueriesContext(connection) as queries:
-            boss.page(QUEUE), boss.page("/admin/moderation/decision/")
+            boss.page(QUEUE)
+            boss.page("/admin/moderation/decision/")
             for person in (ana, ben):
-                person.page("/notices"), person.get("notices"), person.get("notifications")
+                person.page("/notices")
+                person.get("notices")
+                person.get("notifications")
         return len(queries)
 
     statements()
@@ -85,7 +90,8 @@ def test_the_lists_cost_the_same_however_long(ana, ben, boss):
 def test_hiding_and_limiting_work_in_bulk_and_are_undone(ana, ben, cy, nobody):
     mod = moderator()
     ids = [ben.tweet("<b>one</b>"), cy.tweet("two")]
-    report(ana, ben, ids[0]), report(ana, cy, ids[1])
+    report(ana, ben, ids[0])
+    report(ana, cy, ids[1])
     cases = waiting()
     assert "&lt;b&gt;one" in mod.page(QUEUE)
     assert "Hidden: 2." in decide(mod, "hide", reason="Too loud")
@@ -145,7 +151,8 @@ def test_an_appeal_is_made_once_and_its_answer_can_be_undone(ana, ben, boss):
 
     decide(boss, "reject")
     assert told(ben)[0] == "Your appeal was rejected"
-    undo(boss), decide(boss, "grant")
+    undo(boss)
+    decide(boss, "grant")
     assert (ana.get(f"statuses/{id}")["id"], waiting(), labels()) == (id, [], {"Borderline": False})
     undo(boss)
     ana.get(f"statuses/{id}", expect=404)
@@ -163,7 +170,8 @@ def test_a_held_tweet_is_released_or_else_hidden(ana, ben, boss):
     assert (ana.ids("timelines/public"), labels()) == ([], {})
     decide(boss, "warn")
     assert (Tweet.objects.get().restriction, labels()) == ("hidden", {"Held words": True})
-    undo(boss, "warn"), undo(boss, "hide")
+    undo(boss, "warn")
+    undo(boss, "hide")
     assert (Tweet.objects.get().restriction, len(waiting())) == ("held", 1)
 
 
@@ -175,7 +183,8 @@ def test_models_hear_verdicts_and_read_them_as_labels(ben, boss, verdicts):
     decide(boss, "uphold")
     assert labels() == {"Sharp words": True}
     assert [label[:3] for label in flagging.account_labels()] == [(ben.account.pk, {"a": 1}, True)]
-    undo(boss), decide(boss, "dismiss")
+    undo(boss)
+    decide(boss, "dismiss")
     assert verdicts == [True, True, None, False]
 
 
@@ -213,11 +222,14 @@ def test_history_and_notes_stand_beside_the_case(ana, ben, boss):
 
 def test_moderators_are_alerted_at_once_and_then_hourly(ana, ben, cy, mailoutbox):
     mod = moderator()
-    report(ana, ben), drain()
-    report(ana, cy), drain()
+    report(ana, ben)
+    drain()
+    report(ana, cy)
+    drain()
     assert [(mail.to, mail.subject[-1]) for mail in mailoutbox] == [(["mod@example.org"], "1")]
     Case.objects.exclude(alerted_at=None).update(alerted_at=timezone.now() - timedelta(hours=2))
-    run_task("mail_moderators"), drain()
+    run_task("mail_moderators")
+    drain()
     assert [mail.subject[-1] for mail in mailoutbox] == ["1", "2"]
     assert 'Queue</span><span class="count">2' in mod.page("/home")
     assert "2 cases are waiting" in mod.page("/admin/")
@@ -227,7 +239,8 @@ def test_old_cases_go_unless_a_mark_rests_on_them(ana, ben, boss):
     for action in ("dismiss", "hide", "warn"):
         report(ana, ben, ben.tweet())
         decide(boss, action)
-    appeal(ben), decide(boss, "reject")
+    appeal(ben)
+    decide(boss, "reject")
     Case.objects.update(closed_at=timezone.now() - timedelta(days=366))
     run_task("prune_cases")
     assert list(Case.objects.values_list("decisions__action")) == [("hide",)]

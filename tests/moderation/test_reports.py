@@ -38,7 +38,8 @@ def test_the_copy_outlives_an_edit_and_a_deletion(ana, ben, boss):
     form = {"default_visibility": "public", "bio": "A rude bio", "avatar": picture()}
     ben.browser.post("/settings", form)
     id = ben.tweet("Rude words", media_ids=[upload(ben)["id"]])
-    report(ana, ben, id), report(ana, ben)
+    report(ana, ben, id)
+    report(ana, ben)
     of_tweet, of_account = (f"{QUEUE}{case}/change/" for case in waiting())
     ben.call("put", f"statuses/{id}", {"status": "Kind words"})
     assert "Edited since" in boss.page(of_tweet)
@@ -64,7 +65,8 @@ def test_a_block_stops_no_report_and_shows_nothing(ana, ben, blocker):
 
 def test_only_what_the_reporter_could_see_can_be_reported(ana, ben, cy):
     deleted, hidden = ben.tweet(), ben.tweet()
-    ben.delete(deleted), posting.restrict(id=int(hidden), restriction="hidden")
+    ben.delete(deleted)
+    posting.restrict(id=int(hidden), restriction="hidden")
     closed = [ben.tweet("@cy hello", visibility=level) for level in ("private", "direct")]
     for id in (*closed, deleted, hidden, cy.tweet(), "1"):
         report(ana, ben, id, expect=404)

@@ -67,20 +67,25 @@ def sign_up(client, name, domain="example.org"):
 def test_sign_ups_are_approved_in_the_queue(db, client):
     mod = moderator()
     set_site(sign_up="approval")
-    sign_up(client, "dee"), sign_up(client, "eve"), drain()
+    sign_up(client, "dee")
+    sign_up(client, "eve")
+    drain()
     assert "I like oaks" in mod.page(QUEUE)
     dee, eve = waiting()
     assert "does not fit" in decide(mod, "suspend", dee)
-    decide(mod, "approve", dee), decide(mod, "turn_down", eve)
+    decide(mod, "approve", dee)
+    decide(mod, "turn_down", eve)
     assert set(User.objects.filter(is_active=True).values_list("username")) == {("mod",), ("dee",)}
     mod.page(f"{QUEUE}{eve}/change/")
 
-    undo(mod, "approve"), undo(mod, "turn_down")
+    undo(mod, "approve")
+    undo(mod, "turn_down")
     assert waiting() == [dee, eve]
     assert User.objects.filter(is_active=True).count() == 1
     mod.page("/@dee", expect=404)
 
-    decide(mod, "turn_down", dee), decide(mod, "approve", eve)
+    decide(mod, "turn_down", dee)
+    decide(mod, "approve", eve)
     Person(Account.objects.get(username="eve")).tweet()
     assert "Suspend the account instead" in undo(mod, "approve").text
     run_task("erase_turned_down")
@@ -101,6 +106,7 @@ def test_a_blocked_domain_stops_sign_ups_and_changes_but_no_reset(ana, client, m
     ana.browser.post("/auth/login/", {"login": "ana", "password": PASSWORD})
     change = {"email": "new@example.org", "action_add": ""}
     assert "does not accept" in ana.browser.post("/auth/email/", change).text
-    client.post("/auth/password/reset/", {"email": "ana@example.org"}), drain()
+    client.post("/auth/password/reset/", {"email": "ana@example.org"})
+    drain()
     assert "/auth/password/reset/key/" in mailoutbox[-1].body
     assert sign_up(client, "dee", "notexample.org").status_code == 302

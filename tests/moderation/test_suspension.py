@@ -35,7 +35,9 @@ def test_a_suspension_counts_everywhere_with_warm_caches_and_no_worker(
     ana, ben, cy, boss, nobody, committing
 ):
     dee = Person.join("dee")
-    ana.follow(ben), cy.follow(dee), dee.follow(ben)
+    ana.follow(ben)
+    cy.follow(dee)
+    dee.follow(ben)
     id = ben.tweet("@ana lanterns example.org/lamp #oak")
     retweet = dee.retweet(id)
     list_id = ana.post("lists", {"title": "Some"})["id"]
@@ -44,7 +46,8 @@ def test_a_suspension_counts_everywhere_with_warm_caches_and_no_worker(
     say(crowd(50) * 7, "my #coffee", over=7 * 86400)
     say([ben.account, *crowd(2)], "#Picnic")  # the fewest who make a trend
     watching.memory.cache_clear()
-    look(), drain()
+    look()
+    drain()
     RisingTweet.objects.create(pk=id, chance=0.9, engagements=5)
 
     def places():
@@ -99,7 +102,8 @@ async def test_open_pages_and_streams_follow_a_hiding_and_a_suspension(ana, ben,
     assert await page.receive_json_from(5) == {"type": "notified"}
     assert await heard(stream) == ("public", "delete", second)
     assert [await close_code(socket) for socket in (own_page, own_stream)] == [4401, 4401]
-    await page.disconnect(), await stream.disconnect()
+    await page.disconnect()
+    await stream.disconnect()
 
 
 def test_a_hidden_tweets_link_and_preview_picture_go(ana, ben, boss, nobody, committing):
@@ -181,12 +185,14 @@ def test_a_suspended_accounts_pictures_go_and_come_back(ana, boss, nobody):
 
     before = addresses()
     assert answers(before) == {200}
-    act(boss, "accounts/account", "suspend", ana.id), drain()
+    act(boss, "accounts/account", "suspend", ana.id)
+    drain()
     ana.account.refresh_from_db()
     assert shapes.profile(ana.account)["avatar"].endswith("/images/avatar.png")
     assert answers([*before, ana.account.avatar.url, ana.account.header.url]) == {404}
     assert {"avatar.webp", "header.webp"} <= set(ZipFile(BytesIO(download(ana))).namelist())
 
-    act(boss, "accounts/account", "restore", ana.id), drain()
+    act(boss, "accounts/account", "restore", ana.id)
+    drain()
     assert answers(addresses()) == {200}
     assert not default_storage.exists(ana.account.avatar.name)

@@ -51,7 +51,9 @@ def test_a_tweet_notifies_a_person_once(ana, ben):
 
 def test_ones_own_acts_and_names_in_links_notify_nobody(ana, ben):
     id = ana.tweet("@ana")
-    like(ana, id), ana.retweet(id), ana.reply(id)
+    like(ana, id)
+    ana.retweet(id)
+    ana.reply(id)
     ben.tweet("https://example.org/?to=@ana")
     assert news(ana) == []
 
@@ -70,7 +72,8 @@ def test_a_request_becomes_a_follow_and_keeps_its_bell(ana, ben, cy):
     cy.follow(ana)
     ana.tweet("too early")
     assert news(ana) == [("follow_request", "cy", None), ("follow_request", "ben", None)]
-    ana.post(f"follow_requests/{ben.id}/authorize"), ana.post(f"follow_requests/{cy.id}/reject")
+    ana.post(f"follow_requests/{ben.id}/authorize")
+    ana.post(f"follow_requests/{cy.id}/reject")
     assert news(ana) == [("follow", "ben", None)]
     id = ana.tweet(visibility="private")
     assert news(ben) == [("status", "ana", id)]
@@ -82,7 +85,9 @@ def test_the_bell_rings_for_tweets_and_threads_only(ana, ben, cy):
     assert ben.relate("follow", ana, notify=True)["notifying"]
     assert ben.relate("follow", ana, reblogs=False)["notifying"]
     other = cy.tweet()
-    ana.reply(other), ana.retweet(other), ana.tweet("@cy", visibility="direct")
+    ana.reply(other)
+    ana.retweet(other)
+    ana.tweet("@cy", visibility="direct")
     first = ana.tweet()
     drain()
     second = ana.reply(first)
@@ -100,7 +105,8 @@ def test_many_bells_are_rung_in_slices_that_let_other_work_by(ana, ben, monkeypa
         fan.relate("follow", ana, notify=True)
     drain()
     id = ana.tweet()
-    run_round("default"), run_round("default")
+    run_round("default")
+    run_round("default")
     mention = ana.reply(ben.tweet(), "@ben")
     run_round("default")
     assert told(ben) == [("mention", "ana", mention)]
@@ -151,12 +157,16 @@ def test_imports_notify_nobody_even_when_edited(ana, ben, tmp_path):
 @pytest.mark.parametrize("runs_first", [True, False])
 def test_an_undone_act_takes_its_notification_away_at_once(ana, ben, runs_first):
     id = ana.tweet()
-    like(ben, id), ben.retweet(id), ben.follow(ana)
+    like(ben, id)
+    ben.retweet(id)
+    ben.follow(ana)
     reply = ben.reply(id)
     if runs_first:
         assert len(news(ana)) == unread(ana) == 4
-    ben.post(f"statuses/{id}/unfavourite"), ben.post(f"statuses/{id}/unreblog")
-    ben.relate("unfollow", ana), ben.delete(reply)
+    ben.post(f"statuses/{id}/unfavourite")
+    ben.post(f"statuses/{id}/unreblog")
+    ben.relate("unfollow", ana)
+    ben.delete(reply)
     assert (told(ana), unread(ana), v2(ana)["notification_groups"]) == ([], 0, [])
     drain()
     assert not Notification.objects.exists()
@@ -174,7 +184,9 @@ HIDINGS = {
 @pytest.mark.parametrize("hiding", HIDINGS)
 def test_every_way_of_reading_obeys_what_happens_afterwards(ana, ben, hiding):
     id = ana.tweet()
-    like(ben, id), ben.retweet(id), ben.reply(id, "secret")
+    like(ben, id)
+    ben.retweet(id)
+    ben.reply(id, "secret")
     drain()
     ids = ana.ids("notifications")
     assert [account for account, _ in for_stream(list(map(int, ids)))] == [ana.account.pk] * 3
@@ -199,7 +211,8 @@ def test_a_tweet_that_rule_one_hides_later_takes_its_notification_along(ana, ben
 
 def test_what_came_during_a_mute_stays_away_after_it(ana, ben):
     ana.relate("mute", ben)
-    ben.tweet("@ana"), ben.follow(ana)
+    ben.tweet("@ana")
+    ben.follow(ana)
     drain()
     ana.relate("unmute", ben)
     assert news(ana) == []
@@ -210,9 +223,12 @@ def test_events_may_run_twice_and_in_any_order(ana, ben, cy, seed):
     id = ana.tweet()
     for _ in range(2):
         for person in (ben, cy):
-            person.post(f"statuses/{id}/unfavourite"), like(person, id)
-            person.post(f"statuses/{id}/unreblog"), person.retweet(id)
-            person.relate("unfollow", ana), person.follow(ana)
+            person.post(f"statuses/{id}/unfavourite")
+            like(person, id)
+            person.post(f"statuses/{id}/unreblog")
+            person.retweet(id)
+            person.relate("unfollow", ana)
+            person.follow(ana)
     cy.post(f"statuses/{id}/unfavourite")
     events = list(Event.objects.filter(handler__startswith="notifications.")) * 2
     Random(seed).shuffle(events)
@@ -252,7 +268,8 @@ def test_open_pages_are_told_whenever_the_count_changes(ana, ben, monkeypatch):
 def test_old_notifications_are_pruned(ana, ben, cy, monkeypatch):
     monkeypatch.setattr(store, "SLICE", 1)
     id = ana.tweet()
-    like(ben, id), ben.follow(ana)
+    like(ben, id)
+    ben.follow(ana)
     drain()
     like(cy, id)
     tasks["prune_notifications"].run()

@@ -19,7 +19,8 @@ def away(ana, monkeypatch):
     """Ana, with a confirmed address, last seen two days ago."""
     monkeypatch.setattr(email, "GRACE", timedelta(seconds=-1))
     then = timezone.now() - timedelta(days=2)
-    Account.objects.update(created_at=then), User.objects.update(last_login=then)
+    Account.objects.update(created_at=then)
+    User.objects.update(last_login=then)
     user = ana.account.user
     EmailAddress.objects.create(user=user, email=user.email, primary=True, verified=True)
     return ana
@@ -28,8 +29,10 @@ def away(ana, monkeypatch):
 @pytest.fixture
 def hourly(mailoutbox):
     def run():
-        mailoutbox.clear(), drain()
-        tasks["email_those_away"].run(), drain()
+        mailoutbox.clear()
+        drain()
+        tasks["email_those_away"].run()
+        drain()
         return list(mailoutbox)
 
     return run

@@ -79,7 +79,8 @@ def test_an_app_is_pushed_the_kinds_that_it_asked_for(ana, ben, device, service)
     answer = device.subscribe(ana, "mention")
     assert answer == ana.get(PATH)
     assert (answer["alerts"]["mention"], answer["alerts"]["follow"]) == (True, False)
-    ben.follow(ana), ben.tweet("@ana tea?")
+    ben.follow(ana)
+    ben.tweet("@ana tea?")
     drain(["default", "long"])
     assert service.requests == []
     drain()
@@ -98,7 +99,8 @@ def test_an_older_app_sends_a_form_and_gets_the_draft_encoding(ana, ben, device,
     form = {f"subscription[keys][{name}]": key for name, key in device.keys.items()}
     form |= {"subscription[endpoint]": device.endpoint, "data[alerts][mention]": "1"}
     assert ana.app.post(f"/api/v1/{PATH}", form).json()["standard"] is False
-    ben.tweet("@ana he dies", spoiler_text="The ending"), drain()
+    ben.tweet("@ana he dies", spoiler_text="The ending")
+    drain()
     assert service.requests[0].headers["Crypto-Key"].endswith(public_key().rstrip("="))
     assert [message["body"] for message in device.received()] == ["Content warning: The ending"]
 
@@ -108,21 +110,27 @@ def test_an_older_app_sends_a_form_and_gets_the_draft_encoding(ana, ben, device,
     [("all", ["ben", "cy"]), ("followed", ["ben"]), ("follower", ["cy"]), ("none", [])],
 )
 def test_the_policy_says_whose_acts_are_pushed(ana, ben, cy, device, policy, names):
-    ana.follow(ben), cy.follow(ana)
+    ana.follow(ben)
+    cy.follow(ana)
     device.subscribe(ana)
     ana.call("put", PATH, {"data": {"alerts": {"mention": True}}, "policy": policy})
-    ben.tweet("@ana"), cy.tweet("@ana")
+    ben.tweet("@ana")
+    cy.tweet("@ana")
     assert sorted(message["title"].split()[0] for message in device.received()) == names
 
 
 def test_a_subscription_belongs_to_one_token_and_goes_with_it(ana, ben, device):
-    device.subscribe(ana, "follow"), device.subscribe(ana, "mention")
+    device.subscribe(ana, "follow")
+    device.subscribe(ana, "mention")
     other_app = Person(ana.account)
-    other_app.get(PATH, expect=404), other_app.call("put", PATH, expect=404)
+    other_app.get(PATH, expect=404)
+    other_app.call("put", PATH, expect=404)
     assert other_app.call("delete", PATH) == {}
-    ben.tweet("@ana"), ben.follow(ana)
+    ben.tweet("@ana")
+    ben.follow(ana)
     assert len(device.received()) == 1
-    ben.tweet("@ana"), drain(["default"])
+    ben.tweet("@ana")
+    drain(["default"])
     Token.objects.filter(account=ana.account).delete()
     assert (device.received(), PushSubscription.objects.count()) == ([], 0)
 
@@ -147,7 +155,8 @@ def test_what_is_undone_before_its_turn_is_not_pushed(ana, ben, device):
 def test_a_storm_of_likes_is_cut_short_and_mentions_still_come(ana, ben, device):
     device.subscribe(ana, "favourite", "mention")
     fans(8, of=ana.tweet())
-    ben.tweet("@ana"), like(ben, ana.tweet())
+    ben.tweet("@ana")
+    like(ben, ana.tweet())
     types = sorted(message["notification_type"] for message in device.received())
     assert types == ["favourite"] * 6 + ["mention"]
 
@@ -157,7 +166,8 @@ def test_a_failing_service_costs_the_others_nothing(ana, ben, device, service, s
     device.subscribe(ana, "mention", endpoint=f"{service.url}/failing")
     device.subscribe(Person(ana.account), "mention")
     service.answer = lambda request: request.reply(status if request.path == "/failing" else 201)
-    ben.tweet("@ana"), drain()
+    ben.tweet("@ana")
+    drain()
     assert sorted(r.path for r in service.requests) == ["/failing"] * tries + ["/push/1"]
     assert PushSubscription.objects.count() == kept + 1
 
@@ -167,7 +177,9 @@ def test_a_service_that_asks_for_time_is_given_it(ana, ben, device, service, as_
     device.subscribe(ana, "mention")
     asked = http_date(time.time() + 600) if as_date else "600"
     service.answer = lambda request: request.reply(429, Retry_After=asked)
-    ben.tweet("@ana"), drain(["default"]), run_round("outside")
+    ben.tweet("@ana")
+    drain(["default"])
+    run_round("outside")
     assert 500 < Event.objects.get().due_at.timestamp() - time.time() <= 600
 
 
@@ -203,7 +215,8 @@ def test_a_browser_is_pushed_until_its_sign_in_ends(ana, ben, device, ending):
     [message] = device.received()
     assert (message["url"].endswith("/@ben"), "access_token" in message) == (True, False)
     if ending == "new password":
-        ana.account.user.set_password("another-horse-9"), ana.account.user.save()
+        ana.account.user.set_password("another-horse-9")
+        ana.account.user.save()
     else:
         ana.browser.post("/settings/push" if ending == "switch" else "/auth/logout/")
     ben.tweet("@ana")
@@ -225,7 +238,8 @@ def test_muted_words_apply_to_pushes_and_to_the_page(ana, ben, device):
         body = {"title": action, "context": ["notifications"], "keywords_attributes": words}
         ana.app.post("/api/v2/filters", body | {"filter_action": action}, "application/json")
     device.subscribe(ana, "mention")
-    ben.tweet("@ana slugs"), ben.tweet("@ana the finale")
+    ben.tweet("@ana slugs")
+    ben.tweet("@ana the finale")
     assert [message["body"] for message in device.received()] == ["Muted words: warn"]
     page = ana.page("/notifications")
     assert (page.count("mentioned you"), "slugs" in page) == (1, False)

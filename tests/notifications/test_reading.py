@@ -23,7 +23,8 @@ def words(html):
 def test_the_list_is_filtered_and_paged(ana, ben, cy):
     id = ana.tweet()
     for act in (lambda: like(ben, id), lambda: cy.follow(ana), lambda: cy.reply(id)):
-        act(), drain()
+        act()
+        drain()
     reply, follow, liked = ids = ana.ids("notifications")
     assert ana.ids("notifications", **{"types[]": ["follow", "favourite", "update"]}) == ids[1:]
     assert ana.ids("notifications", **{"types[]": ["admin.report"]}) == []
@@ -41,12 +42,16 @@ def test_the_list_is_filtered_and_paged(ana, ben, cy):
 
 def test_only_the_recipient_reads_dismisses_or_clears(ana, ben):
     id = ana.tweet()
-    like(ben, id), ben.follow(ana), ana.follow(ben), drain()
+    like(ben, id)
+    ben.follow(ana)
+    ana.follow(ben)
+    drain()
     first, second = ana.ids("notifications")
     ben.get(f"notifications/{first}", expect=404)
     ben.post(f"notifications/{first}/dismiss", expect=404)
     for key in (f"favourite-{id}", f"ungrouped-{first}"):
-        v2(ben, f"/{key}", expect=404), v2(ben, f"/{key}/accounts", expect=404)
+        v2(ben, f"/{key}", expect=404)
+        v2(ben, f"/{key}/accounts", expect=404)
         v2(ben, f"/{key}/dismiss", method="post", expect=404)
     assert ana.post(f"notifications/{first}/dismiss") == {}
     assert ana.ids("notifications") == [second]
@@ -80,7 +85,8 @@ def test_likes_are_grouped_on_the_page(ana, ben):
     page = ana.page("/notifications")
     assert "fan12 and 12 others liked your tweet &lt;b&gt;tea&lt;/b&gt;" in words(page)
     assert cards_in(page) == [reply]
-    people[12].post(f"statuses/{id}/unfavourite"), ana.relate("mute", people[11])
+    people[12].post(f"statuses/{id}/unfavourite")
+    ana.relate("mute", people[11])
     for _ in ("before the workers run", "and after"):
         assert "fan10 and 10 others liked" in words(ana.page("/notifications"))
         drain()
@@ -99,7 +105,8 @@ def test_a_group_too_large_to_judge_one_by_one_is_counted(ana):
 def test_each_group_comes_once_in_the_place_of_its_newest(ana, ben, cy):
     id = ana.tweet()
     for act in (lambda: like(ben, id), lambda: ben.reply(id), lambda: like(cy, id)):
-        act(), drain()
+        act()
+        drain()
     newest, reply, oldest = ana.ids("notifications")
     first = v2(ana, limit=1, expand_accounts="partial_avatars")
     [group] = first["notification_groups"]
@@ -128,7 +135,8 @@ def test_a_group_starts_afresh_after_a_clearing(ana, ben):
     id = ana.tweet()
     fans(2, of=id)
     ana.browser.post("/notifications/clear")
-    like(ben, id), drain()
+    like(ben, id)
+    drain()
     assert "ben liked your tweet" in words(ana.page("/notifications"))
 
 
@@ -137,7 +145,9 @@ def test_opening_the_page_moves_the_marker_and_puts_out_the_badge(ana, ben):
         return "count dot" in ana.page("/about")
 
     assert not has_dot()
-    ben.tweet("@ana"), ben.follow(ana), drain()
+    ben.tweet("@ana")
+    ben.follow(ana)
+    drain()
     ana.page("/notifications/mentions")
     assert has_dot()
     assert ana.browser.get("/notifications/unread").json() == {"count": 2, "label": "2"}
@@ -154,7 +164,9 @@ def test_a_kind_that_is_turned_off_is_not_made(ana, ben):
         "follow",
     ]
     id = ana.tweet()
-    like(ben, id), ben.reply(id), ben.tweet("@ana", visibility="direct")
+    like(ben, id)
+    ben.reply(id)
+    ben.tweet("@ana", visibility="direct")
     mention = ben.reply(id, "@ana")
     assert news(ana) == [("mention", "ben", mention)]
     assert ana.browser.post("/settings/notifications", {"kinds": "\0"}).status_code == 400
@@ -173,7 +185,9 @@ def test_the_bell_on_a_profile_works_without_scripts(ana, ben):
 def test_each_list_costs_a_fixed_number_of_statements(ana, size):
     id = ana.tweet()
     for fan in fans(size, of=id):
-        fan.follow(ana), fan.reply(id), like(fan, ana.tweet())
+        fan.follow(ana)
+        fan.reply(id)
+        like(fan, ana.tweet())
     drain()
 
     def statements(client, path):
@@ -188,7 +202,9 @@ def test_each_list_costs_a_fixed_number_of_statements(ana, size):
 
 
 def test_the_admin_does_not_list_who_messages_whom(ana, ben, boss):
-    ben.tweet("@ana psst", visibility="direct"), ben.follow(ana), drain()
+    ben.tweet("@ana psst", visibility="direct")
+    ben.follow(ana)
+    drain()
     [follow], [message] = (ana.ids("notifications", types=type) for type in ("follow", "mention"))
     page = boss.page("/admin/notifications/notification/?q=ana")
     assert (follow in page, message in page) == (True, False)

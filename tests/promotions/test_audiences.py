@@ -33,7 +33,8 @@ def test_keywords_are_whole_words_in_what_a_reader_has_made_public(ana, ben, cy)
 
 def test_a_language_narrows_the_rest(ana, ben, cy):
     run(ana, keywords=["pain"], language="fr")
-    ben.tweet("Such pain"), cy.tweet("Bonjour", language="fr")
+    ben.tweet("Such pain")
+    cy.tweet("Bonjour", language="fr")
     assert why(ben) is why(cy) is None
     cy.tweet("Du pain", language="fr")
     ben.update(source={"language": "fr"})
@@ -49,7 +50,8 @@ def test_people_like_the_followers_follow_what_they_follow(ana, ben, cy):
         person.follow(star)  # which therefore says nothing
     for fan in fans:
         fan.follow(baker, miller, farmer)
-    ben.follow(miller, farmer), cy.follow(miller)
+    ben.follow(miller, farmer)
+    cy.follow(miller)
     jobs.refresh_audiences()
     assert why(fans[0]) == "You follow @baker."
     assert why(ben) == "You follow some of the same accounts as the followers of @baker."
@@ -58,7 +60,8 @@ def test_people_like_the_followers_follow_what_they_follow(ana, ben, cy):
 
 def test_without_targeting_only_what_is_for_everyone_is_shown(ana, ben):
     ben.tweet("tea")
-    run(ana, keywords=["tea"]), run(ana, language="en")
+    run(ana, keywords=["tea"])
+    run(ana, language="en")
     assert offered(ben)
     ben.browser.post("/settings/promotions", {})
     assert (ben.get("promotions/preferences"), offered(ben)) == ({"targeting": False}, None)
@@ -84,7 +87,8 @@ def test_an_estimate_is_rounded_and_tells_nothing_that_is_not_public(ana, ben, m
     Account.objects.create(username="last", bio="tea")  # one more would round up
     ben.tweet("tea", visibility="private")
     assert size(ana, keywords="tea")["accounts"] == 20
-    ben.tweet("tea"), ben.relate("block", ana)
+    ben.tweet("tea")
+    ben.relate("block", ana)
     ben.call("put", "promotions/preferences", {"targeting": False})
     assert size(ana, keywords="tea")["accounts"] == 30
 

@@ -57,7 +57,8 @@ def test_staff_who_may_only_look_cannot_approve_or_grant(ana, ben):
     id = propose(ana)
     User.objects.filter(account=ben.account).update(is_staff=True)
     ben.account.user.user_permissions.set(Permission.objects.filter(codename__startswith="view_"))
-    decide(ben, "approve", id), grant(ben, "ben", 5)
+    decide(ben, "approve", id)
+    grant(ben, "ben", 5)
     assert (campaign(ana, id)["state"], ben.get("promotions/ledger")) == ("pending", [])
 
 
@@ -157,7 +158,8 @@ def test_one_that_is_turned_down_says_why_and_can_be_sent_again(boss, ana, ben):
 def test_admins_hear_once_of_each_wait_and_the_promoter_hears_the_outcome(boss, ana, mailoutbox):
     def mails():
         mailoutbox.clear()
-        jobs.announce_campaigns(), drain()
+        jobs.announce_campaigns()
+        drain()
         return [(one.to[0].partition("@")[0], one.body) for one in mailoutbox]
 
     mod, id = moderator(), propose(ana)
@@ -183,7 +185,8 @@ def test_a_suspected_bot_is_pointed_out_to_the_admin_and_its_click_costs_nothing
     id = run(ana)
     Account.objects.filter(pk__in=[ana.id, ben.id]).update(suspected_at=timezone.now())
     assert "suspected bot" in boss.page(LIST)
-    click(ben, offered(ben)), click(boss, offered(boss))
+    click(ben, offered(ben))
+    click(boss, offered(boss))
     assert campaign(ana, id)["clicks"] == 1
 
 
@@ -274,7 +277,10 @@ def test_each_list_costs_a_fixed_number_of_statements(boss):
             call()
         return len(queries)
 
-    run(boss), boss.page("/about")
+    run(boss)
+    boss.page("/about")
     with_one = list(map(statements, calls))
-    run(boss), run(boss), run(Person.join("dee"))
+    run(boss)
+    run(boss)
+    run(Person.join("dee"))
     assert list(map(statements, calls)) == with_one

@@ -43,7 +43,8 @@ def test_a_false_stale_or_own_click_costs_nothing(ana, ben, cy, monkeypatch):
     for false in ("x", "..", "é.é.é", f"{version}.{int(expires) + 1}.{signature}", "1" * 101):
         assert "ticket" in click(ben, real | {"ticket": false}, expect=422)["error"]
     click(ben, real | {"id": other}, expect=422)
-    click(cy, real, expect=422), click(ana, real, expect=422)
+    click(cy, real, expect=422)
+    click(ana, real, expect=422)
 
     def ticket_for(person):
         ticket = tickets.issue(reader_id=person.account.pk, campaign_id=int(id), version=1)

@@ -36,14 +36,16 @@ def test_a_page_has_one_with_its_label_and_timelines_in_the_api_have_none(ana, b
 
 def test_it_is_not_shown_to_its_promoter_to_a_bot_or_beside_itself(ana, ben, cy):
     run(ana)
-    ben.follow(ana), cy.update(bot=True)
+    ben.follow(ana)
+    cy.update(bot=True)
     assert offered(ana) is offered(cy) is None
     assert promoted_in(ben.page("/home/latest")) == promoted_in(ben.page("/home/top")) == []
 
 
 def test_a_reader_sees_one_campaign_so_many_times_a_day(ana, ben, cy):
     id = run(ana)
-    ben.browser.head("/home"), ben.app.head("/api/v1/promotions")
+    ben.browser.head("/home")
+    ben.app.head("/api/v1/promotions")
     assert [promoted_in(ben.page("/home")) for _ in range(2)] == [[id], [id]]
     assert [bool(offered(person)) for person in (ben, ben, cy)] == [True, False, True]
     assert 0 < queue_store().ttl(store._views_key(ben.account.pk)) <= 24 * 3600
@@ -108,7 +110,8 @@ def test_without_redis_a_page_goes_without(ana, ben, monkeypatch):
 
 
 def test_it_adds_no_statement_to_a_page_a_timeline_or_a_tweet(ana, ben, cy):
-    ben.follow(cy), cy.tweet()
+    ben.follow(cy)
+    cy.tweet()
 
     def statements():
         counts = []
@@ -124,7 +127,8 @@ def test_it_adds_no_statement_to_a_page_a_timeline_or_a_tweet(ana, ben, cy):
         run(ana, **audience)
     run(ana, like_followers_of=[cy.id])
     for _ in range(4):  # so that each one's card has been rendered
-        turn_on(views_a_day=1), ben.page("/home/latest")
+        turn_on(views_a_day=1)
+        ben.page("/home/latest")
     turn_on(views_a_day=100)
     assert statements() == before
     assert promoted_in(ben.page("/home/latest"))
@@ -138,7 +142,8 @@ def test_the_timeline_around_it_is_what_it_would_be_without(ana, ben, cy, settin
     ben.follow(cy)
     oldest = cy.tweet("Good bread")
     advert = ana.tweet("They say", quoted_status_id=oldest)
-    run(ana, advert), turn_on(views_a_day=100)
+    run(ana, advert)
+    turn_on(views_a_day=100)
     for _ in range(8):  # more than a short page judges at once, and none of them for Ben
         cy.reply(advert)
     newest = [ben.tweet(), cy.tweet()]

@@ -52,8 +52,10 @@ def test_decay_falls_as_one_over_age(ana, ben):
 def test_each_response_is_an_edge_and_a_reply_weighs_more_than_a_like(ana, ben, cy):
     ana.follow(ben)
     id = backdate(ben, hours=1)
-    cy.post(f"statuses/{id}/favourite"), cy.post(f"statuses/{id}/share")
-    cy.retweet(id), cy.reply(id)
+    cy.post(f"statuses/{id}/favourite")
+    cy.post(f"statuses/{id}/share")
+    cy.retweet(id)
+    cy.reply(id)
     edges = rankings(ana)[id]["edges"]
     assert edges["replies"] > edges["retweets"] > edges["likes"] > 0
     assert edges["shares"] > 0
@@ -62,7 +64,8 @@ def test_each_response_is_an_edge_and_a_reply_weighs_more_than_a_like(ana, ben, 
 def test_a_reply_that_not_everyone_may_see_is_no_edge(ana, ben, cy):
     ana.follow(ben)
     id = backdate(ben, hours=1)
-    cy.reply(id, "@ben", visibility="direct"), cy.reply(id, "@ben", visibility="private")
+    cy.reply(id, "@ben", visibility="direct")
+    cy.reply(id, "@ben", visibility="private")
     assert rankings(ana)[id]["edges"]["replies"] == 0
     known = loading.load(reader_id=ana.account.pk, tweet_ids=[int(id)], stamp=int(cy.tweet()))
     assert not any(author.audience for author in known.authors)

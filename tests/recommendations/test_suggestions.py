@@ -33,7 +33,8 @@ def like(person, tweet):
 
 
 def test_a_friend_of_a_friend_comes_first_in_mastodons_shape(ana, ben, cy, dee):
-    ana.follow(ben), ben.follow(dee)
+    ana.follow(ben)
+    ben.follow(dee)
     first, second = ana.app.get("/api/v2/suggestions").json()
     assert first == {
         "source": "past_interactions",
@@ -92,7 +93,8 @@ def test_the_count_in_a_reason_is_of_followees_whom_the_viewer_can_see(ana, tmp_
     ],
 )
 def test_each_kind_of_path_is_found_and_named(ben, cy, dee, ana, tmp_path, follows, reason):
-    ben.follow(cy), dee.follow(cy)  # so cy is the first of those offered for want of better
+    ben.follow(cy)
+    dee.follow(cy)  # so cy is the first of those offered for want of better
     import_follows(tmp_path, follows)
     found = reasons(ana)
     assert found["it"] == reason
@@ -101,7 +103,8 @@ def test_each_kind_of_path_is_found_and_named(ben, cy, dee, ana, tmp_path, follo
 
 def test_shared_engagement_finds_strangers(ana, ben, cy, dee):
     tweet = cy.tweet()
-    like(ana, tweet), dee.retweet(tweet)
+    like(ana, tweet)
+    dee.retweet(tweet)
     assert list(reasons(ana).items())[:2] == [
         ("cy", "You liked, retweeted or answered them"),
         ("dee", "Responds to the same tweets as you"),
@@ -109,10 +112,12 @@ def test_shared_engagement_finds_strangers(ana, ben, cy, dee):
 
 
 def test_engagement_breaks_a_tie_in_the_graph(ana, ben, cy, dee):
-    ana.follow(ben), ben.follow(cy, dee)
+    ana.follow(ben)
+    ben.follow(cy, dee)
     assert list(reasons(ana)) == ["cy", "dee"]
     tweet = ben.tweet()
-    like(ana, tweet), like(dee, tweet)
+    like(ana, tweet)
+    like(dee, tweet)
     assert list(reasons(ana)) == ["dee", "cy"]
 
 
@@ -139,7 +144,8 @@ def test_an_act_that_is_not_public_gives_nothing_away(ana, ben, cy, dee, act):
 @pytest.mark.parametrize("hide", ["block", "restrict"])
 def test_a_tweet_that_is_hidden_from_the_viewer_is_no_longer_a_reason(ana, cy, dee, hide):
     tweet = cy.tweet()
-    like(ana, tweet), like(dee, tweet)
+    like(ana, tweet)
+    like(dee, tweet)
     assert panel(ana)["dee"] == "Responds to the same tweets as you"
     if hide == "block":
         cy.relate("block", ana)
@@ -156,9 +162,11 @@ def test_a_tweet_that_is_hidden_from_the_viewer_is_no_longer_a_reason(ana, cy, d
     ],
 )
 def test_public_words_find_strangers(ana, ben, cy, dee, mine, theirs):
-    ana.tweet(mine), dee.tweet(theirs)
+    ana.tweet(mine)
+    dee.tweet(theirs)
     ben.tweet("My bicycle is the one that has a puncture")
-    cy.tweet(mine, visibility="private"), cy.tweet(mine, visibility="unlisted")
+    cy.tweet(mine, visibility="private")
+    cy.tweet(mine, visibility="unlisted")
     run("run_task", "match_texts")
     first, *others = reasons(ana).items()
     assert first == ("dee", "Writes about the same things as you")
@@ -190,7 +198,9 @@ RULED_OUT = {
 
 @pytest.mark.parametrize("why", RULED_OUT)
 def test_who_is_ruled_out_is_gone_from_everywhere_at_once(ana, ben, cy, dee, why):
-    ana.follow(ben), ben.follow(cy, dee), cy.follow(dee)
+    ana.follow(ben)
+    ben.follow(cy, dee)
+    cy.follow(dee)
     run("run_task", "rank_accounts")
 
     def everywhere():
@@ -218,7 +228,8 @@ def test_the_settings_show_that_an_account_is_discoverable(ana):
 
 
 def test_the_panel_follows_a_new_follow_at_once_and_needs_no_redis(ana, ben, cy, dee, monkeypatch):
-    ben.follow(dee), dee.follow(cy)
+    ben.follow(dee)
+    dee.follow(cy)
     assert list(panel(ana)) == ["cy", "dee", "ben"]
     ana.follow(ben)
     assert list(panel(ana)) == ["dee", "cy"]

@@ -45,7 +45,8 @@ def test_a_site_suggests_just_what_is_evaluated(db, tmp_path):
             assert list(reasons(imported(names[id]), limit=20)) == expected
 
     compare()
-    run("run_task", "rank_accounts"), graph.rank()
+    run("run_task", "rank_accounts")
+    graph.rank()
     compare()
 
 

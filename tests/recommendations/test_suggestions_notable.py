@@ -57,7 +57,9 @@ def test_an_old_ring_that_nobody_follows_is_no_founder(boss, tmp_path):
 
 
 def test_ranking_again_forgets_the_suspended_and_their_follows(ana, ben, cy, boss):
-    ana.follow(cy), ben.follow(cy), boss.follow(cy, ana)
+    ana.follow(cy)
+    ben.follow(cy)
+    boss.follow(cy, ana)
     run("run_task", "rank_accounts")
     assert notable_in(boss.page("/admin/recommendations/standing/")) == ["cy"]
     ranks = Standing.objects.values_list("pagerank", flat=True)
@@ -75,7 +77,8 @@ def test_a_first_screen_has_people_and_public_tweets_before_any_task_has_run(ana
     for visibility in ("unlisted", "private", "direct"):
         cy.tweet("not for strangers", visibility=visibility)
     newcomer = Person.join("dee")
-    ana.tweet("from someone who has blocked them"), ana.relate("block", newcomer)
+    ana.tweet("from someone who has blocked them")
+    ana.relate("block", newcomer)
     home = newcomer.page("/home")
     assert list(reasons_in(home)) == ["cy", "ben"]
     assert 'formaction="/@cy/relation" name="change" value="follow"' in home

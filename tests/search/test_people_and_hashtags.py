@@ -25,7 +25,8 @@ def test_starts_come_before_typos_and_a_whole_username_has_none(ana):
 
 
 def test_a_typo_finds_nobody_who_is_hidden(ana, ben, cy):
-    ben.update(display_name="Ben Heron"), cy.update(display_name="Cy Heron")
+    ben.update(display_name="Ben Heron")
+    cy.update(display_name="Cy Heron")
     assert names(ana, "heorn") == ["ben", "cy"]
     assert names(ana, "heorn", following=True) == []
     ben.relate("block", ana)
@@ -37,7 +38,8 @@ def test_a_typo_finds_nobody_who_is_hidden(ana, ben, cy):
 
 
 def test_hashtags_are_found_by_their_start_through_listed_tweets(ana, ben, nobody):
-    ana.tweet("#Café #cafeteria #cafes #tea"), ana.tweet("#cafeteria")
+    ana.tweet("#Café #cafeteria #cafes #tea")
+    ana.tweet("#cafeteria")
     for visibility in ("unlisted", "private", "direct"):
         ana.tweet("#cafesecret", visibility=visibility)
     ana.delete(ana.tweet("#cafegone"))

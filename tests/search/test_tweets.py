@@ -42,7 +42,8 @@ def test_what_finds_a_text(ana, either_way):
         id, newer = ana.tweet(text), ana.tweet("...")
         found = {q: id in tweets(ana, q) for q in finding + missing}
         assert found == {q: q in finding for q in found}
-        ana.delete(id), ana.delete(newer)
+        ana.delete(id)
+        ana.delete(newer)
 
 
 def test_filters(ana, ben, cy, either_way):
@@ -52,8 +53,10 @@ def test_filters(ana, ben, cy, either_way):
     photo = cy.tweet("tea", media_ids=[upload["id"]])
     poll = cy.tweet("tea", spoiler_text="Drinks", poll={"options": ["a", "b"], "expires_in": 600})
     ben.retweet(first)
-    ben.post(f"statuses/{first}/favourite"), cy.post(f"statuses/{first}/favourite")
-    ana.post(f"statuses/{photo}/favourite"), ana.post(f"statuses/{reply}/bookmark")
+    ben.post(f"statuses/{first}/favourite")
+    cy.post(f"statuses/{first}/favourite")
+    ana.post(f"statuses/{photo}/favourite")
+    ana.post(f"statuses/{reply}/bookmark")
     renaming.change_username(account=ben.account, username="benjamin")
     expected = {
         "tea": [poll, photo, reply, first],
@@ -141,7 +144,8 @@ def test_pages_have_no_gap_across_a_run_of_hidden_tweets(ana, ben, scanned, monk
 
 def test_top_orders_by_engagement_and_new_tweets_do_not_move_its_pages(ana, ben):
     retweeted, liked, older, newer = (ana.tweet("tea") for _ in range(4))
-    ben.retweet(retweeted), ben.post(f"statuses/{liked}/favourite")
+    ben.retweet(retweeted)
+    ben.post(f"statuses/{liked}/favourite")
     pages = follow_links(ben, lambda: ana.tweet("tea"), q="tea", sort="top", limit=1)
     assert list(pages) == [retweeted, liked, newer, older]
 

@@ -56,13 +56,15 @@ def test_items_arrive_once_however_many_follow_and_the_first_fetch_is_small(ana,
     assert "You follow Otter News" in ben.browser.post("/feeds", address, follow=True).text
     assert len(server.requests) == 1
     serve(server, 32, 31, 31, *range(30, 0, -1))
-    poll(), poll()
+    poll()
+    poll()
     assert stories(ana) == stories(ben) == [f"Story {n}" for n in range(32, 27, -1)]
     assert len(server.requests) == 3
     assert cy.home() == cy.get("timelines/public") == cy.get("feeds") == []
     cy.get(f"feeds/{feed['id']}", expect=404)
 
-    ana.call("delete", f"feeds/{feed['id']}"), ben.browser.post(f"/feeds/{feed['id']}/unfollow")
+    ana.call("delete", f"feeds/{feed['id']}")
+    ben.browser.post(f"/feeds/{feed['id']}/unfollow")
     poll()
     assert (ana.home(), len(server.requests)) == ([], 3)
 
@@ -91,7 +93,8 @@ def test_it_polls_with_validators_backs_off_and_tells_followers_of_errors(ana, b
     date = "Mon, 26 Jun 2017 19:41:48 GMT"
     feed = ana.post("feeds", serve(server, 1, ETag='"v1"', Last_Modified=date))
     profile = f"/@{feed['account']['acct']}"
-    tasks["poll_feeds"].run(), drain()
+    tasks["poll_feeds"].run()
+    drain()
     assert len(server.requests) == 1  # it is not due yet
 
     def minutes_after(status, **headers):
@@ -176,7 +179,8 @@ def test_real_feeds_import_from_opml(ana, server):
     result = ana.app.post("/api/v1/feeds/import", opml(*urls, "ftp://x.test")).json()
     assert (result["followed"], [one["url"] for one in result["refused"]]) == (3, ["ftp://x.test"])
     assert server.requests == []
-    drain(), poll()  # their links lead nowhere: the resolver knows only our server
+    drain()
+    poll()  # their links lead nowhere: the resolver knows only our server
     feeds = ana.get("feeds")
     assert {feed["title"] for feed in feeds} == {"Daring Fireball", "Macworld", "Scripting News"}
     assert [feed["error"] for feed in feeds] == [None] * 3

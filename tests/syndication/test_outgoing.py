@@ -23,7 +23,9 @@ def test_a_feed_holds_only_what_a_stranger_may_see(ana, ben, nobody):
         ana.tweet("#Café @ben", visibility=level)
         for level in ("public", "unlisted", "private", "direct")
     ]
-    ana.delete(ana.tweet("#café")), ana.retweet(theirs := ben.tweet()), ana.reply(theirs)
+    ana.delete(ana.tweet("#café"))
+    ana.retweet(theirs := ben.tweet())
+    ana.reply(theirs)
     posting.restrict(id=int(ana.tweet("#café")), restriction="hidden")
     for reader in (nobody, ben, ana):
         assert ids(reader, "/@ana.rss") == [unlisted, public]

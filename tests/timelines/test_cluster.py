@@ -36,7 +36,8 @@ def test_a_fan_out_takes_a_call_for_each_tag_and_spreads_evenly(on_cluster):
 
 
 def test_no_key_is_touched_by_everyones_reads(on_cluster, ana, ben):
-    ana.tweet(), ben.tweet()
+    ana.tweet()
+    ben.tweet()
     runner.drain()
     touched = Counter()
     for person in (ana, ben):
@@ -66,7 +67,8 @@ def test_promoted_tweets_are_counted_on_the_cluster(on_cluster, ana, ben, cy):
     assert all(promoting.offered(reader) for reader in (ben, cy, cy))
     assert not queue_store().keys(f"{lists.key('promotions')}*")
     assert promoting.campaign(ana, id)["impressions"] == 3
-    save_promotion_impressions(), save_promotion_impressions()
+    save_promotion_impressions()
+    save_promotion_impressions()
     assert Campaign.objects.get().impressions == 3
 
 

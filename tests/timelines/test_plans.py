@@ -79,7 +79,8 @@ def test_each_pair_goes_its_own_way_through_a_burst_and_back(
 ):
     monkeypatch.setattr(push_or_pull, "PLAN_COST", 0)  # as if the author had many more followers
     keen, rare = ben, cy
-    keen.follow(ana), rare.follow(ana)
+    keen.follow(ana)
+    rare.follow(ana)
     give_read_rate(keen, reads_an_hour=60)
     give_read_rate(rare, reads_an_hour=0.5)
     monkeypatch.setattr(queries, "_rebuild_home", lambda *_: pytest.fail("a list was rebuilt"))
@@ -117,7 +118,8 @@ def test_each_pair_goes_its_own_way_through_a_burst_and_back(
 def test_the_setting_chooses_who_is_a_celebrity(ana, ben, cy, settings, monkeypatch, plan, pushed):
     monkeypatch.setattr(push_or_pull, "CELEBRITY_FOLLOWERS", 1)
     settings.FANOUT_THRESHOLD = 0
-    cy.follow(ana, ben), ana.follow(ben)
+    cy.follow(ana, ben)
+    ana.follow(ben)
     cy.home()
     settings.FANOUT_PLAN = plan
     ids = [ana.tweet(), ben.tweet()]
@@ -149,8 +151,10 @@ def test_a_large_fan_out_starts_with_the_keenest_and_gives_way_to_small_ones(
     monkeypatch.setattr(fan_out, "SLICE", 2)
     fans = [Person.join(f"fan{number}") for number in range(7)]
     for fan in fans:
-        fan.follow(ana), fan.home()
-    cy.follow(ben), cy.home()
+        fan.follow(ana)
+        fan.home()
+    cy.follow(ben)
+    cy.home()
     fans[5].post(f"statuses/{ana.tweet()}/favourite")
     presence.note_online([fans[6].account.pk])
     drain()

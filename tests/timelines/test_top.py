@@ -94,7 +94,8 @@ def test_an_undone_retweet_gives_way_to_another(is_before_ranking, ana, cy, frie
 def test_paging_is_stable_while_scores_move(mishap, ana, ben, friends, twelve):
     first = ana.app.get("/api/v1/timelines/top?limit=5")
     friends[0].tweet()
-    ana.post(f"statuses/{twelve[11]}/favourite"), friends[1].reply(twelve[10])
+    ana.post(f"statuses/{twelve[11]}/favourite")
+    friends[1].reply(twelve[10])
     run_task("rank_feeds")
     assert top(ana, limit=5) != twelve[:5]  # another device opens a newer feed
     mishap()
@@ -123,7 +124,8 @@ def test_top_is_read_from_sql_while_redis_is_down(ana, twelve):
 def test_the_rules_hold_on_every_page_of_an_open_feed(ana, friends, twelve):
     first = ana.app.get("/api/v1/timelines/top?limit=2")
     friends[2].delete(twelve[2])
-    ana.relate("mute", friends[3]), ana.relate("unfollow", friends[4])
+    ana.relate("mute", friends[3])
+    ana.relate("unfollow", friends[4])
     friends[5].relate("block", ana)
     assert ids_of(ana.app.get(next_link(first))) == twelve[6:8]
     assert not set(top(ana)) & set(twelve[2:6])
@@ -238,7 +240,8 @@ def test_tweets_that_followees_liked_are_few_labelled_and_can_be_turned_off(ana,
 
 @pytest.mark.parametrize("case", ["unlisted", "private", "mute", "block", "muted liker"])
 def test_a_like_brings_in_only_what_is_public_and_wanted(case, ana, ben, cy):
-    ana.follow(ben), ben.follow(cy)
+    ana.follow(ben)
+    ben.follow(cy)
     id = cy.tweet(visibility=case if case in ("unlisted", "private") else "public")
     ben.post(f"statuses/{id}/favourite")
     if case not in ("unlisted", "private"):
@@ -277,7 +280,8 @@ def test_home_opens_on_top_and_remembers_the_tab(ana, ben):
     def tab():
         return re.search(r'aria-current="page">(Top|Latest)<', ana.page("/home"))[1]
 
-    ana.follow(ben), ben.tweet()
+    ana.follow(ben)
+    ben.tweet()
     assert tab() == "Top"
     ana.page("/home/latest?since_id=1")
     assert tab() == "Top"

@@ -326,7 +326,8 @@ def test_an_undo_takes_only_its_own_tweets_and_they_can_come_again(ana, ben, mon
     bring(ana, js(MANY[5:]))
     path = bring(ana, js(MANY))
     last = tweets_of(ana)[6].pk
-    ben.retweet(last), ben.post(f"statuses/{last}/favourite")
+    ben.retweet(last)
+    ben.post(f"statuses/{last}/favourite")
     reply = ben.reply(last)
     press(ana, f"{path}/undo")
     assert texts_of(ana) == ["n1", "n2", "mine"]

@@ -121,8 +121,10 @@ TITLES = ["=1+1", "@home", "'=x", "007", "a;=2", 'Tea, "hot"', "[work]", "-x", "
 
 def test_our_own_files_import_back_to_the_same_thing(ana, ben, cy):
     dee, eve = Person.join("dee"), Person.join("eve")
-    ana.relate("follow", ben, reblogs=False), ana.relate("follow", cy, notify=True)
-    ana.relate("mute", ben, notifications=False), ana.relate("mute", cy, duration=3600)
+    ana.relate("follow", ben, reblogs=False)
+    ana.relate("follow", cy, notify=True)
+    ana.relate("mute", ben, notifications=False)
+    ana.relate("mute", cy, duration=3600)
     ana.relate("block", dee)
     for title in TITLES:
         id = ana.post("lists", {"title": title, "replies_policy": "none"})["id"]
@@ -130,8 +132,11 @@ def test_our_own_files_import_back_to_the_same_thing(ana, ben, cy):
             ana.post(f"lists/{id}/accounts", {"account_ids": [ben.id, cy.id]})
     for id in reversed([ben.tweet(), cy.tweet()]):
         ana.post(f"statuses/{id}/bookmark")
-    eve.follow(ana), eve.relate("mute", ana), eve.post("lists", {"title": "Old"})
-    eve.post(f"statuses/{ana.tweet()}/bookmark"), eve.relate("block", Person.join("flo"))
+    eve.follow(ana)
+    eve.relate("mute", ana)
+    eve.post("lists", {"title": "Old"})
+    eve.post(f"statuses/{ana.tweet()}/bookmark")
+    eve.relate("block", Person.join("flo"))
 
     for kind in FORMATS:
         content = exported(ana, kind)

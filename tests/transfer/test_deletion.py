@@ -36,7 +36,8 @@ def test_it_takes_the_password_and_guesses_are_limited(ana):
 
 
 def test_the_account_vanishes_before_any_job_runs(ana, ben):
-    ben.follow(ana), ana.follow(ben)
+    ben.follow(ana)
+    ana.follow(ben)
     id, link = ana.tweet("Bye @ben #oak"), ana.post("links", OUTSIDE)["code"]
     ben.retweet(id)
     other_browser = Person(ana.account).browser
@@ -60,13 +61,18 @@ def test_other_peoples_counts_come_right(ana, ben, cy, monkeypatch):
     monkeypatch.setattr(steps, "BATCH", 2)
     id = ben.tweet("Which?", poll=POLL | {"multiple": True})
     for person, choices in ((cy, [0]), (ana, [0, 1])):
-        person.follow(ben), ben.follow(person)
-        person.retweet(id), person.reply(id), person.reply(id, visibility="private")
-        person.tweet("Look", quoted_status_id=id), person.post(f"statuses/{id}/favourite")
+        person.follow(ben)
+        ben.follow(person)
+        person.retweet(id)
+        person.reply(id)
+        person.reply(id, visibility="private")
+        person.tweet("Look", quoted_status_id=id)
+        person.post(f"statuses/{id}/favourite")
         person.post(f"polls/{id}/votes", {"choices": choices})
         person.browser.post(f"/tweets/{id}/share")
     hers = ana.tweet()
-    ben.retweet(hers), ana.retweet(hers)
+    ben.retweet(hers)
+    ana.retweet(hers)
     answer = ben.reply(hers)
     drain()
     delete(ana)
@@ -138,7 +144,9 @@ def test_nothing_is_left_but_what_is_named(db, settings):
 @pytest.mark.parametrize("leaver", ["reporter", "reported"])
 def test_a_report_that_waits_is_judged_and_only_then_forgotten(ana, ben, boss, leaver):
     report(ana, ben, ben.tweet("An old slight"), comment="Once")
-    decide(boss, "warn"), appeal(ben), decide(boss, "reject")
+    decide(boss, "warn")
+    appeal(ben)
+    decide(boss, "reject")
     report(ana, ben, ben.tweet("I know where you live"), comment="Twice")
     delete(ana if leaver == "reporter" else ben)
     drain()
@@ -168,7 +176,9 @@ def test_a_report_that_waits_is_judged_and_only_then_forgotten(ana, ben, boss, l
 
 def test_an_appeal_still_shows_the_message_once_its_reporter_has_left(ana, ben, boss):
     report(ana, ben, ben.tweet("@ana a threat", visibility="direct"))
-    decide(boss, "warn"), delete(ana), drain()
+    decide(boss, "warn")
+    delete(ana)
+    drain()
     appeal(ben)
     assert "a threat" in boss.page(f"{QUEUE}{Appeal.objects.get().case_id}/change/")
 

@@ -46,7 +46,8 @@ def act(admin, model, action, pk):
 def make_events():
     """The ids of one that anyone may see, and of one that is hidden."""
     people = crowd(5)
-    say(people, "Lantern parade #lanterns example.org/parade"), say(people, "Cake contest winners")
+    say(people, "Lantern parade #lanterns example.org/parade")
+    say(people, "Cake contest winners")
     watching.memory.cache_clear()
     watching.look(next_id())
     seen, hidden = Happening.objects.order_by("pk").values_list("pk", flat=True)

@@ -9,7 +9,8 @@ from trends.actions import hide_term
 def test_terms_that_burst_together_make_one_event_with_its_best_tweet_first(ana, nobody):
     tweets = say(crowd(8), QUAKE, over=400)
     ana.post(f"statuses/{tweets[3].pk}/favourite")
-    look(), look()
+    look()
+    look()
     [event] = nobody.get("trends/events")
     assert {"earthquake", "riverton", "#rivertonquake"} <= set(event["terms"])
     assert "earthquake" in event["title"]

@@ -72,7 +72,8 @@ def test_words_are_sought_in_all_that_an_author_wrote(ana, ben):
 
 def test_the_api_marks_statuses_and_leaves_the_hiding_to_apps(ana, ben):
     made = make(ana, "tea", filter_action="hide")
-    ana.follow(ben), ben.retweet(ben.tweet("tea"))
+    ana.follow(ben)
+    ben.retweet(ben.tweet("tea"))
     heading = {name: made[name] for name in made.keys() - {"keywords", "statuses"}}
     result = {"filter": heading, "keyword_matches": ["tea"], "status_matches": None}
     for path in ("timelines/home", "timelines/top", f"accounts/{ben.id}/statuses"):
@@ -124,7 +125,8 @@ def test_each_page_obeys_the_filters_of_its_own_place(ana, ben, action):
 
 
 def test_a_fold_whose_first_tweet_is_hidden_shows_and_counts_the_rest(ana, ben):
-    make(ana, "tea", filter_action="hide"), ana.follow(ben)
+    make(ana, "tea", filter_action="hide")
+    ana.follow(ben)
     ids = [ben.tweet("tea")]
     for text in ("one", "tea", "two"):
         ids.append(ben.reply(ids[-1], text))
@@ -136,7 +138,8 @@ def test_a_fold_whose_first_tweet_is_hidden_shows_and_counts_the_rest(ana, ben):
 def test_a_page_that_they_empty_still_leads_on(ana, ben):
     ana.follow(ben)
     kept = ben.tweet("coffee")
-    ben.tweet("tea"), ben.tweet("tea")
+    ben.tweet("tea")
+    ben.tweet("tea")
     paths = ("/home/latest?limit=2", "/public?limit=2", "/@ben?limit=2")
 
     def older(path):
@@ -152,8 +155,10 @@ def test_a_page_that_they_empty_still_leads_on(ana, ben):
 
 
 def test_the_pill_is_not_told_of_a_hidden_tweet(ana, ben, cy):
-    make(ana, "tea", filter_action="hide"), make(ana, "coffee")
-    ana.follow(ben), cy.follow(ben)
+    make(ana, "tea", filter_action="hide")
+    make(ana, "coffee")
+    ana.follow(ben)
+    cy.follow(ben)
     ids = [int(ben.tweet(text)) for text in ("tea", "coffee")]
     her_home = (ana.account.pk, "home")
     watching = [her_home, (ana.account.pk, "public"), (cy.account.pk, "home")]
@@ -169,7 +174,9 @@ def test_an_ended_filter_catches_nothing_and_costs_nothing(ana, ben):
         with CaptureQueriesContext(connection) as queries:
             return [bool(one["filtered"]) for one in ana.get("timelines/home")], len(queries)
 
-    ana.follow(ben), ben.tweet("tea"), ben.tweet("more tea")
+    ana.follow(ben)
+    ben.tweet("tea")
+    ben.tweet("more tea")
     make(ana, "tea", expires_in=60)
     assert read() == ([True, True], 4)
     WordFilter.objects.update(expires_at=Now())

@@ -76,7 +76,8 @@ class Scene:
         # Every cache is filled first, so that a leak through one would show.
         if self.viewer.account:
             self.viewer.follow(self.bystander)
-            self.viewer.home(), self.viewer.get("timelines/top")
+            self.viewer.home()
+            self.viewer.get("timelines/top")
         self.author.page("/@author/with_replies")
         self.author.get(f"accounts/{self.author.id}/statuses")
         self._twist(twist)
@@ -104,7 +105,8 @@ class Scene:
             case ["author", "limited"]:
                 membership.set_limited(account=self.author.account, limited=True)
             case ["tweet", "deleted"]:
-                self.author.delete(self.id), self.author.delete(self.reply)
+                self.author.delete(self.id)
+                self.author.delete(self.reply)
             case ["tweet", restriction]:
                 for id in (self.id, self.reply):
                     posting.restrict(id=int(id), restriction=restriction)

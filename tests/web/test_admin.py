@@ -37,7 +37,8 @@ def test_the_admin_names_and_closes_the_site(boss, nobody):
 
 
 def test_every_list_opens_and_searches_without_counting_a_whole_table(boss, ana):
-    ana.follow(boss), ana.relate("mute", boss)
+    ana.follow(boss)
+    ana.relate("mute", boss)
     boss.post(f"statuses/{ana.tweet()}/favourite")
     for model, model_admin in admin.site._registry.items():
         if model._meta.model_name in ("site", "group", "invite"):

@@ -69,8 +69,10 @@ def test_an_invite_link_works_as_often_as_it_says():
     set_site(sign_up="invite")
     invite = Invite.objects.create(uses_left=1)
     first, second = Client(), Client()
-    first.get(invite.url), second.get(invite.url)
-    sign_up(first, "first"), sign_up(second, "second")
+    first.get(invite.url)
+    second.get(invite.url)
+    sign_up(first, "first")
+    sign_up(second, "second")
     assert (is_signed_in(first), is_signed_in(second)) == (True, False)
     assert "expired or has been used" in Client().get(invite.url).text
 

@@ -58,7 +58,8 @@ def test_times_are_in_the_readers_zone_even_on_a_cached_card(ana, nobody, ben, z
 
 
 def test_completion_offers_nobody_across_a_block_and_no_private_hashtag(ana, ben, cy):
-    ben.tweet("#garden"), ben.tweet("#gala", visibility="private")
+    ben.tweet("#garden")
+    ben.tweet("#gala", visibility="private")
     ben.relate("block", cy)
 
     def offered(person, word):

@@ -75,13 +75,15 @@ async def test_a_lists_page_hears_of_its_members_and_nobody_else_can_listen_in(a
     list = (await do(ben.post, "lists", {"title": "Some"}))["id"]
     await do(ben.post, f"lists/{list}/accounts", {"account_ids": [ana.id]})
     owner, other = await listen(ben, f"list:{list}"), await listen(cy, f"list:{list}")
-    await do(cy.tweet), await do(ana.tweet, visibility="private")
+    await do(cy.tweet)
+    await do(ana.tweet, visibility="private")
     id = await do(ana.tweet)
     assert await owner.receive_json_from(5) == {"type": "tweet", "id": id, "shows": id}
     await do(ana.delete, id)
     for socket in (owner, other):
         assert await socket.receive_json_from(5) == {"type": "delete", "id": id}
-    await owner.disconnect(), await other.disconnect()
+    await owner.disconnect()
+    await other.disconnect()
 
 
 @asynchronous
@@ -98,7 +100,8 @@ async def test_edits_messages_and_notifications_reach_only_those_they_concern(an
     assert hint == {"type": "message"}
     await do(ana.call, "put", f"statuses/{open}", {"status": "changed"})
     assert await stranger.receive_json_from(5) == {"type": "edit", "id": open}
-    await concerned.disconnect(), await stranger.disconnect()
+    await concerned.disconnect()
+    await stranger.disconnect()
 
 
 @pytest.mark.parametrize("ending", ["sign-out", "suspension", "new password"])

@@ -64,7 +64,8 @@ def reading(file: Path) -> Iterator[tuple[ZipFile, Manifest]]:
             if fields["format"] > FORMAT:
                 raise LaunchError(f"{file} is from a newer Feedsite. Upgrade this one first.")
             manifest = Manifest(**{name: fields[name] for name in Manifest.__annotations__})
-            archive.getinfo(DATABASE), archive.getinfo(f"{KEYS}secret-key")
+            archive.getinfo(DATABASE)
+            archive.getinfo(f"{KEYS}secret-key")
         except (BadZipFile, KeyError, TypeError, ValueError) as error:
             raise LaunchError(f"{file} is damaged: a part of it is missing.") from error
         yield archive, manifest

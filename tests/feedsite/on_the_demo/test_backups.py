@@ -62,7 +62,8 @@ def elsewhere(site, made):
             gate.execute("CREATE TABLE tweets_tweet ()")  # the restore waits when it gets here
             first = subprocess.Popen([*new.command, "restore", made.file], env=new.environment)
             eventually(lambda: gate.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount, 60)
-            first.kill(), first.wait()
+            first.kill()
+            first.wait()
             raise psycopg.Rollback
         new.refusal = only_line(new.run("up", "--port", new.port))
         new.manage("restore", made.file)

@@ -21,7 +21,8 @@ def timers(count):
 def test_their_trend_goes_at_once_and_comes_back_with_a_dismissal(boss, nobody):
     watching.memory.cache_clear()
     bots = timers(8)
-    say(bots, "#cheese"), say(members(8), "#lanterns")
+    say(bots, "#cheese")
+    say(members(8), "#lanterns")
     look()
     assert set(tags(nobody)) == {"cheese", "lanterns"}
     scan()

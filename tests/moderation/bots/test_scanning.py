@@ -66,7 +66,8 @@ def test_a_churner_is_caught_without_a_tweet_and_the_record_is_pruned(ana):
 
 def test_only_ones_own_undoing_of_a_young_follow_is_churn(ana, ben, cy, tmp_path):
     ana.follow(ben, cy)
-    ben.relate("remove_from_followers", ana), cy.relate("block", ana)
+    ben.relate("remove_from_followers", ana)
+    cy.relate("block", ana)
     ana.follow(ben)
     Follow.objects.update(created_at=timezone.now() - timedelta(days=8))
     ana.relate("unfollow", ben)
@@ -219,7 +220,8 @@ def test_a_scan_is_bounded_and_an_idle_one_is_one_statement(
 
 def test_the_admin_shows_scores_and_old_ones_are_pruned(boss):
     timer, person = members(2)
-    write(timer, on_the_clock()), write(person, [(0, "hello")])
+    write(timer, on_the_clock())
+    write(person, [(0, "hello")])
     scan()
     assert "Posts by the clock" in boss.page(f"/admin/moderation/botcheck/?q={timer.username}")
     assert "even gaps: 14" in boss.page(f"/admin/moderation/botcheck/{timer.pk}/change/")

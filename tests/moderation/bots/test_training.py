@@ -26,7 +26,8 @@ def teach(boss, pairs):
     bloggers, spammers = linkers(pairs, followers_count=50), linkers(pairs)
     scan()
     for blogger, spammer in zip(bloggers, spammers, strict=True):
-        decide(boss, "dismiss", blogger), decide(boss, "uphold", spammer)
+        decide(boss, "dismiss", blogger)
+        decide(boss, "uphold", spammer)
 
 
 def test_it_learns_from_decisions_and_a_model_that_is_no_better_stays_out(boss):
@@ -76,7 +77,8 @@ def test_penalties_for_spam_teach_it_what_the_rules_miss(ana, boss):
     assert len(scan()) == 17
     for blogger, spammer in zip(bloggers, missed, strict=True):
         report(ana, Person(spammer), category="spam")
-        decide(boss, "dismiss", blogger), decide(boss, "suspend", spammer)
+        decide(boss, "dismiss", blogger)
+        decide(boss, "suspend", spammer)
     assert train().mistakes == 0
     [another] = few_links(1)
     assert list(scan()) == [another.username]

@@ -94,7 +94,8 @@ def test_a_held_reply_counts_and_notifies_only_once_released(ana, ben, cy, boss,
 
     published = []
     monkeypatch.setattr("core.live.publish", published.append)
-    decide(boss, reply, "dismiss"), decide(boss, alone, "dismiss")
+    decide(boss, reply, "dismiss")
+    decide(boss, alone, "dismiss")
     assert news(ben) == [("mention", "ana", reply)]
     assert (news(cy), cy.home()) == ([("status", "ana", alone)], [alone])
     assert ben.get(f"statuses/{parent}")["replies_count"] == 1
@@ -206,7 +207,8 @@ def test_a_feeds_items_are_never_held(ana):
 
 
 def test_an_offensive_profile_is_queued_once(ana, ben, boss):
-    ana.update(note=HELD), ben.update(note=FINE, display_name="Ben")
+    ana.update(note=HELD)
+    ben.update(note=FINE, display_name="Ben")
     drain()
     case = Case.objects.get()
     assert (case.kind, case.account) == ("account", ana.account)
