@@ -1,6 +1,7 @@
 import os
 import secrets
 import shutil
+from unittest import mock
 
 import pytest
 from django.conf import settings as django_settings
@@ -9,7 +10,7 @@ from xdist.scheduler import LoadFileScheduling
 
 from core import http, stats
 from core.redis import queue_store, timeline_store
-from feedsite.launcher import stores
+from feedsite.launcher import postgres, stores
 from feedsite.launcher.supervisor import Supervisor
 from tests.fleet.servers import Servers
 from tests.fleet.valkey import ValkeyCluster
@@ -19,6 +20,8 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+# Nothing here outlives a crash. Whole sites, which some tests do crash, have their own PostgreSQL.
+NOT_DURABLE = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
 SHARING_A_SITE = ("tests/browser", "tests/feedsite/on_the_demo")
 WITH_THEIR_OWN_SITE = ("tests/browser/test_every_page.py",)
 # These take minutes in one process. Started last, they would leave the other processes idle.
@@ -62,7 +65,7 @@ def servers():
     """Throw-away PostgreSQL and Valkey, unless the environment names servers of your own."""
     data = django_settings.DATA_DIR
     stores.make_folders(data)
-    with Supervisor() as supervisor:
+    with Supervisor() as supervisor, mock.patch.dict(postgres.OPTIONS, NOT_DURABLE):
         stores.start(supervisor, data)
         yield
     shutil.rmtree(data.path)

@@ -2,18 +2,12 @@
 
 import re
 from functools import cached_property
-from io import BytesIO
 
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
-from PIL import Image
 
 from accounts import tokens
-from accounts.actions.membership import sign_up
-from accounts.models import User
 from core.models import Site
-
-PASSWORD = "correct-horse-9"
+from tests.factories import AccountFactory
 
 
 class Person:
@@ -21,13 +15,8 @@ class Person:
         self.account = account
 
     @classmethod
-    def join(cls, name, *, admin=False):
-        email = f"{name}@example.org"
-        if admin:
-            return cls(User.objects.create_superuser(name, email, PASSWORD).account)
-        user = User(email=email)
-        user.set_password(PASSWORD)
-        return cls(sign_up(user=user, username=name))
+    def join(cls, name, **traits):
+        return cls(AccountFactory(username=name, **traits))
 
     @property
     def id(self):
@@ -109,9 +98,3 @@ def set_site(**values):
 
 def cards_in(html):
     return re.findall(r'data-tweet="(\d+)"', html)
-
-
-def picture(name="me.jpg", size=(60, 40), **save_options):
-    encoded = BytesIO()
-    Image.new("RGB", size, "teal").save(encoded, "JPEG", **save_options)
-    return SimpleUploadedFile(name, encoded.getvalue())

@@ -1,22 +1,14 @@
 """Steps for tests of the Top feed."""
 
-from datetime import timedelta
 from io import StringIO
 
 from django.core.management import call_command
-from django.utils import timezone
 
-from core.ids import first_id_at
-from tweets.actions.backdating import BackdatedIds, add_backdated
-from tweets.models import Tweet
+from tests.factories import PastTweetFactory
 
 
 def backdate(author, *, hours, text="hello"):
-    first = first_id_at(timezone.now() - timedelta(hours=hours))
-    id = BackdatedIds([first]).take(first)
-    fields = {"author": author.account, "text": text, "visibility": "public"}
-    add_backdated([Tweet(id=id, conversation_id=id, **fields)])
-    return str(id)
+    return str(PastTweetFactory(author=author.account, text=text, seconds_ago=hours * 3600).pk)
 
 
 def top(reader, **query):

@@ -15,7 +15,8 @@ from moderation import direct
 from notifications import email
 from syndication.actions import find_or_make
 from tests.apps import OOB, App, with_token
-from tests.people import PASSWORD, Person, picture, set_site
+from tests.factories import PASSWORD, ListFactory, picture
+from tests.people import Person, set_site
 from tests.promotions import steps as promoting
 from tests.transfer import steps as moving
 from tests.trends.steps import make_events
@@ -77,9 +78,7 @@ def opml():
 
 
 def make_list(person, member):
-    id = person.post("lists", LIST)["id"]
-    person.post(f"lists/{id}/accounts", {"account_ids": [member.id]})
-    return id
+    return str(ListFactory(owner=person.account, members=[member.account], **LIST).pk)
 
 
 def make_filter(person, tweet_id):

@@ -1,6 +1,6 @@
 from accounts.models import Invite
 from core.runner import drain
-from tests.people import PASSWORD
+from tests.factories import PASSWORD
 from transfer.deletion.actions import delete_account
 
 

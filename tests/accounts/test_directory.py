@@ -8,6 +8,7 @@ from accounts import directory
 from accounts.actions import membership
 from accounts.models import Account
 from core import db
+from tests.factories import AccountFactory
 from tests.people import Person, set_site
 
 
@@ -42,7 +43,8 @@ def test_it_leaves_out_the_unwilling_the_marked_and_those_across_a_block(ana, no
 
 def test_pages_lead_on_until_the_directory_ends(nobody, monkeypatch):
     monkeypatch.setattr(directory, "LENGTH", 45)
-    Account.objects.bulk_create(Account(username=f"p{number}") for number in range(50))
+    for number in range(50):
+        AccountFactory(username=f"p{number}", imported=True)
     first = nobody.page("/directory/new")
     second = nobody.page(re.search(r'href="([^"]+)" rel="next"', first)[1])
     assert names_in(first) + names_in(second) == [f"p{number}" for number in range(49, 4, -1)]

@@ -1,11 +1,12 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from accounts.models import Account, Token
+from accounts.models import Token
+from tests.factories import AccountFactory
 
 
 def test_prints_a_working_token_for_each_name_imported_ones_too(ana, client, capsys):
-    Account.objects.create(username="Imported")
+    AccountFactory(username="Imported", imported=True)
     call_command("issue_token", "ana", "imported")
     tokens = dict(line.split() for line in capsys.readouterr().out.splitlines())
     assert list(tokens) == ["ana", "imported"]

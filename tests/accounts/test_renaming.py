@@ -12,7 +12,8 @@ from accounts.actions import renaming
 from accounts.models import Account
 from core import db
 from core.errors import Refused
-from tests.people import PASSWORD, Person
+from tests.factories import PASSWORD
+from tests.people import Person
 from transfer.follows import import_follows
 from transfer.report import Report
 from transfer.tables import Row

@@ -8,7 +8,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from PIL import Image
 
 from accounts.actions import membership
-from tests.people import picture
+from tests.factories import picture
 
 
 def upload(person, **fields):

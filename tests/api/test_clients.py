@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.people import PASSWORD, picture
+from tests.factories import PASSWORD, picture
 from tests.real_site import RealSite, eventually
 
 mastodon = pytest.importorskip("mastodon", reason="Mastodon.py is not installed")

@@ -5,7 +5,8 @@ from accounts.actions import membership
 from accounts.models import Account, User
 from core.runner import drain
 from tests.apps import App, with_token
-from tests.people import PASSWORD, set_site
+from tests.factories import PASSWORD
+from tests.people import set_site
 
 pytestmark = pytest.mark.django_db
 

@@ -5,16 +5,14 @@ from django.core.management import call_command
 
 from accounts.actions import lists as actions
 from core.runner import drain
+from tests.factories import ListFactory
 from tests.people import Person
 from timelines import edges, fan_out, lists, planning
 from timelines.models import Celebrity, Plan
 
 
-def make(owner, *members, **fields):
-    id = owner.post("lists", {"title": "Friends", **fields})["id"]
-    if members:
-        owner.post(f"lists/{id}/accounts", {"account_ids": [one.id for one in members]})
-    return id
+def make(owner, *members):
+    return str(ListFactory(owner=owner.account, members=[one.account for one in members]).pk)
 
 
 def read(owner, list, **query):

@@ -18,7 +18,8 @@ from core.runner import drain
 from core.tasks import tasks
 from tests.api.test_endpoint import use_up
 from tests.apps import CALLBACK, OOB, App, register, with_token
-from tests.people import PASSWORD, set_site
+from tests.factories import PASSWORD
+from tests.people import set_site
 from tests.web.test_signing_in import code_for, turn_on_two_factor
 
 pytestmark = pytest.mark.django_db

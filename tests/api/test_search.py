@@ -3,8 +3,8 @@ from django.db import connection
 
 from accounts import search
 from accounts.actions import membership
-from accounts.models import Account
 from core import db
+from tests.factories import AccountFactory, FollowFactory
 
 
 def found(person, q, **query):
@@ -17,10 +17,12 @@ def everything(person, q, **query):
 
 
 def test_the_whole_name_comes_first_then_my_follows_then_the_best_known(ana, ben, cy):
-    Account.objects.create(username="Be")
-    Account.objects.create(username="bee", followers_count=5)
-    Account.objects.create(username="queen", name="Beatrix", followers_count=9)
-    Account.objects.create(username="abe", name="Abe")
+    AccountFactory(username="Be", imported=True)
+    FollowFactory.create_batch(5, followee=AccountFactory(username="bee", imported=True))
+    FollowFactory.create_batch(
+        9, followee=AccountFactory(username="queen", name="Beatrix", imported=True)
+    )
+    AccountFactory(username="abe", name="Abe", imported=True)
     cy.update(display_name="Cy Bell")
     ana.follow(cy)
     assert found(ana, "bE") == ["Be", "cy", "queen", "bee", "ben"]

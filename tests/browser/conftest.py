@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.people import PASSWORD
+from tests.factories import PASSWORD
 from tests.real_site import RealSite
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

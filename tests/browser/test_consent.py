@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 
 from tests.browser.steps import expect
-from tests.people import PASSWORD
+from tests.factories import PASSWORD
 
 SWAP = """async ([site, form]) => {
     const sent = {method: "POST", headers: {"Content-Type": "application/json"}, body: form};

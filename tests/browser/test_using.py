@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.browser.steps import card, expect, follow, open_live, tweet, was_not_reloaded
-from tests.people import PASSWORD
+from tests.factories import PASSWORD
 from tests.real_site import eventually
 
 

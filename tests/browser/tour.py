@@ -13,7 +13,8 @@ from accounts.models import Account
 from api.reference.operations import every_route
 from core.runner import drain
 from moderation import direct
-from tests.people import PASSWORD, Person
+from tests.factories import PASSWORD
+from tests.people import Person
 from tests.world import DECISIONS, World, upload
 
 LONG_WORD = "Donaudampfschifffahrtselektrizitätenhauptbetriebswerk"

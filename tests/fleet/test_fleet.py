@@ -7,9 +7,10 @@ import pytest
 import requests
 
 from core.ids import first_id_at
+from tests.factories import picture
 from tests.fleet.servers import Servers
 from tests.fleet.site import Fleet, call
-from tests.people import cards_in, picture
+from tests.people import cards_in
 from tests.real_site import eventually
 from tests.rule_two import pages_of_home
 

@@ -12,9 +12,10 @@ from core.runner import drain, run_round
 from core.tasks import tasks
 from links.models import Preview
 from moderation import marks
+from tests.factories import picture
 from tests.links.steps import block
 from tests.own_server import ADDRESS
-from tests.people import picture, set_site
+from tests.people import set_site
 from tweets.models import Tweet
 from tweets.previews import FETCHED_AT_ONCE
 

@@ -12,6 +12,7 @@ from django.test import Client
 from PIL import ExifTags, Image
 
 from core import runner
+from tests.factories import TweetFactory
 
 PLACE = "+48.8584+002.2945/"
 RED, BLUE = (220, 30, 30), (30, 30, 220)
@@ -97,7 +98,8 @@ def upload_video(person, content):
 
 def post_photo(person, text="look", **fields):
     """Returns the status."""
-    return person.post("statuses", {"status": text, "media_ids": [upload(person)["id"]], **fields})
+    tweet = TweetFactory(author=person.account, text=text, with_photo=True, **fields)
+    return person.get(f"statuses/{tweet.pk}")
 
 
 def fetch(url, **headers):

@@ -23,10 +23,10 @@ from core import runner
 from core.models import Event
 from core.s3 import Bucket
 from feedsite.media_settings import media_storage
+from tests.factories import picture
 from tests.links.conftest import server  # noqa: F401
 from tests.media.samples import as_file, clip, download, fetch, post_photo, still, upload
 from tests.ops.scraping import figures_in
-from tests.people import picture
 from tests.real_site import RealSite, eventually
 from tests.seaweed import ADDRESS, Seaweed
 from tests.transfer.steps import job_at, js, tweet, zipped

@@ -1,4 +1,3 @@
-from accounts import roles
 from core.runner import drain
 from moderation.models import Case, Decision
 from tests.people import Person
@@ -7,9 +6,7 @@ QUEUE = "/admin/moderation/case/"
 
 
 def moderator(name="mod"):
-    person = Person.join(name)
-    roles.set_moderator(user=person.account.user, moderator=True)
-    return person
+    return Person.join(name, moderator=True)
 
 
 def report(reporter, target, *ids, expect=200, **fields):

@@ -2,8 +2,9 @@ import pytest
 
 from moderation import reporting
 from moderation.models import Look, Report
+from tests.factories import picture
 from tests.moderation.steps import QUEUE, decide, moderator, report, told, waiting
-from tests.people import picture, set_site
+from tests.people import set_site
 from tests.world import upload
 from tweets.actions import posting
 

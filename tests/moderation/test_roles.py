@@ -5,8 +5,9 @@ from django.utils import timezone
 from accounts.models import Account, Invite, User
 from core.runner import drain
 from moderation.models import Decision, Note
+from tests.factories import PASSWORD, AccountFactory
 from tests.moderation.steps import QUEUE, act, decide, moderator, report, undo, waiting
-from tests.people import PASSWORD, Person, set_site
+from tests.people import Person, set_site
 from tests.top import run_task
 
 
@@ -24,7 +25,9 @@ def test_a_moderator_cannot_raise_their_role_or_reach_the_rest_of_the_admin(ben,
     assert mod.browser.post(own, {"is_superuser": "on", "is_active": "on"}).status_code == 403
     for path in ("accounts/user/", "auth/group/", "core/site/1/change/", "moderation/look/"):
         mod.page(f"/admin/{path}", expect=403)
-    act(mod, "accounts/account", "claim_link", Account.objects.create(username="imported").pk)
+    act(
+        mod, "accounts/account", "claim_link", AccountFactory(username="imported", imported=True).pk
+    )
     act(mod, "tweets/tweet", "delete_for_good", id := ben.tweet())
     assert (Invite.objects.count(), ben.home()) == (0, [id])
 

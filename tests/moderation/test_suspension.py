@@ -12,8 +12,9 @@ from links import previews
 from links.models import ShortLink
 from moderation.models import Decision
 from tests.api.test_streaming import heard, open_stream
+from tests.factories import PASSWORD, picture
 from tests.moderation.steps import QUEUE, act, decide, report, undo
-from tests.people import PASSWORD, Person, cards_in, picture
+from tests.people import Person, cards_in
 from tests.recommendations.suggested import reasons
 from tests.search import steps as search
 from tests.top import run_task, top

@@ -1,6 +1,6 @@
-from accounts.models import Account
 from core.redis import queue_store
 from promotions import estimates, jobs, store
+from tests.factories import AccountFactory
 from tests.people import Person
 from tests.promotions.steps import campaign, offered, run, turn_on
 
@@ -75,16 +75,15 @@ def test_without_targeting_only_what_is_for_everyone_is_shown(ana, ben):
 
 def test_an_estimate_is_rounded_and_tells_nothing_that_is_not_public(ana, ben, monkeypatch):
     turn_on()
-    Account.objects.bulk_create(
-        Account(username=f"user{n}", bio="tea" if n % 3 == 0 else "") for n in range(70)
-    )
+    for n in range(70):
+        AccountFactory(imported=True, bio="tea" if n % 3 == 0 else "")
     assert size(ana) == {"accounts": 70, "is_smaller": False}
     assert size(ana, keywords="tea") == {"accounts": 20, "is_smaller": False}  # of 24
     ben.tweet("zebra")
     few = {"accounts": 10, "is_smaller": True}
     assert size(ana, keywords="zebra") == size(ana, keywords="nobody") == few
 
-    Account.objects.create(username="last", bio="tea")  # one more would round up
+    AccountFactory(username="last", bio="tea", imported=True)  # one more would round up
     ben.tweet("tea", visibility="private")
     assert size(ana, keywords="tea")["accounts"] == 20
     ben.tweet("tea")

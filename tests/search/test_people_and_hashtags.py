@@ -1,12 +1,12 @@
 from accounts.actions import membership
-from accounts.models import Account
+from tests.factories import AccountFactory
 from tests.search.steps import names, tags
 
 
 def test_people_are_found_by_any_word_and_with_typos(ana, nobody):
-    Account.objects.create(username="ez", name="Émile Zola")
-    Account.objects.create(username="SenWarren", name="Elizabeth Warren")
-    Account.objects.create(username="john_b")
+    AccountFactory(username="ez", name="Émile Zola", imported=True)
+    AccountFactory(username="SenWarren", name="Elizabeth Warren", imported=True)
+    AccountFactory(username="john_b", imported=True)
     expected = {
         **{q: ["ez"] for q in ("zol", "emile", "emile zloa", "ZÓLA")},
         **{q: ["SenWarren"] for q in ("waren", "elizabth", "@senwarern", "Elisabet Warren")},
@@ -18,7 +18,7 @@ def test_people_are_found_by_any_word_and_with_typos(ana, nobody):
 
 def test_starts_come_before_typos_and_a_whole_username_has_none(ana):
     for username in ("marta", "martha_k", "marthe"):
-        Account.objects.create(username=username)
+        AccountFactory(username=username, imported=True)
     assert names(ana, "martha")[0] == "martha_k"
     assert sorted(names(ana, "martha", offset=1)) == ["marta", "marthe"]
     assert names(ana, "marta") == ["marta"]

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from accounts.actions import renaming
 from search import indexing, matching
 from search.models import Entry
-from tests.people import picture
+from tests.factories import picture
 from tests.search.steps import ask, tweets
 
 

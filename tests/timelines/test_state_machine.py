@@ -18,7 +18,6 @@ from redis import RedisError
 from accounts.actions import lists as list_actions
 from accounts.actions import relations
 from accounts.lists import RepliesPolicy
-from accounts.models import Account
 from core import db, runner
 from core.errors import Refused
 from core.events import handlers
@@ -26,6 +25,7 @@ from core.models import Event
 from core.paging import Window
 from core.redis import key, timeline_store
 from tests.clock import let_pass, stop_the_clock
+from tests.factories import AccountFactory
 from tests.rule_two import pages_of, pages_of_home, rows_of_home, rows_of_list, take_page
 from timelines import edges, fan_out, lists, planning, push_or_pull, queries
 from tweets.actions import posting
@@ -50,7 +50,7 @@ class Timelines(RuleBasedStateMachine):
         self.undo.enter_context(mock.patch.multiple(fan_out, SMALL=3, SLICE=2))
         self.undo.enter_context(mock.patch.object(planning, "SLICE", 2))
         self.undo.enter_context(mock.patch.object(push_or_pull, "is_pushed", self.choose))
-        self.accounts = {name: Account.objects.create(username=name) for name in NAMES}
+        self.accounts = {name: AccountFactory(username=name, imported=True) for name in NAMES}
         self.tweets, self.events_run, self.choices = [], [], [False]
 
     def teardown(self):

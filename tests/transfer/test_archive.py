@@ -12,8 +12,8 @@ from core import runner
 from core.models import Event
 from core.runner import drain
 from notifications.models import Notification
+from tests.factories import picture
 from tests.media.samples import clip, still
-from tests.people import picture
 from tests.transfer.steps import (
     ME,
     bring,

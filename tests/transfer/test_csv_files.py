@@ -11,7 +11,8 @@ from core import ratelimits
 from core.redis import key, queue_store
 from core.runner import drain
 from syndication.actions import find_or_make
-from tests.people import Person, picture
+from tests.factories import picture
+from tests.people import Person
 from tests.transfer.steps import as_file, bring, job_at, js, send, upload
 from transfer.csvs.kinds import FORMATS
 

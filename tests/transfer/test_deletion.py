@@ -14,8 +14,9 @@ from core.models import Event
 from core.runner import drain
 from moderation.models import Appeal, Case, Copy, Decision, Notice, Report
 from promotions.models import Campaign, Day, Entry, Wallet
+from tests.factories import PASSWORD, picture
 from tests.moderation.steps import QUEUE, appeal, decide, report, told
-from tests.people import PASSWORD, Person, picture
+from tests.people import Person
 from tests.promotions.steps import click, offered, run
 from tests.transfer.steps import js, tweet, upload
 from tests.world import OUTSIDE, POLL, World, in_v2

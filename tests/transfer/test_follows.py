@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from accounts.models import Account, Follow
-from tests.people import picture
+from tests.factories import picture
 from tests.real_site import eventually
 from transfer import follows
 from transfer.staging import IMPORT_LOCK

@@ -1,31 +1,25 @@
-import itertools
-
 from django.core.management import call_command
 
-from accounts.models import Account
-from core.ids import IDS_IN_A_SECOND, next_id
+from core.ids import next_id
+from tests.factories import AccountFactory, PastTweetFactory
 from trends import watching
 from trends.models import Happening
 from tweets.actions.backdating import add_backdated
-from tweets.models import Tweet
 
-_numbers = itertools.count()
 QUAKE = "Earthquake in Riverton, buildings shaking #RivertonQuake"
 
 
 def crowd(count):
-    return Account.objects.bulk_create(
-        Account(username=f"person{next(_numbers)}") for _ in range(count)
-    )
+    return AccountFactory.create_batch(count, imported=True)
 
 
 def say(authors, text, *, ago=60, over=0, **fields):
     """One tweet by each, spread evenly over some seconds that ended some seconds ago."""
-    end, tweets = next_id() - ago * IDS_IN_A_SECOND, []
-    for place, author in enumerate(authors):
-        id = end - place * over * IDS_IN_A_SECOND // len(authors) - next(_numbers)
-        values = {"visibility": "public"} | fields
-        tweets.append(Tweet(id=id, conversation_id=id, author=author, text=text, **values))
+    fields |= {"text": text, "now": next_id()}
+    tweets = [
+        PastTweetFactory.build(author=author, seconds_ago=ago + over * n / len(authors), **fields)
+        for n, author in enumerate(authors)
+    ]
     add_backdated(tweets)
     return tweets
 

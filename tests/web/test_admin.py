@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.models import Follow, Token, User
 from core.models import Event
-from tests.people import picture
+from tests.factories import picture
 
 
 def act(person, model, action, id):

@@ -8,7 +8,8 @@ from django.utils import timezone
 from accounts.models import Account, Invite, User
 from core.runner import drain
 from moderation.models import Decision
-from tests.people import PASSWORD, set_site
+from tests.factories import PASSWORD, AccountFactory
+from tests.people import set_site
 
 pytestmark = pytest.mark.django_db
 
@@ -48,7 +49,7 @@ def test_open_sign_up_leads_straight_home(client):
     ],
 )
 def test_a_bad_sign_up_names_the_cause_and_keeps_what_was_typed(client, ana, fields, cause):
-    Account.objects.create(username="imported")
+    AccountFactory(username="imported", imported=True)
     fields = {"username": "dee", "email": "dee@example.org"} | fields
     page = sign_up(client, **fields).text
     assert cause in page.partition("errorlist")[2]
@@ -113,7 +114,7 @@ def test_a_name_that_was_turned_down_is_not_reused(client, boss):
 
 def test_a_claim_link_hands_over_an_imported_account_once(client, boss):
     set_site(sign_up="closed")
-    imported = Account.objects.create(username="Imported")
+    imported = AccountFactory(username="Imported", imported=True)
     assert Invite.objects.count() == 0
     for _ in range(2):
         page = act_in_admin(boss, "claim_link", imported).text
@@ -131,6 +132,6 @@ def test_createsuperuser_makes_the_first_admin(client, monkeypatch):
     call_command("createsuperuser", "--no-input", username="Root", email="root@example.org")
     client.post("/auth/login/", {"login": "Root", "password": PASSWORD})
     assert client.get("/admin/").status_code == client.get("/@root").status_code == 200
-    Account.objects.create(username="imported")
+    AccountFactory(username="imported", imported=True)
     with pytest.raises(CommandError, match="taken"):
         call_command("createsuperuser", "--no-input", username="Imported", email="x@example.org")

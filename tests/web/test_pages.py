@@ -6,7 +6,8 @@ import pytest
 from django.db import OperationalError
 from django.test import Client
 
-from tests.people import cards_in, picture, set_site
+from tests.factories import picture
+from tests.people import cards_in, set_site
 from tests.transfer.steps import as_file
 
 SCRIPT = '<script>alert("x")</script>'

@@ -8,7 +8,7 @@ from django.test import Client
 
 from accounts.actions import membership
 from core.runner import drain
-from tests.people import PASSWORD
+from tests.factories import PASSWORD
 
 
 def sign_in(client, login, password=PASSWORD, **extra):

@@ -6,24 +6,24 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from accounts.models import Account
-from core.ids import IDS_IN_A_SECOND, next_id
+from core.ids import next_id
 from core.runner import drain
 from moderation.models import Case
 from ops.evaluation.scripted_bots import SYLLABLES
+from tests.factories import AccountFactory, PastTweetFactory
 from tests.moderation.steps import QUEUE
 from tweets.actions.backdating import add_backdated
-from tweets.models import Tweet
 
 HOUR, DAY = 3600, 86400
 _numbers = itertools.count()
 
 
-def members(count, **fields):
+def members(count, *, days_old=200):
     """With profiles that give the rules nothing."""
-    plain = {"bio": "I live here", "created_at": timezone.now() - timedelta(days=200)}
-    return Account.objects.bulk_create(
-        Account(username=f"member{next(_numbers)}", **plain | fields) for _ in range(count)
-    )
+    made = AccountFactory.create_batch(count, imported=True, bio="I live here")
+    aged = Account.objects.filter(pk__in=[account.pk for account in made])
+    aged.update(created_at=timezone.now() - timedelta(days=days_old))
+    return list(aged.order_by("pk"))
 
 
 def words():
@@ -34,11 +34,11 @@ def words():
 
 def write(author, tweets, *, ago=DAY, **fields):
     """`tweets` are (seconds, text), counted from some seconds ago."""
-    start, rows = next_id() - ago * IDS_IN_A_SECOND, []
-    for seconds, text in tweets:
-        id = start + int(seconds * IDS_IN_A_SECOND) + next(_numbers)
-        values = {"visibility": "public"} | fields
-        rows.append(Tweet(id=id, conversation_id=id, author=author, text=text, **values))
+    fields |= {"author": author, "now": next_id()}
+    rows = [
+        PastTweetFactory.build(text=text, seconds_ago=ago - seconds, **fields)
+        for seconds, text in tweets
+    ]
     add_backdated(rows)
     return rows
 

@@ -80,7 +80,7 @@ def test_only_ones_own_undoing_of_a_young_follow_is_churn(ana, ben, cy, tmp_path
 
 def test_a_ring_is_seen_through_its_disguises_and_its_first_member_is_not_forgotten(db):
     texts = [words(), words(), "今すぐ登録して毎日たくさんのお金を手に入れましょう本当に簡単です"]
-    first, *others = members(3, created_at=timezone.now())
+    first, *others = members(3, days_old=0)
     write(first, now_and_then(texts))
     assert scan() == {}
     write(others[0], now_and_then(f"@nobody {text.upper()} 123" for text in texts), ago=HOUR)

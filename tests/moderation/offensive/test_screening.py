@@ -7,6 +7,7 @@ from moderation.models import Case, Flag
 from moderation.offensive import later
 from moderation.offensive.model import Model
 from syndication.models import Feed
+from tests.factories import picture
 from tests.moderation.offensive.steps import (
     ASKED,
     FINE,
@@ -20,7 +21,6 @@ from tests.moderation.offensive.steps import (
     waiting,
 )
 from tests.notifications.steps import news
-from tests.people import picture
 from tests.transfer.steps import bring, js, tweet
 from tweets.models import Tweet
 from tweets.screening import SITE_WARNING
