@@ -102,8 +102,10 @@ def main() -> None:
             for result in work[part]():
                 print(result.table_row(), flush=True)
                 measured[part].append(result)
+    in_order = [result for part in PARTS for result in measured[part]]
     if options.plot:
-        results.plot([result for part in PARTS for result in measured[part]], options.plot)
+        results.plot(in_order, options.plot)
+    results.exit_if_any_missed(in_order)
 
 
 main()

@@ -1,5 +1,6 @@
 """What the benchmark prints and draws."""
 
+import sys
 from html import escape
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,10 @@ class Result(NamedTuple):
         return self.bar / self.figure if self.is_floor else self.figure / self.bar
 
     @property
+    def is_missed(self) -> bool:
+        return self.bar is not None and not self.share_of_bar <= 1  # true of NaN too
+
+    @property
     def shown(self) -> str:
         return f"{self.figure:.3g}{self.unit}"
 
@@ -27,8 +32,13 @@ class Result(NamedTuple):
         bar = ""
         if self.bar is not None:
             bar = f"{'≥' if self.is_floor else '≤'} {self.bar:g}{self.unit}"
-            bar += ", **missed**" if self.share_of_bar > 1 else ""
+            bar += ", **missed**" if self.is_missed else ""
         return f"| {self.work} | {self.shown} | {bar} | {self.detail} |"
+
+
+def exit_if_any_missed(results: list[Result]) -> None:
+    if missed := [result.work for result in results if result.is_missed]:
+        sys.exit(f"Missed: {'; '.join(missed)}.")
 
 
 TABLE_HEAD = "| Work | Figure | Bar | Behind it |\n|---|---|---|---|"
@@ -47,7 +57,7 @@ def plot(results: list[Result], path: Path) -> None:
     ]
     for row, result in enumerate(barred):
         y, width = 32 + row * ROW, min(result.share_of_bar, 1.4) * SCALE
-        colour = "#0f766e" if result.share_of_bar <= 1 else "#b42318"
+        colour = "#b42318" if result.is_missed else "#0f766e"
         parts += [
             f'<text x="{LABELS - 10}" y="{y + 13}" text-anchor="end">{escape(result.work)}</text>',
             f'<rect x="{LABELS}" y="{y}" width="{width:.0f}" height="17" rx="3" fill="{colour}"/>',
