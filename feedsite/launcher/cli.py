@@ -6,6 +6,7 @@ import signal
 import sys
 from types import FrameType
 
+from feedsite import __version__
 from feedsite.datadir import DataDir
 from feedsite.launcher import alone, front
 from feedsite.launcher.backups import commands as backups
@@ -20,7 +21,8 @@ usage: feedsite up [--domain NAME] [--port PORT] [--demo] ...   run the site
        feedsite backup [FILE]                                   save database, media and keys
        feedsite restore FILE                                    into an empty data folder
        feedsite [--demo] COMMAND ...                            run a management command
-       feedsite help                                            list those commands"""
+       feedsite help                                            list those commands
+       feedsite --version"""
 
 
 def main() -> None:
@@ -32,6 +34,8 @@ def main() -> None:
     try:
         if arguments in ([], ["--help"], ["-h"]):
             print(USAGE)
+        elif arguments in (["--version"], ["version"]):
+            print(f"Feedsite {__version__}")
         elif arguments[0] == "up":
             options = vars(_parse_up(arguments[1:]))
             demo = options.pop("demo") or demo

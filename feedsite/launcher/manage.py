@@ -8,7 +8,7 @@ from feedsite.launcher import migrating, stores
 from feedsite.launcher.locks import Lock, hold
 from feedsite.launcher.supervisor import Supervisor
 
-NEEDS_NO_STORES = {"help", "--help", "-h", "version", "--version"}
+NEEDS_NO_STORES = {"help", "--help", "-h", "--version"}
 # These are run to look at or change the migrations, so none is applied behind their back.
 HANDLES_MIGRATIONS = {"migrate", "makemigrations", "showmigrations", "sqlmigrate"}
 
