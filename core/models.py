@@ -68,7 +68,6 @@ class Event(models.Model):
     actor_id = models.BigIntegerField(default=0)
     subject_id = models.BigIntegerField(default=0)
     payload = models.JSONField(default=dict)
-    payload_version = models.SmallIntegerField(default=1)
     created_at = models.DateTimeField(db_default=Now())
     # A lease and a back-off both move this into the future. Null once it has failed for good.
     due_at = models.DateTimeField(db_default=Now(), null=True)

@@ -82,9 +82,8 @@ def test_a_worker_and_a_scheduler_run_tasks_and_the_worker_sheds_what_training_l
     ):
         first = eventually(names, 90)
         database.execute("""
-            INSERT INTO core_event (handler, lane, actor_id, subject_id, payload, payload_version,
-                                    attempts, error)
-            VALUES ('core.run_task', 3, 0, 0, '{"task": "match_texts"}', 1, 0, '')""")
+            INSERT INTO core_event (handler, lane, actor_id, subject_id, payload, attempts, error)
+            VALUES ('core.run_task', 3, 0, 0, '{"task": "match_texts"}', 0, '')""")
         eventually(lambda: names() - first, 120)
         assert worker.poll() is None
 
