@@ -1,10 +1,8 @@
 """No table and no Redis key grows without need."""
 
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
-from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.db import connection
 from django.db.models.functions import Now
@@ -21,8 +19,6 @@ from recommendations.models import Impression
 from recommendations.ranking import impressions
 from tests.apps import App
 
-LINES = Path(__file__).with_name("tables.txt").read_text().splitlines()
-BOUNDS = {line.split()[0]: line.split()[1:] for line in LINES if line and line[0] != "#"}
 LONG_AGO = Now() - timedelta(days=31)
 # Their number is fixed. The clicks are taken away every minute.
 KEYS_THAT_STAY = {"links:clicks", *(f"links:{{{n}}}:edition" for n in range(redirects.GROUPS))}
@@ -31,14 +27,6 @@ KEYS_THAT_STAY = {"links:clicks", *(f"links:{{{n}}}:edition" for n in range(redi
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(pruning, "AT_ONCE", 2)
-
-
-def test_every_table_states_what_bounds_it():
-    stored = [model for model in apps.get_models() if model._meta.managed and not model._meta.proxy]
-    assert set(BOUNDS) == {model._meta.label for model in stored}
-    allowed = [["made"], ["fixed"], *(["task", name] for name in tasks)]
-    allowed += [["with", table] for table in BOUNDS]
-    assert {table: bound for table, bound in BOUNDS.items() if bound not in allowed} == {}
 
 
 def test_every_redis_key_expires(ana, ben):

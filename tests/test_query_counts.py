@@ -1,15 +1,25 @@
 """The statements that each list costs, which must not grow with the list."""
 
-import pytest
-from django.db import connection
+import itertools
+
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from core.ids import IDS_IN_A_SECOND
 from core.runner import drain
+from recommendations.models import Ranker
+from tests.apps import App
+from tests.factories import AccountFactory, FollowFactory, ListFactory
 from tests.people import Person
+from tests.transfer.steps import bring
 from timelines.top import ranking
 
 POLL = {"options": ["yes", "no"], "expires_in": 600}
+UNTRAINED = dict.fromkeys(
+    ("features_version", "learned_until", "showings", "score", "edgerank_score"), 1
+)
+SHORTEST_ROW = len("fan1@127.0.0.1")
+_numbers = itertools.count()
 # Path: statements with nothing in Redis, and then with everything there.
 LISTS = {
     "/api/v1/timelines/home": (5, 2),
@@ -87,47 +97,62 @@ LISTS = {
 }
 
 
-@pytest.mark.parametrize("size", [1, 4])
-def test_each_list_costs_a_fixed_number_of_statements(size, settings, db, monkeypatch):
+def add_to_every_list(ana, tweet, list_id):
+    """Returns the fan who did most of it."""
+    fan = Person.join(f"fan{next(_numbers)}")
+    for follower, followee in ((fan, ana), (ana, fan)):
+        FollowFactory(follower=follower.account, followee=followee.account)
+    FollowFactory(follower=fan.account, followee=AccountFactory())
+    fan.post(f"statuses/{tweet}/favourite")
+    fan.retweet(tweet)
+    ana.reply(fan.reply(tweet, "@ana"))
+    ana.browser.post(f"/@{fan.account.username}/prefer", {"change": "more"})
+    fans = fan.tweet(f"#tea #tea{fan.id} with @ana", quoted_status_id=tweet, poll=POLL)
+    ana.retweet(fans)
+    ana.post(f"statuses/{fans}/bookmark")
+    ana.post(f"statuses/{fans}/favourite")
+    fan.tweet("@ana", visibility="direct")
+    ana.post(f"statuses/{ana.tweet()}/pin")
+    ana.call("put", f"statuses/{ana.tweet()}", {"status": "edited"})
+    FollowFactory(followee=ana.account, waiting=True)
+    ana.relate("mute", Person(AccountFactory()))
+    ana.relate("block", Person(AccountFactory()))
+    ana.post(f"lists/{list_id}/accounts", {"account_ids": [fan.id]})
+    App().token_for(ana)
+    bring(ana, fan.account.username, "follows")
+    Ranker.objects.create(state="lost", arrays=b"", **UNTRAINED)
+    return fan
+
+
+def test_each_list_costs_a_fixed_number_of_statements(settings, db, monkeypatch):
     # Top spares a statement once the newest tweet is older than this, as it is in a slow run.
     monkeypatch.setattr(ranking, "OVERLAP", 3600 * IDS_IN_A_SECOND)
-    ana = Person.join("ana", admin=True)
+    ana = Person.join("ana", admin=True, locked=True)
     tweet = ana.reply(ana.tweet("@ana"), "@ana")
-    people = [Person.join(f"fan{number}") for number in range(size)]
-    for fan in people:
-        fan.follow(ana)
-        ana.follow(fan)
-        fan.post(f"statuses/{tweet}/favourite")
-        fan.retweet(tweet)
-        ana.reply(fan.reply(tweet, "@ana"))
-        ana.browser.post(f"/@{fan.account.username}/prefer", {"change": "more"})
-        ana.retweet(fans := fan.tweet("#tea with @ana", quoted_status_id=tweet, poll=POLL))
-        ana.post(f"statuses/{fans}/bookmark")
-        ana.post(f"statuses/{fans}/favourite")
-        fan.tweet("@ana", visibility="direct")
-        ana.post(f"statuses/{ana.tweet()}/pin")
-    ana.update(locked=True)
-    for number in range(size):
-        Person.join(f"asker{number}").follow(ana)
-        ana.relate("mute", Person.join(f"muted{number}"))
-        ana.relate("block", Person.join(f"blocked{number}"))
-    list_id = ana.post("lists", {"title": "Fans"})["id"]
-    ana.post(f"lists/{list_id}/accounts", {"account_ids": [fan.id for fan in people]})
-    drain()
-    names = {"ana": ana.id, "tweet": tweet, "ids": "&".join(f"id[]={fan.id}" for fan in people)}
-    names["list"] = list_id
+    ana.page("/settings")
+    list_id, fans = ListFactory(owner=ana.account).pk, []
 
-    def statements(path):
+    def read(path):
         client = ana.app if path.startswith("/api/") else ana.browser
+        ids = "&".join(f"id[]={fan.id}" for fan in fans)
         with CaptureQueriesContext(connection) as queries:
-            response = client.get(path.format(**names))
-        assert response.status_code == 200
-        assert response.content != b"[]"
-        return len(queries)
+            response = client.get(path.format(ana=ana.id, tweet=tweet, list=list_id, ids=ids))
+        assert response.status_code == 200, path
+        return len(queries), len(response.content)
 
-    counted = {}
-    for number, path in enumerate(LISTS):
-        settings.REDIS_PREFIX += f":{number}"
-        counted[path] = (statements(path), statements(path))
-    wrong = {path: n for path, n in counted.items() if n != LISTS[path]}
-    assert not wrong, str(wrong)
+    def lengths_after_adding(count):
+        fans.extend(add_to_every_list(ana, tweet, list_id) for _ in range(count))
+        drain()
+        counted, lengths = {}, {}
+        with transaction.atomic():  # reading leaves marks, such as when Top was last opened
+            for number, path in enumerate(LISTS):
+                settings.REDIS_PREFIX += f":{number}"
+                (cold, lengths[path]), (warm, _) = read(path), read(path)
+                counted[path] = (cold, warm)
+            transaction.set_rollback(True)
+        assert {path: n for path, n in counted.items() if n != LISTS[path]} == {}
+        return lengths
+
+    short, long = lengths_after_adding(1), lengths_after_adding(3)
+    # A list that is empty, or did not get longer, would pass whatever its rows cost.
+    assert [path for path in LISTS if long[path] < short[path] + 3 * SHORTEST_ROW] == []
