@@ -1,6 +1,7 @@
 import os
 import secrets
 import shutil
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -12,9 +13,11 @@ from core import http, stats
 from core.redis import queue_store, timeline_store
 from feedsite.launcher import postgres, stores
 from feedsite.launcher.supervisor import Supervisor
+from tests import shared_data
 from tests.fleet.servers import Servers
 from tests.fleet.valkey import ValkeyCluster
 from tests.people import Person
+from tests.real_site import RealSite
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -22,10 +25,11 @@ hypothesis_settings.load_profile("seeded")
 
 # Nothing here outlives a crash. Whole sites, which some tests do crash, have their own PostgreSQL.
 NOT_DURABLE = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
+ALL_SLOW = ("tests/browser/", "tests/fleet/", "tests/feedsite/on_the_demo/", "tests/upgrade/")
 SHARING_A_SITE = ("tests/browser", "tests/feedsite/on_the_demo")
 WITH_THEIR_OWN_SITE = ("tests/browser/test_every_page.py",)
 # These take minutes in one process. Started last, they would leave the other processes idle.
-LONGEST = ("tests/browser/", "tests/fleet/", "tests/feedsite/", "tests/timelines/test_faults.py")
+LONGEST = (*ALL_SLOW, "tests/feedsite/", "tests/timelines/test_faults.py")
 
 
 class BySharedSite(LoadFileScheduling):
@@ -37,14 +41,44 @@ class BySharedSite(LoadFileScheduling):
         return package if package in SHARING_A_SITE and file not in WITH_THEIR_OWN_SITE else file
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="run the tests marked slow too")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_itemcollected(item):
+    if item.nodeid.startswith(ALL_SLOW):
+        item.add_marker("slow")
+
+
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    """A test that is named on the command line runs, however slow."""
+    if not config.option.all and not config.option.file_or_dir:
+        config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
+        items[:] = [item for item in items if not is_slow(item)]
     items.sort(key=lambda item: not item.nodeid.startswith(LONGEST))
 
 
-def pytest_xdist_auto_num_workers():
-    """More than the cores, as tests often wait for a server."""
-    return min(os.cpu_count() * 2, 4)
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """A quick test gets no whole site and no public data, so that it runs wherever Python does."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not is_slow(item):
+            patch.setattr(RealSite, "start", lambda *_: pytest.fail("Mark this test slow."))
+            patch.setattr(shared_data, "FOLDER", Path("/only-for-slow-tests"))
+        return (yield)
+
+
+def is_slow(item):
+    return item.get_closest_marker("slow") is not None
+
+
+def pytest_xdist_auto_num_workers(config):
+    if config.option.file_or_dir:
+        return 0
+    # Slow tests often wait for a server, so they get more processes than there are cores.
+    return min(os.cpu_count() * 2, 4) if config.option.all else os.cpu_count()
 
 
 def pytest_xdist_make_scheduler(config, log):
@@ -54,9 +88,9 @@ def pytest_xdist_make_scheduler(config, log):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and (os.environ.get("CI") or not is_slow(item)):
         report.outcome = "failed"
-        report.longrepr = f"Nothing may skip in CI: {report.longrepr}"
+        report.longrepr = f"Only a slow test may skip, and not in CI: {report.longrepr}"
     return report
 
 

@@ -35,6 +35,11 @@ def picture(name="me.jpg", size=(60, 40), **save_options):
     return SimpleUploadedFile(name, encoded.getvalue())
 
 
+def _import_accounts(names):
+    make_accounts("VALUES " + ", ".join(f"('{name}', {line})" for line, name in enumerate(names)))
+    return list(Account.objects.named(*names).order_by("pk"))
+
+
 class AccountFactory(factory.Factory):
     """Signs up. Any field of a profile may be given, such as `name` or `bio`."""
 
@@ -54,8 +59,7 @@ class AccountFactory(factory.Factory):
     def _create(cls, model, *, username, origin, profile, **fields):
         email = f"{username}@example.org"
         if origin == "import":
-            make_accounts(f"VALUES ('{username}', 1)")
-            account = Account.objects.named(username).get()
+            [account] = _import_accounts([username])
         elif origin == "createsuperuser":
             account = User.objects.create_superuser(username, email, PASSWORD).account
         else:
@@ -66,6 +70,11 @@ class AccountFactory(factory.Factory):
             update_profile(account=account, changes=changes)
             assert all(getattr(account, field) == value for field, value in changes.items())
         return account
+
+    @classmethod
+    def crowd(cls, size):
+        """Imported at once, which is far quicker than `create_batch`."""
+        return _import_accounts([stub.username for stub in cls.stub_batch(size)])
 
     @factory.post_generation
     def moderator(account, create, wanted):

@@ -13,6 +13,8 @@ import pytest
 from tests.factories import PASSWORD, picture
 from tests.real_site import RealSite, eventually
 
+pytestmark = pytest.mark.slow
+
 mastodon = pytest.importorskip("mastodon", reason="Mastodon.py is not installed")
 pytest.importorskip("toot", reason="toot is not installed")
 

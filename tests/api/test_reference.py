@@ -86,6 +86,7 @@ def site_in_this_transaction(monkeypatch):
     return lambda environ, respond: site(environ | {"REMOTE_ADDR": "127.0.0.1"}, respond)
 
 
+@pytest.mark.slow
 def test_made_up_requests_get_no_500_and_no_reply_outside_the_schema(
     schema, walk, site_in_this_transaction
 ):

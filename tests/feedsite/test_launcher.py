@@ -20,6 +20,13 @@ def is_alive(pid):
     return bool(state.stdout.strip()) and not state.stdout.strip().startswith("Z")
 
 
+@pytest.mark.parametrize("spelling", ["--version", "version"])
+def test_the_version_is_feedsites_and_heads_the_changelog(spelling):
+    newest = re.search(r"^## (\S+)", (CHECKOUT / "CHANGELOG.md").read_text(), re.MULTILINE)[1]
+    with RealSite() as site:
+        assert site.manage(spelling) == f"Feedsite {newest}\n"
+
+
 def test_a_busy_port_gets_one_line():
     with RealSite() as site, socket.create_server(("127.0.0.1", site.port)):
         assert f"port {site.port} of 127.0.0.1: address already in use" in only_line(
@@ -64,6 +71,7 @@ def test_an_old_python_gets_one_line(tmp_path):
     assert re.search(r"Python 3.11 or newer is needed, but .* is Python 3.9.18", only_line(result))
 
 
+@pytest.mark.slow
 def test_data_outlives_stops_of_every_kind_and_a_later_start_needs_no_network(tmp_path):
     follows = tmp_path / "follows.csv"
     follows.write_text("follower,followee\nada,bo\n")

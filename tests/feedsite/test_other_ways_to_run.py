@@ -11,6 +11,8 @@ from feedsite.launcher import stores
 from feedsite.launcher.supervisor import Supervisor
 from tests.real_site import CHECKOUT, RealSite, eventually
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_wheel_runs_outside_the_checkout(tmp_path):
     pytest.importorskip("hatchling", reason="building a wheel needs requirements-dev.txt")

@@ -34,7 +34,8 @@ from tests.transfer.steps import send as send_archive
 from transfer.models import Export
 from tweets.media.models import Attachment
 
-pytestmark = pytest.mark.django_db  # on all, so that they run together and in this order
+# With the database on all, so that they run together and in this order.
+pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
 DOWN = "cannot reach its store of photos and video"
 

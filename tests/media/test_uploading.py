@@ -185,6 +185,7 @@ def test_a_file_past_the_limits_is_refused_within_little_memory(
     assert stored() == []
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 def test_a_decoder_is_stopped_at_its_memory_cap_and_at_its_deadline(ana, monkeypatch):
     content = still("PNG", Image.new("1", (7000, 7000)))

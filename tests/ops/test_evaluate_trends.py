@@ -19,6 +19,7 @@ def figure(label, text):
     return float(re.search(rf"{label}: ([\d.]+)", text)[1])
 
 
+@pytest.mark.slow
 def test_the_stories_of_october_2020_trend_and_the_standing_hashtag_does_not():
     printed = "\n".join(trends.report(Stream(congress())))
     without_baseline = re.sub(r"  baseline.*", "", printed)
@@ -34,6 +35,7 @@ def test_the_stories_of_october_2020_trend_and_the_standing_hashtag_does_not():
     assert printed.count("#covid19") > 20
 
 
+@pytest.mark.slow
 def test_disasters_are_found_soon_and_alerts_are_rare():
     disasters = events.read_disasters(shared_file("crisislex/t26.jsonl.gz"))
     printed = "\n".join(events.report(congress(), disasters, seed=0))
@@ -44,6 +46,7 @@ def test_disasters_are_found_soon_and_alerts_are_rare():
     assert len(alerts) <= 4, alerts  # under one a week, even if none of them is real
 
 
+@pytest.mark.slow
 def test_the_model_beats_speed_alone_on_real_cascades(capsys):
     call_command("evaluate", "virality", shared_file("cascades/url-cascades.jsonl.gz"))
     printed = capsys.readouterr().out

@@ -18,6 +18,7 @@ def recalls(output):
     return {name: float(n) for name, n in re.findall(r"^(.+?) +(\d\.\d{3})  ±", output, re.M)}
 
 
+@pytest.mark.slow
 def test_the_blend_beats_every_baseline_on_a_graph_that_it_never_saw():
     # Without the `db` fixture, any statement would fail the test.
     found = recalls(run("evaluate", "suggestions", shared_file("congress/follows.csv.gz")))
@@ -26,6 +27,7 @@ def test_the_blend_beats_every_baseline_on_a_graph_that_it_never_saw():
     assert min(ours) > max(found.values())
 
 
+@pytest.mark.slow
 def test_the_blend_reaches_its_bar_on_ego_twitter():
     whole, _ = read_graph(shared_file("ego-twitter/follows.csv.gz"))
     graph, hidden = holdout.hide_follows(whole, holdout.choose_accounts(whole, 1), 1)

@@ -171,6 +171,7 @@ def test_a_bad_address_makes_no_account(ana, boss, server, settings, tmp_path):
     assert not Feed.objects.exists()
 
 
+@pytest.mark.slow
 def test_real_feeds_import_from_opml(ana, server):
     names = ["DaringFireball.atom", "macworld.rss", "scriptingNews.rss"]
     for name in names:

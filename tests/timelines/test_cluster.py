@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 from django.db import connection
 from django.test import TestCase
 
@@ -13,6 +14,8 @@ from promotions.models import Campaign
 from tests.promotions import steps as promoting
 from tests.rule_two import pages_of_home
 from timelines import lists
+
+pytestmark = pytest.mark.slow
 
 
 def home(person):

@@ -14,6 +14,8 @@ from tests.rule_two import pages_of_home
 websockets = pytest.importorskip("websockets.sync.client", reason="needs requirements-dev.txt")
 
 RECOVERY_SECONDS = 15
+pytestmark = pytest.mark.slow
+
 CROWD = 60_000
 SESSION = """
 from django.test import Client

@@ -8,6 +8,8 @@ from tests.real_site import RealSite
 from tests.rule_two import pages_of_home
 from tests.shared_data import shared_file
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "ego-twitter/follows.csv.gz": "import_follows",
     "congress/follows.csv.gz": "import_follows",

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from unittest import mock
 
+import pytest
 from django.conf import settings as django_settings
 from django.db import connection, transaction
 from django.test import override_settings
@@ -265,10 +266,12 @@ class OnACluster(Timelines):
             self.cluster.move_further(lists.home_key(self.accounts[name].pk))
 
 
-def test_timelines_are_exact_whatever_happens(db):
-    check(Timelines, examples=40)
+@pytest.mark.parametrize("examples", [10, pytest.param(40, marks=pytest.mark.slow)])
+def test_timelines_are_exact_whatever_happens(db, examples):
+    check(Timelines, examples=examples)
 
 
+@pytest.mark.slow
 def test_timelines_are_exact_on_a_cluster_whose_slots_move(db, on_cluster, monkeypatch):
     monkeypatch.setattr(OnACluster, "cluster", on_cluster)
     check(OnACluster, examples=12)

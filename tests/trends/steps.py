@@ -6,11 +6,8 @@ from trends import watching
 from trends.models import Happening
 from tweets.actions.backdating import add_backdated
 
+crowd = AccountFactory.crowd
 QUAKE = "Earthquake in Riverton, buildings shaking #RivertonQuake"
-
-
-def crowd(count):
-    return AccountFactory.create_batch(count, imported=True)
 
 
 def say(authors, text, *, ago=60, over=0, **fields):

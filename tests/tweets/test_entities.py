@@ -39,15 +39,18 @@ def failures(twitter, kind, *groups):
     return wrong, len(cases)
 
 
+@pytest.mark.slow
 def test_every_mention_case_of_twitters_passes(twitter):
     assert failures(twitter, "mention", "mentions", "mentions_with_indices") == ([], 26)
 
 
+@pytest.mark.slow
 def test_twitters_list_names_mention_their_owner(twitter):
     for case in twitter["mentions_or_lists_with_indices"]:
         assert found(case["text"], "mention") == [item["screen_name"] for item in case["expected"]]
 
 
+@pytest.mark.slow
 def test_every_hashtag_case_of_twitters_passes(twitter):
     groups = ("hashtags", "hashtags_from_astral", "hashtags_with_indices")
     assert failures(twitter, "hashtag", *groups) == ([], 76)
@@ -63,6 +66,7 @@ URL_EXCEPTIONS = {
 }
 
 
+@pytest.mark.slow
 def test_twitters_url_cases_pass_but_for_the_listed_ones(twitter):
     groups = ("urls", "urls_with_indices", "urls_with_directional_markers", "tco_urls_with_params")
     wrong, cases = failures(twitter, "link", *groups)

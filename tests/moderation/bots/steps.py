@@ -18,11 +18,12 @@ HOUR, DAY = 3600, 86400
 _numbers = itertools.count()
 
 
-def members(count, *, days_old=200):
+def members(count, *, days_old=200, followers_count=0):
     """With profiles that give the rules nothing."""
     made = AccountFactory.create_batch(count, imported=True, bio="I live here")
     aged = Account.objects.filter(pk__in=[account.pk for account in made])
-    aged.update(created_at=timezone.now() - timedelta(days=days_old))
+    since = timezone.now() - timedelta(days=days_old)
+    aged.update(created_at=since, followers_count=followers_count)
     return list(aged.order_by("pk"))
 
 

@@ -11,11 +11,13 @@ def figure(label, text):
     return float(re.search(rf"{label}: ([\d.]+)", text)[1])
 
 
+@pytest.mark.slow
 def test_the_learner_tells_the_bots_of_the_stock_set():
     printed = run("evaluate", "bots", shared_file("bots/cresci-stock-2018.csv.gz"))
     assert figure("learned, 5-fold", printed) >= 0.95
 
 
+@pytest.mark.slow
 def test_the_rules_catch_scripted_bots_and_spare_congress():
     printed = run("evaluate", "bot-rules", shared_file("congress/tweets.jsonl.gz"))
     assert figure("Accounts ever flagged", printed) < 2

@@ -128,6 +128,7 @@ def test_score_text_uses_the_admins_threshold(score_text):
     assert score_text(ASKED.encode())[0][1] == "0"
 
 
+@pytest.mark.slow
 def test_the_evaluation_meets_its_bars(db, tmp_path, capsys):
     data, ordinary = shared_file("offensive"), shared_file("congress/tweets.jsonl.gz")
     sample = tmp_path / "ordinary.jsonl"
