@@ -28,16 +28,16 @@ def test_a_moderator_cannot_raise_their_role_or_reach_the_rest_of_the_admin(ben,
     act(
         mod, "accounts/account", "claim_link", AccountFactory(username="imported", imported=True).pk
     )
-    act(mod, "tweets/tweet", "delete_for_good", id := ben.tweet())
+    act(mod, "tweets/tweet", "delete_for_good", id := ben.tweet(), confirmed="yes")
     assert (Invite.objects.count(), ben.home()) == (0, [id])
 
     ben.update(note="Tea")
-    act(mod, "accounts/account", "clear_profile", ben.id)
+    act(mod, "accounts/account", "clear_profile", ben.id, confirmed="yes")
     for path in (f"accounts/account/{ben.id}", f"tweets/tweet/{id}"):
         for verb, form in (("change", {"bio": ""}), ("delete", {"post": "yes"})):
             assert mod.browser.post(f"/admin/{path}/{verb}/", form).status_code == 403
     assert Account.objects.get(pk=ben.id).bio == "Tea"
-    act(boss, "accounts/account", "clear_profile", ben.id)
+    act(boss, "accounts/account", "clear_profile", ben.id, confirmed="yes")
     assert Account.objects.get(pk=ben.id).bio == ""
 
 
