@@ -14,7 +14,7 @@ from links import redirects
 from links.models import Preview, ShortLink
 from moderation import pictures
 from tweets import linking
-from tweets.actions import posting
+from tweets.actions import posting, releasing
 from tweets.models import Tweet
 
 # Its actor was suspended or let back, or else its subject was hidden or shown again.
@@ -26,15 +26,19 @@ def restrict(tweet: Tweet, restriction: str) -> None:
     was = tweet.restriction
     if restriction == was or tweet.deleted_at:
         return
-    posting.restrict(id=tweet.pk, restriction=restriction)
-    tweet.restriction = restriction
+    is_new = not restriction and releasing.was_never_out(tweet)
+    if is_new:
+        tweet = releasing.publish(tweet)
+    else:
+        posting.restrict(id=tweet.pk, restriction=restriction)
+        tweet.restriction = restriction
     if tweet.short_links:
         redirects.forget_all()
     if restriction:
         _drop_preview(tweet)
     else:
         linking.record(tweet, [])  # which asks for the preview again
-    if not (was and restriction):
+    if not (was and restriction) and not is_new:
         emit(CHANGED, subject_id=tweet.pk)
 
 

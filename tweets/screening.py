@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-from tweets.models import OPEN_VISIBILITIES, Revision, Tweet
+from tweets.models import OPEN_VISIBILITIES, Hold, Revision, Tweet
 
 # It is stored as the tweet's content warning, so that every page and app hides the text behind it.
 # These very words mark it as the site's: to change them takes a migration, so they are
@@ -46,11 +46,15 @@ def screen(tweet: Tweet, wording: Wording) -> Verdict:
     verdicts: list[Verdict] = [
         import_string(path)(tweet, wording) for path in settings.TWEET_SCREENS
     ]
-    return Verdict(
-        warns=any(verdict.warns for verdict in verdicts),
-        holds=any(verdict.holds for verdict in verdicts),
-        record=lambda stored: [verdict.record(stored) for verdict in verdicts],
-    )
+    is_new, holds = tweet.pk is None, any(verdict.holds for verdict in verdicts)
+
+    def record(stored: Tweet) -> None:
+        if is_new and holds:
+            Hold.objects.create(pk=stored.pk)
+        for verdict in verdicts:
+            verdict.record(stored)
+
+    return Verdict(any(verdict.warns for verdict in verdicts), holds, record)
 
 
 def cover(tweet: Tweet) -> None:

@@ -29,13 +29,18 @@ from tests.clock import let_pass, stop_the_clock
 from tests.factories import AccountFactory
 from tests.rule_two import pages_of, pages_of_home, rows_of_home, rows_of_list, take_page
 from timelines import edges, fan_out, lists, planning, push_or_pull, queries
-from tweets.actions import posting
-from tweets.models import Tweet
+from tweets.actions import posting, releasing
+from tweets.models import Hold, Tweet
+from tweets.screening import Verdict
 
 NAMES = ["ada", "bo", "cat", "dee"]
 people = st.sampled_from(NAMES)
 picks = st.integers(0, 30)
 policies = st.sampled_from(RepliesPolicy.values)
+
+
+def hold_all(tweet, wording):
+    return Verdict(holds=True)
 
 
 class Timelines(RuleBasedStateMachine):
@@ -121,6 +126,17 @@ class Timelines(RuleBasedStateMachine):
     @rule(name=people, index=picks)
     def retweet(self, name, index):
         self.keep(self.attempt(posting.retweet, account=self.accounts[name], id=self.pick(index)))
+
+    @rule(name=people, parent=st.none() | picks)
+    def tweet_and_be_held(self, name, parent):
+        fields = {"text": "hello", "reply_to_id": None if parent is None else self.pick(parent)}
+        with override_settings(TWEET_SCREENS=[f"{__name__}.hold_all"]):
+            self.keep(self.attempt(posting.post, author=self.accounts[name], **fields))
+
+    @rule()
+    def release(self):
+        if held := Tweet.objects.filter(pk__in=Hold.objects.values("pk"), deleted_at=None).first():
+            self.keep(releasing.publish(held))
 
     @rule(index=picks)
     def delete_or_undo(self, index):
