@@ -15,6 +15,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import BooleanField, ExpressionWrapper, Q
 
 from accounts.models import Account
 from moderation import cases
@@ -42,7 +43,7 @@ def flag_tweet(
 ) -> Flag:
     """Queue a saved tweet, with a copy of it as given. Flagging it again replaces the flag.
 
-    `mark` is what the caller did to it: `HELD`, `WARNED`, or `NONE` if it only scored it.
+    `mark` is what the caller did to it: `HELD`, `WARNED`, or `QUEUED` if it only scored it.
     `severity` is from 0 to 1, `reasons` are sentences for a moderator, and `facts` is any JSON
     that the caller wants back with the verdict.
     """
@@ -127,8 +128,9 @@ def text_labels() -> list[TextLabel]:
     Left out are decisions that were undone, penalties for spam, and text that was never public.
     """
     copies = Copy.objects.filter(offensive__isnull=False, visibility__in=OPEN_VISIBILITIES)
-    columns = ("tweet_id", "case__account_id", "text", "warning", "language", "offensive")
-    rows = copies.order_by("-pk").values_list(*columns, "case__closed_at")
+    columns = ("tweet_id", "case__account_id", "text", "warning", "language")
+    is_offensive = ExpressionWrapper(Q(offensive=True, shown_by=None), BooleanField())
+    rows = copies.order_by("-pk").values_list(*columns, is_offensive, "case__closed_at")
     return [TextLabel._make(row) for row in rows[:MOST_LABELS]]
 
 

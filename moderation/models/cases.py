@@ -54,6 +54,7 @@ class Flag(models.Model):
         """What was done on the model's word alone."""
 
         NONE = "", _("Scored")
+        QUEUED = "queued", _("Published as written")
         HELD = "held", _("Held for review")
         WARNED = "warned", _("Put behind a warning")
         BOT = "bot", _("Marked as a suspected bot")
@@ -102,6 +103,8 @@ class Copy(models.Model):
     language = models.CharField(max_length=3, blank=True)
     created_at = models.DateTimeField(db_default=Now())
     offensive = models.BooleanField(null=True)  # what a moderator's decision says of this text
+    # The later decision that took this tweet out from under its case's.
+    shown_by = models.ForeignKey("Decision", models.SET_NULL, null=True, related_name="shown")
 
     class Meta:
         verbose_name_plural = _("copies")

@@ -18,10 +18,22 @@ def _threshold(name: str, label: StrOrPromise) -> "models.FloatField[float, floa
 class Thresholds(models.Model):
     """There is one row at most."""
 
+    class Scope(models.TextChoices):
+        STRANGERS = "strangers", _("English tweets aimed at someone who does not follow the author")
+        ENGLISH = "english", _("Every English tweet")
+        ALL = "all", _("Every tweet, in any language")
+
     id = models.SmallIntegerField(primary_key=True, default=1, editable=False)
     ask = _threshold("ask", _("ask “Post this anyway?” above"))
     warn = _threshold("warn", _("put behind a warning above"))
     hold = _threshold("hold", _("hold for review above"))
+    scope = models.CharField(
+        _("warn and hold"),
+        max_length=10,
+        choices=Scope,
+        default=Scope.STRANGERS,
+        help_text=_("Any other high score only joins the queue, and readers see nothing of it."),
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = _("offensive text thresholds")

@@ -21,7 +21,7 @@ class ThresholdsAdmin(SingleRowAdmin[Thresholds]):
         "Each public tweet gets a score from 0 to 1: how likely it is to be offensive. "
         "A threshold of 1 turns its step off. The scorer knows only English."
     )
-    fieldsets = [(None, {"fields": ["ask", "warn", "hold"], "description": help})]
+    fieldsets = [(None, {"fields": ["ask", "warn", "hold", "scope"], "description": help})]
 
 
 @admin.register(Scorer)

@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from accounts.models import Account
 from core.events import emit
 from core.models import Lane
-from moderation import cases, flagging, marks
+from moderation import cases, marks
 from moderation.flagging import Mark
 from moderation.models import Case, Copy, Flag
-from moderation.offensive import reasons, scoring
+from moderation.offensive import policy, reasons, scoring
 from moderation.offensive.scoring import Finding
 from tweets.actions import editing
 from tweets.models import OPEN_VISIBILITIES, Restriction, Tweet
@@ -21,8 +21,6 @@ from tweets.screening import Wording, wording_of
 UNSCORED = "tweet.unscored"
 IMPORTED = "tweets.imported"
 BATCH = 2000
-# An import or a feed adds to the queue only while its account has fewer cases than this waiting.
-MOST_WAITING = 3
 
 
 def retry(tweet: Tweet) -> None:
@@ -66,41 +64,30 @@ def score_tweet(id: int) -> None:
     """What would have happened as it was posted happens now."""
     if not (tweet := _lock_undecided(id)):
         return
-    wording = _wording(tweet)
-    finding = scoring.judge().read(wording)
-    if not finding.objects:
-        return
-    if finding.holds:
-        marks.restrict(tweet, Restriction.HELD)
-    else:
-        editing.set_site_warning(id=id, is_on=True)
-    flagging.flag_tweet(
-        tweet=tweet,
-        mark=Mark.HELD if finding.holds else Mark.WARNED,
-        severity=finding.score,
-        reasons=[*reasons.of_public_text(finding, wording), _("It was scored after it went out.")],
-    )
+    if objection := policy.objection_to(tweet, _wording(tweet), scoring.judge()):
+        objection.reasons.append(_("It was scored after it went out."))
+        _act(objection, tweet)
 
 
 def score_imports(ids: Collection[int]) -> None:
-    """None is held: an archive of years would be a queue that nobody could clear."""
+    """The worst first, as few of them are queued."""
     judge = scoring.judge()
     tweets = _public(ids).filter(edited_at=None).only("text", "warning", "media", "has_poll")
     found = [(judge.read(_wording(tweet)), tweet.pk) for tweet in tweets]
-    for finding, id in sorted((pair for pair in found if pair[0].objects), reverse=True):
+    for _finding, id in sorted((pair for pair in found if pair[0].objects), reverse=True):
         with transaction.atomic():
-            if (tweet := _lock_undecided(id)) and not tweet.edited_at:
-                editing.set_site_warning(id=id, is_on=True)
-                flag_sparingly(finding, _wording(tweet), tweet)
+            if not (tweet := _lock_undecided(id)) or tweet.edited_at:
+                continue
+            if objection := policy.objection_to(tweet, _wording(tweet), judge, is_imported=True):
+                _act(objection, tweet)
 
 
-def flag_sparingly(finding: Finding, wording: Wording, tweet: Tweet) -> None:
-    """For what comes in bulk: only what would have been held, and little of that."""
-    waiting = Case.objects.filter(account_id=tweet.author_id, closed_at=None)
-    if finding.holds and waiting.count() < MOST_WAITING:
-        why = reasons.of_public_text(finding, wording)
-        why.append(_("It came from an import or a feed, so it was not held."))
-        flagging.flag_tweet(tweet=tweet, mark=Mark.WARNED, severity=finding.score, reasons=why)
+def _act(objection: policy.Objection, tweet: Tweet) -> None:
+    if objection.mark == Mark.HELD:
+        marks.restrict(tweet, Restriction.HELD)
+    elif objection.mark == Mark.WARNED:
+        editing.set_site_warning(id=tweet.pk, is_on=True)
+    policy.queue(objection, tweet)
 
 
 @transaction.atomic

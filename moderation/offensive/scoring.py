@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from core import db
-from moderation.models import Scorer
+from moderation.models import Scorer, Thresholds
 from moderation.offensive import features
 from moderation.offensive.levels import Levels
 from moderation.offensive.model import Model, shipped
@@ -13,7 +13,8 @@ from tweets.screening import Wording
 IN_FORCE = f"""
 SELECT (SELECT id FROM moderation_scorer
         WHERE state = 'live' AND features_version = {features.VERSION}),
-       (SELECT ARRAY[ask, warn, hold] FROM moderation_thresholds)"""
+       (SELECT ARRAY[ask, warn, hold] FROM moderation_thresholds),
+       (SELECT scope FROM moderation_thresholds)"""
 
 
 class Finding(NamedTuple):
@@ -39,6 +40,7 @@ class Finding(NamedTuple):
 class Judge(NamedTuple):
     model: Model
     levels: Levels
+    scope: str  # a `Thresholds.Scope`
 
     def read(self, wording: Wording) -> Finding:
         body = "\n".join([wording.text, *wording.poll_options])
@@ -49,8 +51,9 @@ class Judge(NamedTuple):
 
 def judge() -> Judge:
     """One statement, so that a change in the admin counts at once in every process."""
-    [(scorer_id, levels)] = db.rows(IN_FORCE)
-    return Judge(_learned(scorer_id) if scorer_id else shipped(), Levels(*levels or ()))
+    [(scorer_id, levels, scope)] = db.rows(IN_FORCE)
+    model = _learned(scorer_id) if scorer_id else shipped()
+    return Judge(model, Levels(*levels or ()), scope or Thresholds.Scope.STRANGERS)
 
 
 @lru_cache(maxsize=1)

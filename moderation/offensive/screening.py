@@ -10,9 +10,8 @@ from accounts.models import Account
 from moderation import flagging
 from moderation.flagging import Mark
 from moderation.models import Flag
-from moderation.offensive import later, reasons, scoring
+from moderation.offensive import later, policy, reasons, scoring
 from moderation.offensive.scoring import Finding
-from syndication.models import Feed
 from tweets.actions import editing, posting
 from tweets.models import OPEN_VISIBILITIES, Restriction, Tweet
 from tweets.queries import get_card, tweet_of
@@ -23,20 +22,29 @@ logger = logging.getLogger(__name__)
 
 def screen(tweet: Tweet, wording: Wording) -> Verdict:
     """One of `TWEET_SCREENS`. A tweet that has an id is being edited."""
-    finding = _try_to_read(wording)
-    if finding is None:
+    try:
+        judge = scoring.judge()
+        if tweet.restriction == Restriction.HELD:
+            return Verdict(record=partial(policy.queue, _still_held(judge.read(wording), wording)))
+        objection = policy.objection_to(tweet, wording, judge)
+    except Exception:  # whatever is wrong with the scorer must not stop people writing
+        logger.exception("A tweet could not be screened")
         return Verdict(record=later.retry)
-    if tweet.restriction == Restriction.HIDDEN:
-        return Verdict(warns=finding.objects)  # in case it is shown again
-    if tweet.restriction == Restriction.HELD:
-        more = [_("It was held, and then edited. Releasing it shows its earlier versions too.")]
-        return Verdict(record=partial(_flag, finding, wording, Mark.HELD, more=more))
-    if not finding.objects:
+    if tweet.restriction == Restriction.HIDDEN:  # in case its hiding is undone
+        return Verdict(warns=objection is not None and objection.mark != Mark.QUEUED)
+    if objection is None:
         return Verdict(record=_withdraw) if tweet.pk else Verdict()
-    if Feed.objects.filter(pk=tweet.author_id).exists():
-        return Verdict(warns=True, record=partial(later.flag_sparingly, finding, wording))
-    mark = Mark.HELD if finding.holds else Mark.WARNED
-    return Verdict(not finding.holds, finding.holds, partial(_flag, finding, wording, mark))
+    return Verdict(
+        warns=objection.mark == Mark.WARNED,
+        holds=objection.mark == Mark.HELD,
+        record=partial(policy.queue, objection),
+    )
+
+
+def _still_held(finding: Finding, wording: Wording) -> policy.Objection:
+    why = reasons.of_public_text(finding, wording)
+    why.append(_("It was held, and then edited. Releasing it shows its earlier versions too."))
+    return policy.Objection(finding, Mark.HELD, why)
 
 
 def should_ask(
@@ -54,16 +62,9 @@ def should_ask(
 def _try_to_read(wording: Wording) -> Finding | None:
     try:
         return scoring.judge().read(wording)
-    except Exception:  # whatever is wrong with the scorer must not stop people writing
+    except Exception:
         logger.exception("A text could not be scored")
         return None
-
-
-def _flag(
-    finding: Finding, wording: Wording, mark: Mark, tweet: Tweet, more: Sequence[str] = ()
-) -> None:
-    why = [*reasons.of_public_text(finding, wording), *more]
-    flagging.flag_tweet(tweet=tweet, mark=mark, severity=finding.score, reasons=why)
 
 
 def _withdraw(tweet: Tweet) -> None:

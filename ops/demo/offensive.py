@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from accounts.models import Account
+from accounts.models import Account, Follow
 from tweets.actions import posting
 
 WARNED = "My wheelbarrow was left in the rain again, and now it looks like shit."
@@ -10,5 +10,8 @@ HELD = "Shut up about your marrows, you stupid, pathetic idiot."
 
 
 def quarrel(residents: Sequence[Account]) -> None:
-    posting.post(author=residents[0], text=WARNED)
-    posting.post(author=residents[1], text=HELD)
+    for author, text in zip(residents, [WARNED, HELD], strict=False):
+        # The scorer acts only on what is aimed at someone who does not follow its author.
+        followers = set(Follow.objects.filter(followee=author).values_list("follower", flat=True))
+        stranger = next(one for one in residents[2:] if one.pk not in followers)
+        posting.post(author=author, text=f"{stranger} {text}")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.errors import Refused
-from moderation.offensive import scoring
+from moderation.offensive import language, scoring
 from moderation.offensive.lexicon import DISGUISED, lexicon
 from moderation.offensive.scoring import Finding, Judge
 from moderation.offensive.words import words_of
@@ -42,11 +42,12 @@ def run(options: dict[str, Any]) -> Iterator[str]:
         yield f"  {name}: {_f1_of(_read(judge, map(disguise, texts)), labels)}"
 
     _, warn, hold = judge.levels
-    yield f"What happens, with a warning above {warn:g} and a hold above {hold:g}"
+    yield f"What the scores call for, with a warning above {warn:g} and a hold above {hold:g}"
     for name, wanted in (("offensive", True), ("not offensive", False)):
         yield _outcomes(
             name, [f for f, label in zip(found, labels, strict=True) if label == wanted]
         )
+    yield _in_english(judge, texts, found)
     if options["ordinary"]:
         rows = parsed_rows(options["ordinary"], lambda row: row.get("text", ""), required=["text"])
         yield _outcomes("ordinary tweets", _read(judge, filter(None, rows)))
@@ -93,6 +94,12 @@ def _outcomes(name: str, found: Sequence[Finding]) -> str:
         f"  {name} ({len(found):,}): asked {asked:.2%}, warned {objected - held:.2%}, "
         f"held {held:.2%}, held or warned {objected:.2%}"
     )
+
+
+def _in_english(judge: Judge, texts: Sequence[str], found: Sequence[Finding]) -> str:
+    high = [Wording(text) for text, finding in zip(texts, found, strict=True) if finding.objects]
+    still = sum(judge.read(language.english_in(wording)).objects for wording in high)
+    return f"  of the {len(high):,} that call for either, {still:,} do so by their English alone"
 
 
 def _is_listed(text: str) -> bool:

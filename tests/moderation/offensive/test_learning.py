@@ -36,7 +36,7 @@ def learn():
 
 
 def outcome(person, text):
-    return status(person, text)["moderation"]
+    return status(person, f"@ben {text}")["moderation"]
 
 
 def test_a_better_version_goes_live_and_can_be_taken_back(cy, boss, rule_on):

@@ -1,10 +1,12 @@
+"""What a mark does, on a site that may put one on any English tweet. See also test_policy.py."""
+
 import pytest
 from django.core.management import call_command
 
 from core.runner import drain
-from moderation import deciding
+from moderation import deciding, undoing
 from moderation.models import Case, Flag
-from moderation.offensive import later
+from moderation.offensive import later, policy
 from moderation.offensive.model import Model
 from syndication.models import Feed
 from tests.factories import picture
@@ -26,6 +28,11 @@ from tweets.models import Tweet
 from tweets.screening import SITE_WARNING
 
 
+@pytest.fixture(autouse=True)
+def strict(db):
+    set_thresholds(scope="english")
+
+
 def test_a_tweet_is_published_warned_or_held_and_its_author_is_told(ana, ben):
     ben.follow(ana)
     fine, asked, warned, held = (status(ana, text) for text in (FINE, ASKED, WARNED, HELD))
@@ -42,7 +49,8 @@ def test_a_tweet_is_published_warned_or_held_and_its_author_is_told(ana, ben):
 def test_the_admin_sets_the_thresholds(ana, boss):
     def save(**values):
         boss.page("/admin/moderation/thresholds/")
-        return boss.browser.post("/admin/moderation/thresholds/1/change/", values).status_code
+        form = values | {"scope": "english"}
+        return boss.browser.post("/admin/moderation/thresholds/1/change/", form).status_code
 
     assert save(ask=0.3, warn=0.4, hold=1) == 302
     assert [status(ana, text)["moderation"] for text in (ASKED, HELD)] == ["warned", "warned"]
@@ -96,10 +104,12 @@ def test_a_held_reply_counts_and_notifies_only_once_released(ana, ben, cy, boss,
     monkeypatch.setattr("core.live.publish", published.append)
     decide(boss, reply, "dismiss")
     decide(boss, alone, "dismiss")
+    reply, alone = (ana.get(f"statuses/{id}")["id"] for id in (reply, alone))
     assert news(ben) == [("mention", "ana", reply)]
     assert (news(cy), cy.home()) == ([("status", "ana", alone)], [alone])
     assert ben.get(f"statuses/{parent}")["replies_count"] == 1
-    assert {"type": "posted", "ids": [int(reply), int(alone)]} in published
+    announced = [id for one in published if one["type"] == "posted" for id in one["ids"]]
+    assert sorted(announced) == [int(reply), int(alone)]
     assert cy.get(f"statuses/{alone}")["moderation"] == "published"
 
 
@@ -108,7 +118,7 @@ def test_a_moderator_lifts_a_warning_and_can_put_it_back(ana, boss):
     decision = decide(boss, id, "dismiss")
     assert ana.get(f"statuses/{id}")["spoiler_text"] == ""
     assert edit(ana, id, WARNED, language="en")["moderation"] == "published"
-    deciding.undo(moderator=boss.account, decision=decision)
+    undoing.undo(moderator=boss.account, decision=decision)
     assert ana.get(f"statuses/{id}")["spoiler_text"] == SITE_WARNING
 
 
@@ -190,7 +200,7 @@ def test_imports_are_warned_later_and_do_not_flood_the_queue(db, tmp_path):
     assert not Tweet.objects.exclude(warning="").exists()
     drain()
     assert Tweet.objects.filter(warning=SITE_WARNING, restriction="").count() == 9
-    assert len(waiting()) == later.MOST_WAITING
+    assert len(waiting()) == policy.MOST_WAITING
 
 
 @pytest.mark.parametrize(("visibility", "warned"), [("unlisted", [HELD]), ("private", [])])
@@ -203,7 +213,7 @@ def test_a_members_archive_is_scored_if_it_is_public(ana, visibility, warned):
 def test_a_feeds_items_are_never_held(ana):
     Feed.objects.create(account=ana.account, url="https://a.example/", due_at="2999-01-01T00:00Z")
     assert {status(ana, HELD)["moderation"] for _ in range(5)} == {"warned"}
-    assert len(waiting()) == later.MOST_WAITING
+    assert len(waiting()) == policy.MOST_WAITING
 
 
 def test_an_offensive_profile_is_queued_once(ana, ben, boss):
