@@ -1,8 +1,10 @@
-"""Deciding a case, and taking a decision back."""
+"""Deciding cases. One action on one account is one decision, however many cases it covers."""
 
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,8 +13,11 @@ from accounts.models import Account
 from core.errors import Refused
 from moderation import enforcing, notices, sign_ups, verdicts, words
 from moderation.enforcing import Locked, standing
-from moderation.models import PENALTIES, Action, Case, Decision, Flag, Report
+from moderation.models import PENALTIES, Action, Appeal, Case, Decision, Flag, Report
 from tweets.models import Restriction
+
+# About how long it takes to work through one account's cases, a button at a time.
+ONE_SITTING = timedelta(hours=1)
 
 
 def flag_of(case: Case) -> Flag | None:
@@ -57,151 +62,147 @@ def usual_reason(case: Case) -> str:
     return _("A moderator found that it does not belong on this site.")
 
 
+def check(case: Case, action: str, *, further: bool = False) -> None:
+    """`further` says that the moderator knows the case is closed."""
+    if case.closed_at and not further:
+        raise Refused(_("This has been decided already."))
+    if action not in remaining(case):
+        raise Refused(_("That action does not fit this case."))
+
+
 @transaction.atomic
 def decide(
     *,
     moderator: Account,
     case: Case,
     action: str,
+    also: Sequence[Case] = (),
     reason: str = "",
     lasts: timedelta | None = None,
     further: bool = False,
 ) -> Decision:
-    """`lasts` is for a suspension. `further` says that the moderator knows the case is closed."""
+    """`also` are more cases of the same account, and never appeals. `lasts` is for a suspension."""
     reason = words.checked(reason, field="reason", longest=words.LONGEST_REASON)
-    original = enforcing.lock(case.appeal.decision.case) if case.kind == Case.Kind.APPEAL else None
-    locked = enforcing.lock(case)
-    case = locked.case
-    roles.check_may_act(moderator, on=case.account)
-    if case.closed_at and not further:
-        raise Refused(_("This has been decided already."))
-    if action not in remaining(case):
-        raise Refused(_("That action does not fit this case."))
-    if case.account == moderator and action in (Action.SUSPEND, Action.LIMIT):
+    ids = [one.pk for one in (case, *also)]
+    locked = lock_with_appealed(case.account_id, ids)
+    if not set(ids) <= set(locked.cases):
+        raise Refused(_("This is no longer in the queue."))
+    cases = [locked.cases[id] for id in ids]
+    roles.check_may_act(moderator, on=locked.account)
+    for one in cases:
+        check(one, action, further=further)
+    if locked.account == moderator and action in (Action.SUSPEND, Action.LIMIT):
         raise Refused(_("You cannot suspend yourself, or limit yourself."))
 
-    is_first = not case.decisions.filter(undone_at=None).exists()
-    case.closed_at = case.closed_at or timezone.now()
-    case.save(update_fields=["closed_at"])
-    decision = _log(moderator, case, action, reason, lasts)
-    if original:
-        if action == Action.GRANT:
-            _overturn(moderator, original, case.appeal.decision)
+    if action == Action.GRANT:
+        return _overturn(moderator, locked, case.appeal.decision.sanction, reason)
+    undecided = {one.pk for one in cases if not one.decisions.filter(undone_at=None).exists()}
+    effects = [(one, action) for one in cases]
+    restricted = [one for one in cases if _is_for_a_hold(locked, one)]
+    if action in PENALTIES and action != Action.HIDE:
+        # Its case is closed, so nobody would ever release it.
+        effects += [(one, Action.HIDE) for one in restricted]
+    rows = _log(moderator, effects, reason, lasts)
+    decision = rows[0]
+    if case.kind == Case.Kind.APPEAL:
         notices.tell(decision)
     elif case.kind == Case.Kind.SIGN_UP:
-        sign_ups.carry_out(case.account, action)
+        sign_ups.carry_out(locked.account, action)
     else:
-        _carry_out(moderator, locked, decision)
-        if is_first:
-            notices.tell_reporters(decision)
+        for one in cases:
+            verdicts.record(one, action != Action.DISMISS)
+        held = {t.pk for t in locked.tweets.values() if t.restriction == Restriction.HELD}
+        releases = action == Action.DISMISS and any(one.tweet_id in held for one in restricted)
+        enforcing.enforce(locked, rows)
+        if releases or (action in PENALTIES and not decision.joins):
+            notices.tell(decision)
+        for row in rows:
+            if row.action == action and row.case_id in undecided:
+                notices.tell_reporters(row)
     return decision
 
 
+def lock_with_appealed(account_id: int, case_ids: Collection[int]) -> Locked:
+    """These cases and, for an appeal, all that the decision under appeal covers."""
+    appeals = Appeal.objects.filter(case__in=case_ids).select_related("decision__joins")
+    appealed = [id for appeal in appeals for id in appeal.decision.sanction.case_ids()]
+    return enforcing.lock(account_id, [*case_ids, *appealed])
+
+
+def _is_for_a_hold(locked: Locked, case: Case) -> bool:
+    """A model held its tweet, and nobody has let that out since."""
+    flag, tweet = flag_of(case), locked.tweets.get(case.tweet_id or 0)
+    return bool(flag and flag.mark == Flag.Mark.HELD and tweet and tweet.restriction)
+
+
 def _log(
-    moderator: Account, case: Case, action: str, reason: str, lasts: timedelta | None = None
-) -> Decision:
+    moderator: Account,
+    effects: Sequence[tuple[Case, str]],
+    reason: str,
+    lasts: timedelta | None = None,
+) -> list[Decision]:
+    """Close the cases, and write a row for each effect. The first stands for them all."""
+    case, action = effects[0]
+    if action in PENALTIES and not reason:
+        usual = dict.fromkeys(usual_reason(one) for one, _action in effects)
+        reason = " ".join(usual)[: words.LONGEST_REASON]
     seconds = int(lasts.total_seconds()) if lasts and action == Action.SUSPEND else 0
-    return Decision.objects.create(
-        case=case,
-        account=case.account,
-        action=action,
-        moderator=moderator,
-        reason=reason or (usual_reason(case) if action in PENALTIES else ""),
-        until=endings.after(seconds, field="lasts"),
+    shared = {"account": case.account, "moderator": moderator, "reason": reason}
+    first = Decision(
+        case=case, action=action, until=endings.after(seconds, field="lasts"), **shared
     )
+    if earlier := _covering(first):
+        first.joins, first.until = earlier, earlier.until
+    first.save()
+
+    rows = [first]
+    for one, effect in effects[1:]:
+        until = first.until if effect == action else None
+        links = {"part_of": first, "joins": first.sanction}
+        rows.append(Decision.objects.create(case=one, action=effect, until=until, **shared | links))
+    for one, effect in effects:
+        one.closed_at = one.closed_at or timezone.now()
+        one.save(update_fields=["closed_at"])
+        if effect == Action.HIDE:
+            one.copies.update(shown_by=None)
+    return rows
 
 
-def _carry_out(moderator: Account, locked: Locked, decision: Decision) -> None:
-    case, action = locked.case, decision.action
-    is_held = case.tweet_id and any(t.restriction == Restriction.HELD for t in locked.tweets)
-    if is_held and action not in (Action.DISMISS, Action.HIDE):
-        # The case is closed, so nobody would ever release it.
-        notices.tell(_log(moderator, case, Action.HIDE, decision.reason))
-        enforcing.enforce(locked, Action.HIDE)
-    enforcing.enforce(locked, action)
-    verdicts.record(case, action != Action.DISMISS)
-    if action in PENALTIES or is_held:
-        notices.tell(decision)
+def _covering(new: Decision) -> Decision | None:
+    """The suspension or limit in force that a new one adds nothing to, and so joins.
+
+    Not one whose appeal was answered, since the new one could then never be appealed.
+    """
+    if new.action not in (Action.SUSPEND, Action.LIMIT):
+        return None
+    same = standing(account=new.account, action=new.action, joins=None)
+    if new.action == Action.LIMIT:  # a limited account goes on tweeting, so a later case is news
+        same = same.filter(created_at__gt=timezone.now() - ONE_SITTING)
+    for one in same.exclude(appeal__case__closed_at__isnull=False).order_by("pk"):
+        if one.until is None or (new.until and new.until < one.until + ONE_SITTING):
+            return one
+    return None
 
 
-def _overturn(moderator: Account, locked: Locked, decision: Decision) -> None:
-    _strike(moderator, decision)
-    enforcing.enforce(locked, decision.action)
-    if not locked.case.decisions.filter(undone_at=None).exists():
-        verdicts.record(locked.case, False)
+def _overturn(moderator: Account, locked: Locked, decision: Decision, reason: str) -> Decision:
+    rows = list(decision.rows().filter(undone_at=None))
+    strike(moderator, decision)
+    for id in {row.case_id for row in rows}:
+        if not locked.cases[id].decisions.filter(undone_at=None).exists():
+            verdicts.record(locked.cases[id], False)
+    enforcing.enforce(locked, rows)
+    return grant_appeals(moderator, decision, reason)
 
 
-def _strike(moderator: Account, decision: Decision) -> None:
-    decision.undone_at, decision.undone_by = timezone.now(), moderator
-    decision.save(update_fields=["undone_at", "undone_by"])
+def strike(moderator: Account, decision: Decision) -> None:
+    decision.rows().filter(undone_at=None).update(undone_at=timezone.now(), undone_by=moderator)
 
 
-@transaction.atomic
-def undo(*, moderator: Account, decision: Decision, reopen: bool = True) -> None:
-    """With `reopen`, a case that is left with no decision goes back to the queue."""
-    case = decision.case
-    original = enforcing.lock(case.appeal.decision.case) if case.kind == Case.Kind.APPEAL else None
-    locked = enforcing.lock(case)
-    case = locked.case
-    decision.refresh_from_db()
-    roles.check_may_act(moderator, on=case.account)
-    if not decision.can_be_undone:
-        raise Refused(_("This was undone already, or cannot be."))
-    if appeal := Case.objects.filter(appeal__decision=decision, closed_at=None).first():
-        decide(moderator=moderator, case=appeal, action=Action.GRANT)
-        return
-
-    _strike(moderator, decision)
-    if case.kind == Case.Kind.SIGN_UP:
-        sign_ups.take_back(case.account, decision.action)
-    is_undecided = not case.decisions.filter(undone_at=None).exists()
-    if original:
-        if decision.action == Action.GRANT:
-            _reinstate(original, case.appeal.decision)
-        if not case.appeal.decision.undone_at:
-            _reopen(case)
-        return
-    if is_undecided and reopen:
-        verdicts.record(case, None)
-        if _can_reopen(case):
-            _reopen(case)
-    elif is_undecided and decision.action == Action.HIDE:
-        verdicts.record(case, False)
-    elif is_undecided:
-        verdicts.forget_labels(case)  # a penalty that is lifted early may have been deserved
-    enforcing.enforce(locked, decision.action)
-    if decision.action in PENALTIES and not decision.ran_out:
-        notices.tell(decision, is_lifting=True)
+def waiting_appeals(decision: Decision) -> QuerySet[Case]:
+    return Case.objects.filter(appeal__decision__in=decision.rows(), closed_at=None).order_by("pk")
 
 
-def _reinstate(locked: Locked, decision: Decision) -> None:
-    if locked.case.closed_at is None:
-        raise Refused(_("The case that was appealed is back in the queue. Decide it there."))
-    decision.undone_at = decision.undone_by = None
-    decision.ran_out = decision.until is not None and decision.until <= timezone.now()
-    decision.save()
-    enforcing.enforce(locked, decision.action)
-    verdicts.record(locked.case, True)
-    if decision.stands:
-        notices.tell(decision)
-
-
-def _can_reopen(case: Case) -> bool:
-    """Not if nobody asked for it, or if a newer case about the same thing is waiting."""
-    same = {"kind": case.kind, "account": case.account, "tweet_id": case.tweet_id}
-    is_asked_for = case.kind == Case.Kind.SIGN_UP or bool(flag_of(case)) or case.reports.exists()
-    return is_asked_for and not Case.objects.filter(closed_at=None, **same).exists()
-
-
-def _reopen(case: Case) -> None:
-    case.closed_at = None
-    case.save(update_fields=["closed_at"])
-
-
-def end_suspensions() -> None:
-    for due in standing(until__lte=timezone.now()).select_related("case"):
-        with transaction.atomic():
-            locked = enforcing.lock(due.case)
-            if standing(pk=due.pk).update(ran_out=True):
-                enforcing.enforce(locked, Action.SUSPEND)
-                notices.tell(due, is_lifting=True)
+def grant_appeals(moderator: Account, struck: Decision, reason: str = "") -> Decision:
+    answer, *_rest = _log(moderator, [(c, Action.GRANT) for c in waiting_appeals(struck)], reason)
+    notices.tell(answer)
+    return answer

@@ -3,22 +3,25 @@
 A mark is there while any decision for it stands, so of two suspensions, undoing one frees nobody.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
 from accounts.actions.relations import lock_accounts
+from accounts.models import Account
 from moderation import marks
-from moderation.models import Action, Case, Decision, Flag
+from moderation.models import Action, Case, Copy, Decision, Flag
 from tweets.models import Restriction, Tweet
 
 
 @dataclass(frozen=True)
 class Locked:
-    """A case with its tweets, fresh and locked, as is `case.account`."""
+    """An account, some of its cases and their tweets: all fresh, and locked."""
 
-    case: Case
-    tweets: list[Tweet]
+    account: Account
+    cases: dict[int, Case]
+    tweets: dict[int, Tweet]
 
 
 def lock_tweets(ids: list[int]) -> list[Tweet]:
@@ -29,47 +32,56 @@ def lock_tweets(ids: list[int]) -> list[Tweet]:
     return [tweet for tweet in locked if tweet.pk in ids and not tweet.deleted_at]
 
 
-def lock(case: Case) -> Locked:
-    tweets = lock_tweets(list(case.copies.values_list("tweet_id", flat=True)))
-    account = lock_accounts(case.account_id)[case.account_id]
-    case = Case.objects.select_for_update(no_key=True).get(pk=case.pk)
-    case.account = account
-    return Locked(case, tweets)
+def lock(account_id: int, case_ids: Collection[int]) -> Locked:
+    copies = Copy.objects.filter(case__in=case_ids)
+    tweets = lock_tweets(list(copies.values_list("tweet_id", flat=True)))
+    account = lock_accounts(account_id)[account_id]
+    cases = Case.objects.select_for_update(no_key=True).order_by("pk").in_bulk(case_ids)
+    for case in cases.values():
+        case.account = account
+    # Oldest first, so that those released together keep their order.
+    return Locked(account, cases, {tweet.pk: tweet for tweet in reversed(tweets)})
 
 
 def standing(**conditions: object) -> QuerySet[Decision]:
     return Decision.objects.filter(undone_at=None, ran_out=False, **conditions)
 
 
+def hidden_copies(**conditions: object) -> QuerySet[Copy]:
+    """Those whose tweets a decision keeps hidden."""
+    hiding = standing(action=Action.HIDE).values("case")
+    return Copy.objects.filter(case__in=hiding, shown_by=None, **conditions)
+
+
 def outlasting(decision: Decision) -> Decision | None:
-    """Once a suspension or a limit is lifted, or its appeal granted: another that keeps it on."""
+    """Once a penalty is lifted, or its appeal granted: another that keeps it on."""
     if decision.action == Action.GRANT:
         decision = decision.case.appeal.decision
-    if decision.action not in (Action.SUSPEND, Action.LIMIT):
+    same = standing(account=decision.account_id, action=decision.action)
+    if decision.action == Action.HIDE:
+        tweets = decision.case.copies.values("tweet")
+        same = same.filter(case__in=hidden_copies(tweet__in=tweets).values("case"))
+    elif decision.action not in (Action.SUSPEND, Action.LIMIT):
         return None
-    same = list(standing(account=decision.account_id, action=decision.action))
-    return same[0] if same and decision not in same else None
+    return None if same.filter(pk=decision.pk).exists() else same.first()
 
 
-def enforce(locked: Locked, action: str) -> None:
-    """Call it when a decision with this action has come to stand, or has stopped standing."""
-    account = locked.case.account
-    match action:
-        case Action.SUSPEND:
-            marks.set_suspended(account, standing(account=account, action=action).exists())
-        case Action.LIMIT:
-            marks.set_limited(account, standing(account=account, action=action).exists())
-        case Action.HIDE:
-            for tweet in locked.tweets:
-                marks.restrict(tweet, _restriction_due(tweet))
-        case Action.DISMISS:
-            for tweet in locked.tweets:
-                if locked.case.tweet_id and tweet.restriction != Restriction.HIDDEN:
-                    marks.restrict(tweet, _restriction_due(tweet))
+def enforce(locked: Locked, decisions: Collection[Decision]) -> None:
+    """Call it when these have come to stand, or have stopped, and their cases are saved.
+
+    A tweet that this releases may get a new id, which the rows in memory do not.
+    """
+    account, actions = locked.account, {decision.action for decision in decisions}
+    if Action.SUSPEND in actions:
+        marks.set_suspended(account, standing(account=account, action=Action.SUSPEND).exists())
+    if Action.LIMIT in actions:
+        marks.set_limited(account, standing(account=account, action=Action.LIMIT).exists())
+    for tweet in locked.tweets.values():
+        marks.restrict(tweet, _restriction_due(tweet))
 
 
 def _restriction_due(tweet: Tweet) -> str:
-    if standing(action=Action.HIDE, case__copies__tweet=tweet).exists():
+    if hidden_copies(tweet=tweet).exists():
         return Restriction.HIDDEN
     waiting = Flag.objects.filter(mark=Flag.Mark.HELD, case__tweet=tweet, case__closed_at=None)
     return Restriction.HELD if waiting.exists() else ""

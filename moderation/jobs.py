@@ -11,12 +11,12 @@ from core.tasks import periodic
 from moderation import (
     alerts,
     cases,
-    deciding,
     forgetting,
     marks,
     notices,
     pictures,
     sign_ups,
+    undoing,
 )
 from moderation.bots import jobs as bot_jobs  # noqa: F401
 from moderation.offensive import jobs  # noqa: F401  (registers its handlers)
@@ -65,7 +65,7 @@ def announce(events: list[Event]) -> None:
         store.announce(set(told.values_list("recipient_id", flat=True).distinct()[:MOST_RECOUNTED]))
 
 
-periodic(every=timedelta(minutes=1), lane=Lane.OTHER)(deciding.end_suspensions)
+periodic(every=timedelta(minutes=1), lane=Lane.OTHER)(undoing.end_suspensions)
 periodic(every=timedelta(minutes=15))(alerts.mail_moderators)
 periodic(every=timedelta(hours=1))(sign_ups.erase_turned_down)
 periodic(every=timedelta(days=1))(forgetting.prune_cases)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils.dateformat import format as format_date
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -26,6 +26,7 @@ GIVEN = "notice.given"
 HEADLINES = {
     Action.DISMISS.value: gettext_lazy("A moderator read your held tweet, and published it"),
     Action.HIDE.value: gettext_lazy("A moderator hid what you tweeted"),
+    Action.SHOW.value: gettext_lazy("A moderator showed one of your tweets again"),
     Action.WARN.value: gettext_lazy("A moderator has warned you"),
     Action.LIMIT.value: gettext_lazy("Your account is limited"),
     Action.SUSPEND.value: gettext_lazy("Your account is suspended"),
@@ -33,12 +34,15 @@ HEADLINES = {
     Action.REJECT.value: gettext_lazy("Your appeal was rejected"),
 }
 LIFTED = {
+    Action.DISMISS.value: gettext_lazy("The decision to publish your held tweet was undone"),
+    Action.SHOW.value: gettext_lazy("The decision to show one of your tweets again was undone"),
     Action.HIDE.value: gettext_lazy("The decision to hide what you tweeted was undone"),
     Action.WARN.value: gettext_lazy("A warning to you was withdrawn"),
     Action.LIMIT.value: gettext_lazy("A limit on your account was lifted"),
     Action.SUSPEND.value: gettext_lazy("A suspension of your account is over"),
 }
 STILL = {
+    Action.HIDE.value: gettext_lazy("What you tweeted is still hidden, by another decision."),
     Action.LIMIT.value: gettext_lazy("Your account is still limited, by another decision."),
     Action.SUSPEND.value: gettext_lazy("Your account is still suspended, by another decision."),
 }
@@ -56,15 +60,25 @@ def headline(notice: Notice) -> str:
 
 def reason_in(notice: Notice) -> str:
     """A reporter is not told what was said to the other person."""
-    return "" if notice.report_id or notice.is_lifting else notice.decision.reason
+    if notice.report_id or notice.is_lifting:
+        return ""
+    return " ".join(dict.fromkeys(row.reason for row in notice.decision.with_joined()))
 
 
 def effect_of(notice: Notice) -> str:
-    decision = notice.decision
     if not notice.is_penalty:
         return ""
+    decision = notice.decision
     if decision.action == Action.HIDE:
         return _("Only you can see it.")
+    hides = any(row.action == Action.HIDE and row.stands for row in decision.with_joined())
+    hiding = _("What was held for review stays hidden: only you can see it.") if hides else ""
+    return f"{_terms_of(decision)} {hiding}".strip()
+
+
+def _terms_of(decision: Decision) -> str:
+    if decision.ran_out:
+        return _("It is over.")
     if decision.action == Action.LIMIT:
         return _("Your tweets stay out of the public timelines, others’ searches, and trends.")
     if decision.until:
@@ -95,6 +109,10 @@ def tell(decision: Decision, *, is_lifting: bool = False) -> None:
     mail.send_later(to=user.email, subject=f"[{Site.current().name}] {title}", body=body)
 
 
+def was_told(decision: Decision) -> bool:
+    return Notice.objects.filter(decision=decision, report=None).exists()
+
+
 def tell_reporters(decision: Decision) -> None:
     reports = decision.case.reports.filter(reporter__deleted_at=None)
     latest = reports.values_list("reporter_id").annotate(Max("pk"))
@@ -120,7 +138,9 @@ def notify(ids: Collection[int]) -> None:
 
 def whole() -> QuerySet[Notice]:
     related = ("report__case__account", "decision__account", "decision__appeal__case")
-    return Notice.objects.select_related(*related).prefetch_related("decision__case__copies")
+    return Notice.objects.select_related(*related).prefetch_related(
+        "decision__case__copies", "decision__joined__case__copies"
+    )
 
 
 def behind(notifications: Iterable[Notification]) -> dict[int, Notice]:
@@ -143,6 +163,7 @@ def suspensions_of(account: Account) -> list[Notice]:
     """One notice for each suspension that stands."""
     told = whole().filter(account=account, report=None, is_lifting=False)
     told = told.filter(decision__action=Action.SUSPEND, decision__undone_at=None)
+    told = told.filter(Q(decision__joins=None) | Q(decision__appeal__isnull=False))
     return list(
         told.filter(decision__ran_out=False).order_by("-decision_id").distinct("decision_id")
     )
@@ -158,7 +179,7 @@ def answer_to(notice: Notice) -> Decision | None:
 
 
 def can_appeal(notice: Notice) -> bool:
-    return notice.is_penalty and notice.decision.stands and appeal_of(notice) is None
+    return notice.is_penalty and notice.decision.applies and appeal_of(notice) is None
 
 
 @transaction.atomic

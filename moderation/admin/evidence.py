@@ -9,7 +9,7 @@ from django.db.models import Count, Prefetch, QuerySet
 from accounts.models import Account
 from moderation import deciding
 from moderation.admin.choices import LENGTHS, offered
-from moderation.models import PENALTIES, Action, Case, Copy, Decision, Look, Note, Report
+from moderation.models import PENALTIES, Action, Case, Copy, Decision, Look, Note, Picture, Report
 from tweets.media.links import links_to
 from tweets.media.models import Item
 from tweets.models import OPEN_VISIBILITIES, Tweet
@@ -31,25 +31,26 @@ def whole(cases: QuerySet[Case]) -> QuerySet[Case]:
 
 def describe(cases: Sequence[Case], *, opened_by: Account | None = None) -> list[dict[str, Any]]:
     """In brief, or in full for the moderator who has opened one. `cases` come from `whole`."""
-    appealed_ids = [c.appeal.decision.case_id for c in cases if c.kind == Case.Kind.APPEAL]
-    appealed = whole(Case.objects.all()).in_bulk(appealed_ids)
+    appealed = _under_appeal(cases)
     ids = {case.account_id for case in cases}
-    penalties = Decision.objects.filter(account__in=ids, action__in=PENALTIES, undone_at=None)
+    penalties = Decision.objects.filter(
+        account__in=ids, action__in=PENALTIES, undone_at=None, joins=None
+    ).exclude(action=Action.HIDE, ran_out=True)
     penalty_counts = dict(penalties.values_list("account").annotate(Count("pk"))[: len(ids)])
     notes = Note.objects.filter(account__in=ids).order_by("account", "-pk").distinct("account")
     last_notes = {note.account_id: note for note in notes}
     rows = []
     for case in cases:
-        about = appealed[case.appeal.decision.case_id] if case.kind == Case.Kind.APPEAL else case
         choices = offered(case)
         rows.append(
-            _evidence(about, opened_by)
+            _evidence(appealed.get(case.pk, [case]), opened_by)
             | {
                 "case": case,
                 "percent": round(case.severity * 100),
                 "choices": [one for one in choices if one.action != Action.SUSPEND],
                 "suspensions": [(one, LENGTHS[one.name]) for one in choices if one.name in LENGTHS],
-                "usual_reason": deciding.usual_reason(case) if about is case else "",
+                "usual_reason": "" if case.pk in appealed else deciding.usual_reason(case),
+                "publishes": any(map(_was_held, appealed.get(case.pk, []))),
                 "penalties": penalty_counts.get(case.account_id, 0),
                 "note": last_notes.get(case.account_id),
             }
@@ -57,14 +58,37 @@ def describe(cases: Sequence[Case], *, opened_by: Account | None = None) -> list
     return rows
 
 
-def _evidence(case: Case, opened_by: Account | None) -> dict[str, Any]:
-    most = MOST_IN_FULL if opened_by else MOST_IN_BRIEF
-    copies, reports = list(case.copies.all()), list(case.reports.all())
+def _was_held(case: Case) -> bool:
+    flag = deciding.flag_of(case)
+    return flag is not None and flag.mark == flag.Mark.HELD
+
+
+def _under_appeal(cases: Sequence[Case]) -> dict[int, list[Case]]:
+    """For each appeal, the cases that its decision covers."""
+    sanctions = {
+        case.pk: case.appeal.decision.joins_id or case.appeal.decision_id
+        for case in cases
+        if case.kind == Case.Kind.APPEAL
+    }
+    decisions = Decision.objects.prefetch_related("joined").in_bulk(sanctions.values())
+    covered = {
+        id: dict.fromkeys(row.case_id for row in decisions[sanction].with_joined())
+        for id, sanction in sanctions.items()
+    }
+    found = whole(Case.objects.all()).in_bulk({id for ids in covered.values() for id in ids})
+    return {appeal: [found[id] for id in ids] for appeal, ids in covered.items()}
+
+
+def _evidence(cases: Sequence[Case], opened_by: Account | None) -> dict[str, Any]:
+    case, most = cases[0], MOST_IN_FULL if opened_by else MOST_IN_BRIEF
+    copies = [copy for one in cases for copy in one.copies.all()]
+    reports = [report for one in cases for report in one.reports.all()]
     reported = {id for report in reports for id in report.tweet_ids}
     private = {copy.tweet_id for copy in copies if not copy.is_public}
     readable = private & reported if opened_by else set()
     Look.objects.bulk_create(Look(moderator=opened_by, case=case, tweet_id=id) for id in readable)
-    kept = {one.name: _inline(one.webp) for one in case.pictures.all()} if opened_by else {}
+    pictures = Picture.objects.filter(case__in=cases) if opened_by else ()
+    kept = {one.name: _inline(one.webp) for one in pictures}
     profile = reports[0].profile if reports and not case.tweet_id else None
     flag = deciding.flag_of(case)
     return {
@@ -110,7 +134,7 @@ def _blurred(item: Item) -> str:
 
 def record_of(account: Account) -> dict[str, Any]:
     """An account's history, notes and latest public tweets."""
-    decisions = Decision.objects.filter(account=account).select_related("moderator", "undone_by")
+    decisions = Decision.objects.filter(account=account, part_of=None)
     notes = Note.objects.filter(account=account).select_related("author")
     own = Tweet.objects.filter(author=account, deleted_at=None).order_by("-pk")
     public = Tweet.objects.filter(
@@ -118,7 +142,9 @@ def record_of(account: Account) -> dict[str, Any]:
     )
     return {
         "account": account,
-        "decisions": decisions.order_by("-pk")[:MOST_IN_FULL],
+        "decisions": decisions.select_related("moderator", "undone_by").order_by("-pk")[
+            :MOST_IN_FULL
+        ],
         "notes": notes.order_by("-pk")[:MOST_IN_FULL],
         "tweets": public.order_by("-pk")[:MOST_RECENT_TWEETS],
     }

@@ -11,13 +11,13 @@ from django.utils.translation import gettext_lazy
 
 from accounts.admin import SearchedByUsername, staff_of
 from core.large_admin import LargeAdmin
-from moderation import alerts, deciding, email_domains
+from moderation import alerts, email_domains, undoing
 from moderation.models import BlockedEmailDomain, Decision, Look
 
 
 @admin.register(Decision)
 class DecisionAdmin(SearchedByUsername[Decision]):
-    list_display = ["created_at", "account", "action", "moderator", "reason", "state", "its_case"]
+    list_display = ["created_at", "account", "action", "state", "moderator", "reason", "its_case"]
     fields = [
         *("account", "action", "moderator", "reason", "state", "its_case"),
         *("created_at", "until", "undone_at"),
@@ -28,13 +28,14 @@ class DecisionAdmin(SearchedByUsername[Decision]):
     actions = ["undo"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Decision]:
-        return super().get_queryset(request).filter(case__in=alerts.cases_for(staff_of(request)))
+        cases = alerts.cases_for(staff_of(request))
+        return super().get_queryset(request).filter(case__in=cases, part_of=None)
 
     @admin.display(description=gettext_lazy("state"))
     def state(self, decision: Decision) -> str:
         if decision.undone_at:
             return _("Undone by %(name)s") % {"name": decision.undone_by or _("a former moderator")}
-        return _("Ran out") if decision.ran_out else _("Stands")
+        return _("Ended") if decision.ran_out else _("Stands")
 
     @admin.display(description=gettext_lazy("case"))
     def its_case(self, decision: Decision) -> str:
@@ -44,9 +45,9 @@ class DecisionAdmin(SearchedByUsername[Decision]):
     @admin.action(description=gettext_lazy("Undo"), permissions=["act"])
     def undo(self, request: HttpRequest, decisions: QuerySet[Decision]) -> None:
         def undo(decision: Decision) -> None:
-            deciding.undo(moderator=staff_of(request), decision=decision)
+            undoing.undo(moderator=staff_of(request), decision=decision)
 
-        self.act_on_each(request, decisions, undo, _("Undone"))
+        self.act_on_each(request, decisions.order_by("-pk"), undo, _("Undone"))
 
 
 @admin.register(Look)

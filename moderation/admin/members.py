@@ -13,12 +13,13 @@ from django.utils.translation import gettext_lazy
 from accounts import roles
 from accounts.admin import AccountAdmin, staff_of
 from accounts.models import Account
-from moderation import direct
+from core.errors import Refused
+from moderation import direct, showing
 from moderation.admin import evidence
 from moderation.admin.choices import CHOICES, LENGTHS
 from moderation.words import LONGEST_REASON
 from tweets.admin import TweetAdmin
-from tweets.models import Tweet
+from tweets.models import Restriction, Tweet
 
 admin.site.unregister([Account, Tweet])
 
@@ -91,15 +92,24 @@ class JudgedTweetAdmin(TweetAdmin):
 
     @admin.action(description=gettext_lazy("Hide from all but the author"), permissions=["act"])
     def hide(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
+        reason, done = request.POST.get("reason", ""), set()
+
         def hide(tweet: Tweet) -> None:
-            reason = request.POST.get("reason", "")
-            direct.hide(moderator=staff_of(request), tweet=tweet, reason=reason)
+            """Its author's other ticked tweets go with it, in one decision."""
+            if tweet.restriction == Restriction.HIDDEN:
+                raise Refused(_("It is hidden already."))
+            if tweet.author_id not in done:
+                ids = list(tweets.filter(author=tweet.author).values_list("pk", flat=True))
+                direct.hide(
+                    moderator=staff_of(request), author=tweet.author, ids=ids, reason=reason
+                )
+                done.add(tweet.author_id)
 
         self.act_on_each(request, tweets, hide, _("Hidden"))
 
     @admin.action(description=gettext_lazy("Show again"), permissions=["act"])
     def release(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
         def show(tweet: Tweet) -> None:
-            direct.show(moderator=staff_of(request), tweet=tweet)
+            showing.show(moderator=staff_of(request), tweet=tweet)
 
         self.act_on_each(request, tweets, show, _("Shown again"))

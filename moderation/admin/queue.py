@@ -1,5 +1,6 @@
 """The queue, and the page of one case."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.contrib import admin, messages
@@ -19,10 +20,10 @@ from core.errors import NotFound, Refused
 from core.ids import parse_id
 from core.large_admin import LargeAdmin
 from core.paging import number_in
-from moderation import alerts, deciding, direct, enforcing
+from moderation import alerts, deciding, direct, enforcing, undoing
 from moderation.admin import evidence
-from moderation.admin.choices import CHOICES
-from moderation.models import Case, Decision
+from moderation.admin.choices import CHOICES, Choice
+from moderation.models import Action, Case, Decision
 
 CASES_PER_PAGE = 25
 LAST_PAGE = 400
@@ -63,7 +64,7 @@ class CaseAdmin(LargeAdmin[Case]):
         rows = evidence.describe(cases[:CASES_PER_PAGE])
         counts = alerts.count_waiting(moderator)
         fitting = {action for case in cases for action in deciding.remaining(case)}
-        mine = Decision.objects.filter(moderator=moderator, undone_at=None).order_by("-pk")
+        mine = Decision.objects.filter(moderator=moderator, undone_at=None, part_of=None)
         context = {
             "title": _("Queue"),
             "rows": rows,
@@ -73,7 +74,7 @@ class CaseAdmin(LargeAdmin[Case]):
             + [(one, one.label, counts[one]) for one in Case.Kind if counts[one] or one == kind],
             "bulk": [choice for choice in CHOICES.values() if choice.action in fitting],
             "next_page": page + 1 if len(cases) > CASES_PER_PAGE else None,
-            "just_decided": mine.select_related("account")[:MOST_JUST_DECIDED],
+            "just_decided": mine.select_related("account").order_by("-pk")[:MOST_JUST_DECIDED],
         }
         return self._render(request, "queue", context)
 
@@ -113,26 +114,54 @@ class CaseAdmin(LargeAdmin[Case]):
             advice = _("Choose an action, and from 1 to %(most)d cases.") % {"most": MOST_AT_ONCE}
             self.message_user(request, advice, messages.ERROR)
             return 0
-        done = 0
         chosen = self.get_queryset(request).filter(pk__in=[parse_id(id) or 0 for id in ids])
-        for case in chosen.order_by("pk"):
+        done = 0
+        for cases in self._by_decision(request, chosen, choice, further):
+            # Granting one appeal answers any other against the same decision.
+            if (
+                done
+                and choice.action == Action.GRANT
+                and not chosen.filter(pk=cases[0].pk, closed_at=None)
+            ):
+                done += 1
+                continue
             try:
                 decision = deciding.decide(
                     moderator=staff_of(request),
-                    case=case,
+                    case=cases[0],
+                    also=cases[1:],
                     action=choice.action,
                     reason=request.POST.get("reason", ""),
                     lasts=choice.lasts,
                     further=further,
                 )
             except Refused as refusal:
-                self.message_user(request, f"{case}: {refusal.message}", messages.ERROR)
+                self.message_user(request, f"{cases[0]}: {refusal.message}", messages.ERROR)
             else:
-                done += 1
+                done += len(cases)
                 self._say_if_outlasted(request, decision)
+                if decision.joins:
+                    joined = _("%(account)s was under such a decision already. This joins it.")
+                    self.message_user(request, joined % {"account": decision.account})
         level = messages.SUCCESS if done else messages.WARNING
         self.message_user(request, f"{choice.action.label}: {done}.", level)
         return done
+
+    def _by_decision(
+        self, request: HttpRequest, chosen: QuerySet[Case], choice: Choice, further: bool
+    ) -> list[list[Case]]:
+        """Each account's cases go together, and an appeal alone. Says which do not fit."""
+        groups: defaultdict[tuple[int, int], list[Case]] = defaultdict(list)
+        for case in chosen.order_by("pk"):
+            try:
+                deciding.check(case, choice.action, further=further)
+            except Refused as refusal:
+                self.message_user(request, f"{case}: {refusal.message}", messages.ERROR)
+            else:
+                groups[case.account_id, case.pk if case.kind == Case.Kind.APPEAL else 0].append(
+                    case
+                )
+        return list(groups.values())
 
     @method_decorator(require_POST)
     def undo(self, request: HttpRequest) -> HttpResponse:
@@ -140,7 +169,7 @@ class CaseAdmin(LargeAdmin[Case]):
         decisions = Decision.objects.filter(case__in=self.get_queryset(request))
         if not (decision := decisions.filter(pk=number_in(request.POST, "decision") or 0).first()):
             raise NotFound
-        deciding.undo(moderator=staff_of(request), decision=decision)
+        undoing.undo(moderator=staff_of(request), decision=decision)
         self.message_user(request, _("Undone."))
         self._say_if_outlasted(request, decision)
         return _go_back(request)

@@ -3,13 +3,13 @@
 from datetime import timedelta
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
-from moderation.models.cases import Case, Report
+from moderation.models.cases import Case, Copy, Report
 from tweets.models import Tweet
 
 
@@ -17,6 +17,7 @@ class Action(models.TextChoices):
     DISMISS = "dismiss", _("Dismissed")
     UPHOLD = "uphold", _("Mark confirmed")
     HIDE = "hide", _("Hidden")
+    SHOW = "show", _("Shown again")
     WARN = "warn", _("Warned")
     LIMIT = "limit", _("Limited")
     SUSPEND = "suspend", _("Suspended")
@@ -33,7 +34,11 @@ TURNED_DOWN_KEPT = timedelta(days=1)
 
 
 class Decision(models.Model):
-    """A line of the log. Undoing it marks the line, and never takes it away."""
+    """A line of the log. Undoing it marks the line, and never takes it away.
+
+    A row has one effect on one case. An action that does more, as it covers several cases or also
+    hides a held tweet, has further rows. They are neither shown, told of nor undone by themselves.
+    """
 
     case = models.ForeignKey(Case, models.CASCADE, related_name="decisions")
     account = models.ForeignKey(Account, models.CASCADE, related_name="+")
@@ -42,9 +47,14 @@ class Decision(models.Model):
     reason = models.TextField(blank=True)  # the person reads it
     created_at = models.DateTimeField(db_default=Now())
     until = models.DateTimeField(null=True)  # the end of a suspension for a time
-    ran_out = models.BooleanField(default=False)
+    ran_out = models.BooleanField(default=False)  # or was ended early, without being undone
     undone_at = models.DateTimeField(null=True)
     undone_by = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="+")
+    # The first row of the same action, which stands for it in the log.
+    part_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    # The row that the person was told of, and can appeal. That is the first of the same action,
+    # or an earlier suspension or limit that this one adds nothing to.
+    joins = models.ForeignKey("self", models.SET_NULL, null=True, related_name="joined")
 
     class Meta:
         indexes = [
@@ -61,6 +71,31 @@ class Decision(models.Model):
     @property
     def stands(self) -> bool:
         return self.undone_at is None and not self.ran_out
+
+    @property
+    def sanction(self) -> "Decision":
+        return self.joins or self
+
+    def rows(self) -> QuerySet["Decision"]:
+        """Itself, and all that is undone with it."""
+        return Decision.objects.filter(Q(pk=self.pk) | Q(part_of=self) | Q(joins=self))
+
+    def case_ids(self) -> set[int]:
+        return set(self.rows().values_list("case", flat=True))
+
+    def with_joined(self) -> list["Decision"]:
+        """All that its notice tells of. It reads what `notices.whole` has prefetched."""
+        return [self, *(row for row in self.joined.all() if row.undone_at == self.undone_at)]
+
+    @property
+    def applies(self) -> bool:
+        """A suspension may be over, and the tweet that it hid still hidden."""
+        return any(row.stands for row in self.with_joined())
+
+    def copies(self) -> list[Copy]:
+        """The tweets that it is about, less those shown again while it applies."""
+        found = {copy.pk: copy for row in self.with_joined() for copy in row.case.copies.all()}
+        return [copy for copy in found.values() if not (copy.shown_by_id and self.applies)]
 
     @property
     def can_be_undone(self) -> bool:

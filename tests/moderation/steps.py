@@ -1,8 +1,11 @@
+import re
+
 from core.runner import drain
 from moderation.models import Case, Decision
 from tests.people import Person
 
 QUEUE = "/admin/moderation/case/"
+LOG = "/admin/moderation/decision/"
 
 
 def moderator(name="mod"):
@@ -28,6 +31,11 @@ def undo(staff, action=None):
     """The latest decision, or the latest with this action."""
     decisions = Decision.objects.filter(**{"action": action} if action else {})
     return staff.browser.post(f"{QUEUE}undo/", {"decision": decisions.latest("pk").pk})
+
+
+def logged(staff):
+    """The ids in the log of decisions, newest first."""
+    return re.findall(r'name="_selected_action" value="(\d+)"', staff.page(LOG))
 
 
 def act(staff, model, action, id, **fields):

@@ -158,14 +158,12 @@ def test_both_sides_hear_when_another_suspension_outlasts_a_lifted_one(ana, ben,
         drain()
         return [mail for mail in mailoutbox if mail.to == [ben.account.user.email]][-1].body
 
-    for text in ("one", "two", "three"):
-        report(ana, ben, ben.tweet(text))
-    assert "still under" not in decide(boss, "suspend")
+    for length in ("suspend_day", "suspend_week", "suspend"):
+        assert "still under" not in act(boss, "accounts/account", length, ben.id)
     assert "still suspended" not in last_mail()
     undo(boss)
     assert "@ben is still under another decision" in boss.page(QUEUE)
     assert "still suspended" in last_mail()
-    decide(boss, "dismiss")
     for is_last in (False, True):
         notice = ben.browser.get("/suspended").context["rows"][0]["notice"].pk
         ben.browser.post("/suspended", {"notice": notice, "text": "Sorry"})
