@@ -27,6 +27,7 @@ from accounts.models import (
 )
 from accounts.muted_words.models import MutedTweet, MutedWord, WordFilter
 from accounts.oauth import admin as oauth_admin  # noqa: F401
+from core.confirming import asks_first
 from core.large_admin import LargeAdmin, M
 
 # allauth's own lists count and search whole tables, and one of them shows 2FA secrets.
@@ -101,6 +102,7 @@ class AccountAdmin(SearchedByUsername[Account]):
         return _("Member") if account.user else _("Unclaimed")
 
     @admin.action(description=gettext_lazy("Clear the name, bio and pictures"), permissions=["act"])
+    @asks_first
     def clear_profile(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
         def clear(account: Account) -> None:
             roles.check_may_act(staff_of(request), on=account)

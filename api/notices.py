@@ -39,7 +39,7 @@ def _warning(given: Notice) -> dict[str, Any]:
         "id": str(given.pk),
         "action": ACTIONS[decision.action],
         "text": decision.reason,
-        "status_ids": sorted({str(copy.tweet_id) for copy in decision.case.copies.all()}),
+        "status_ids": sorted({str(copy.tweet_id) for copy in decision.copies()}),
         "target_account": shapes.account(decision.account),
         "appeal": appeal and {"text": appeal.text, "state": appeal.state},
         "created_at": shapes.timestamp(given.created_at),

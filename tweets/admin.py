@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from accounts.admin import SearchedByUsername
+from core.confirming import asks_first
 from core.ids import parse_id
 from core.large_admin import LargeAdmin
 from tweets.actions import posting
@@ -53,6 +54,7 @@ class TweetAdmin(SearchedByUsername[Tweet]):
         return request.user.has_perm("tweets.delete_tweet")
 
     @admin.action(description=gettext_lazy("Delete for good"), permissions=["erase"])
+    @asks_first
     def delete_for_good(self, request: HttpRequest, tweets: QuerySet[Tweet]) -> None:
         self.act_on_each(
             request, tweets, lambda t: posting.delete(account=t.author, id=t.pk), _("Deleted")

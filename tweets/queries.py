@@ -12,7 +12,7 @@ from core import db
 from core.errors import NotFound
 from core.ids import LARGEST_ID
 from core.paging import Page, Window
-from tweets.models import OPEN_VISIBILITIES, Like, Tweet
+from tweets.models import OPEN_VISIBILITIES, Hold, Like, Tweet
 from tweets.polls import POLL_STATE, PollState
 from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS, mutes
 
@@ -205,6 +205,8 @@ def get_card(*, viewer: Account | None, id: int) -> Card:
     """A tweet that is hidden from the viewer is refused just as a missing one is."""
     if card := cards(viewer=viewer, ids=[id]).get(id):
         return card
+    if new_id := Hold.objects.filter(pk=id).values_list("released_as", flat=True).first():
+        return get_card(viewer=viewer, id=new_id)
     raise NotFound
 
 

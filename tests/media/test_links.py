@@ -115,5 +115,6 @@ def test_the_admin_shows_only_what_is_public_and_deletes_with_the_tweet(ana, bos
     assert set(re.findall(r"/media/(\d+)/", boss.page(listed))) == {public}
     assert "a public view" in boss.page(f"{listed}{public}/change/")
     assert not re.search(r"a private view|/media/\d", boss.page(f"{listed}{private}/change/"))
-    boss.browser.post(listed, {"action": "delete_for_good", "_selected_action": [public]})
+    form = {"action": "delete_for_good", "_selected_action": [public], "confirmed": "yes"}
+    boss.browser.post(listed, form)
     ana.get(f"statuses/{tweet}", expect=404)

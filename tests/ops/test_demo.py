@@ -10,6 +10,7 @@ from accounts.models import Account
 from ops.demo.chatter import act_once
 from tests.people import cards_in
 from tweets.models import Like, Tweet
+from tweets.screening import SITE_WARNING
 
 
 def test_the_demo_is_a_lively_community_made_once(db, client, capsys):
@@ -26,6 +27,8 @@ def test_the_demo_is_a_lively_community_made_once(db, client, capsys):
     assert (timezone.now() - Tweet.objects.earliest("pk").created_at).days == 13
     assert Tweet.objects.latest("pk").created_at <= timezone.now()
     assert Tweet.objects.aggregate(Count("text", distinct=True))["text__count"] > 1500
+    assert Tweet.objects.filter(restriction="held").count() == 1
+    assert Tweet.objects.filter(warning=SITE_WARNING).count() == 1
     totals = Tweet.objects.aggregate(likes=Sum("likes_count"), replies=Sum("replies_count"))
     assert totals == {
         "likes": Like.objects.count(),

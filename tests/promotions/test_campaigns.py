@@ -105,7 +105,8 @@ def test_only_ones_own_public_tweet_can_be_promoted(ana, ben):
     for id in (*others, held, ben.tweet(), ana.retweet(ben.tweet())):
         refusal = ana.post("promotions/campaigns", terms(status_id=id), expect=422)
         assert "your own public tweets" in refusal["error"]
-    refusal = ana.post("promotions/campaigns", terms(status_id=ana.tweet(WARNED)), expect=422)
+    warned = ana.tweet(f"@ben {WARNED}")
+    refusal = ana.post("promotions/campaigns", terms(status_id=warned), expect=422)
     assert "behind the site’s warning" in refusal["error"]
     membership.set_limited(account=ana.account, limited=True)
     ana.post("promotions/campaigns", terms(status_id=ana.tweet()), expect=403)

@@ -10,9 +10,9 @@ from core.models import Event
 from tests.factories import picture
 
 
-def act(person, model, action, id):
+def act(person, model, action, id, **fields):
     return person.browser.post(
-        f"/admin/{model}/", {"action": action, "_selected_action": id}, follow=True
+        f"/admin/{model}/", {"action": action, "_selected_action": id, **fields}, follow=True
     )
 
 
@@ -72,7 +72,7 @@ def test_actions_go_through_the_same_rules_and_are_logged(boss, ana, ben):
     for action, public in [("limit", []), ("restore", [id]), ("suspend", []), ("restore", [id])]:
         act(boss, "accounts/account", action, ana.id)
         assert ben.ids("timelines/public") == public
-    act(boss, "tweets/tweet", "delete_for_good", id)
+    act(boss, "tweets/tweet", "delete_for_good", id, confirmed="yes")
     act(boss, "accounts/follow", "end", Follow.objects.get().pk)
     account = ben.get(f"accounts/{ana.id}")
     assert (account["statuses_count"], account["followers_count"]) == (0, 0)

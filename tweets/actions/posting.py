@@ -197,6 +197,18 @@ def _publish(tweet: Tweet) -> None:
     )
 
 
+def post_anew(id: int) -> Tweet:
+    """Bury a restricted tweet, and publish a copy of its row. See `tweets.actions.releasing`."""
+    old, tweet = lock_tweet(id), Tweet.objects.get(pk=id)
+    tweet.restriction = ""
+    _publish(tweet)
+    if tweet.reply_to:
+        _record(tweet, Activity.Kind.REPLY, tweet.reply_to)
+    _count_response(tweet, 1)
+    _bury(old)
+    return tweet
+
+
 def _record(response: Tweet, kind: Activity.Kind, tweet: Tweet) -> None:
     Activity.objects.create(
         actor_id=response.author_id,

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from accounts.admin import SearchedByUsername
+from core.confirming import asks_first
 from core.ids import parse_id
 from tweets.actions import posting
 from tweets.media import uploading
@@ -56,6 +57,7 @@ class AttachmentAdmin(SearchedByUsername[Attachment]):
     @admin.action(
         description=gettext_lazy("Delete for good, with the tweet that has it"), permissions=["act"]
     )
+    @asks_first
     def delete_for_good(self, request: HttpRequest, attachments: QuerySet[Attachment]) -> None:
         def delete(attachment: Attachment) -> None:
             if not attachment.tweet_id:

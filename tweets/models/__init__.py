@@ -1,5 +1,6 @@
 from tweets.media.models import Attachment
 from tweets.models.chats import Chat, Message
+from tweets.models.holds import Hold
 from tweets.models.polls import Poll, Vote
 from tweets.models.responses import Activity, Bookmark, ConversationMute, Like
 from tweets.models.tweets import (
@@ -18,6 +19,7 @@ __all__ = [
     "Bookmark",
     "Chat",
     "ConversationMute",
+    "Hold",
     "Like",
     "Message",
     "Poll",

@@ -24,7 +24,7 @@ def _row(notice: Notice) -> dict[str, Any]:
         "headline": notices.headline(notice),
         "reason": notices.reason_in(notice),
         "effect": notices.effect_of(notice),
-        "copies": notice.decision.case.copies.all() if notice.is_penalty else [],
+        "copies": notice.decision.copies() if notice.is_penalty else [],
         "appeal": notices.appeal_of(notice),
         "can_appeal": notices.can_appeal(notice),
     }

@@ -28,7 +28,7 @@ ANCESTORS_ON_A_PAGE = 40
 def thread(request: HttpRequest, viewer: Account | None, username: str, id: int) -> HttpResponse:
     card = get_card(viewer=viewer, id=id)
     tweet = tweet_of(card)
-    if card.is_retweet or username.lower() != tweet.author.username.lower():
+    if card.shown_id != id or username.lower() != tweet.author.username.lower():
         return redirect(tweet)
     after = tweet_window(request.GET).low
     replies, more_after = threads.reply_tree(viewer=viewer, id=id, after=after)
