@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, field
+from functools import cache
 
 from django.conf import settings
 from django.http import QueryDict
@@ -17,10 +18,11 @@ from tweets.models import Tweet
 from web.tray import Tile
 
 DAY = 86400
-SAME_TWEET_IF = ("key", "text", "warning", "part", "option", "visibility")
+# Two sendings that differ only in these fields are the same tweet.
+NOT_WRITTEN = ("csrfmiddlewaretoken", "anyway", "offered")
 
 
-@dataclass
+@dataclass(eq=False)
 class Composer:
     visibility: str
     text: str = ""
@@ -34,7 +36,10 @@ class Composer:
     reply_to_id: int | None = None
     quote_of_id: int | None = None
     edit_id: int | None = None
-    key: str = ""  # makes a form that is sent twice post once
+    base: int = 0  # which version of the tweet an edit starts from
+    is_chosen: bool = False  # its writer picked the visibility, rather than left what was offered
+    is_returned: bool = False  # it comes from a form that was sent
+    key: str = ""  # makes a draft that is sent twice post once
     error: str = ""
     asks: bool = False  # "Post this anyway?"
     limit: str = field(default_factory=lambda: str(settings.TWEET_LENGTH))
@@ -50,21 +55,29 @@ class Composer:
 
     @classmethod
     def from_form(cls, form: QueryDict) -> "Composer":
-        text, warning = form.get("text", ""), form.get("warning", "")
+        visibility, options = form.get("visibility", ""), form.getlist("option")
+        has_poll = form.get("poll") != "off" and "remove_poll" not in form
         return cls(
-            visibility=form.get("visibility", ""),
-            text=text,
-            warning=warning,
+            visibility=visibility,
+            text=form.get("text", ""),
+            warning=form.get("warning", ""),
             sensitive="sensitive" in form,
             parts=form.getlist("part"),
-            options=form.getlist("option") if "".join(form.getlist("option")).strip() else [],
+            options=options if has_poll and "".join(options).strip() else [],
             seconds=number_in(form, "seconds") or DAY,
             multiple="multiple" in form,
             reply_to_id=number_in(form, "reply_to"),
             quote_of_id=number_in(form, "quote"),
-            # With what was written, since Back can bring an old form for a new tweet.
-            key=form.get("key", "") and repr([form.getlist(name) for name in SAME_TWEET_IF]),
+            is_chosen=visibility != form.get("offered"),
+            is_returned=True,
+            key=form.get("key", ""),
         )
+
+    @staticmethod
+    @cache
+    def blank() -> "Composer":
+        """Always the same one, so that the fields which the short composer keeps are made once."""
+        return Composer(Visibility.DIRECT)
 
     @property
     def new_key(self) -> str:
@@ -73,6 +86,8 @@ class Composer:
     @property
     def name(self) -> str:
         """Of its draft in the browser."""
+        if self.is_returned:  # what it holds is newer than any draft, and must not replace one
+            return f"form{self.key}"
         ids = {"edit": self.edit_id, "reply": self.reply_to_id, "quote": self.quote_of_id}
         usual = "message" + self.text.strip() if self.visibility == Visibility.DIRECT else "new"
         return next((f"{kind}{id}" for kind, id in ids.items() if id), usual)
@@ -99,6 +114,19 @@ class Composer:
         descriptions = [tile.description for tile in self.tiles]
         first = screening.Wording(self.text, self.warning, self.options, descriptions)
         return [first, *map(screening.Wording, self.parts[: posting.MOST_IN_A_THREAD])]
+
+
+def all_written(form: QueryDict) -> str:
+    return repr(sorted(field for field in form.lists() if field[0] not in NOT_WRITTEN))
+
+
+def narrowest(*visibilities: str) -> str:
+    return max(visibilities, key=Visibility.values.index)
+
+
+def version_of(tweet: Tweet) -> int:
+    """It grows with each edit. `Tweet.version` would also count a pin."""
+    return int(tweet.edited_at.timestamp() * 1_000_000) if tweet.edited_at else 0
 
 
 def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:

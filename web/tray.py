@@ -48,8 +48,11 @@ def fingerprint(request: HttpRequest) -> str:
     return "\n".join(request.POST.getlist("media") + files)
 
 
-def fill(tiles: list[Tile], request: HttpRequest, owner: Account, *, tweet_id: int | None) -> None:
-    """Add those that a form names, then the files that it carries. If it fails, the rest stay."""
+def fill(tiles: list[Tile], request: HttpRequest, owner: Account, *, tweet_id: int | None) -> bool:
+    """Add those that a form names, then the files that it carries. If it fails, the rest stay.
+
+    Returns whether all were there. They are not if this form was sent before, and posted them.
+    """
     ids = [parse_id(id) or 0 for id in request.POST.getlist("media")]
     files = request.FILES.getlist("files")
     found = attaching.usable(owner.pk, tweet_id).in_bulk(ids[:MOST_ATTACHMENTS])
@@ -61,6 +64,7 @@ def fill(tiles: list[Tile], request: HttpRequest, owner: Account, *, tweet_id: i
     if len(ids) + len(files) > MOST_ATTACHMENTS:
         raise Refused(attaching.TOO_MANY, field="media")
     if len(tiles) < len(ids):
-        raise Refused(attaching.GONE, field="media")
+        return False
     for file in files:
         tiles.append(tile_of(uploading.upload(owner=owner, file=file, details=Details())))
+    return True

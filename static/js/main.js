@@ -9,7 +9,6 @@ import "./keys.js";
 import "./live.js";
 import "./next-page.js";
 import "./seen.js";
-import "./tray.js";
 import "./trends.js";
 import "./viewer.js";
 import "./why.js";

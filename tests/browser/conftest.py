@@ -22,6 +22,16 @@ def chromium():
 
 
 @pytest.fixture(scope="package")
+def caching_chromium(chromium):
+    """With the back/forward cache, which people's browsers have and Playwright turns off."""
+    return chromium.browser_type.launch(
+        executable_path=shutil.which("chromium") or shutil.which("chromium-browser"),
+        args=QUIET,
+        ignore_default_args=["--disable-back-forward-cache"],
+    )
+
+
+@pytest.fixture(scope="package")
 def site(chromium):
     with RealSite(FEEDSITE_RATE_LIMITS="off") as site:
         yield site.start()
@@ -36,8 +46,8 @@ def join(chromium, site):
         if message.type == "error" and not message.text.startswith(("Failed to load", "WebSocket")):
             errors.append(message.text)
 
-    def join(**options):
-        contexts.append(chromium.new_context(base_url=site.url, **options))
+    def join(browser=chromium, **options):
+        contexts.append(browser.new_context(base_url=site.url, **options))
         page = contexts[-1].new_page()
         page.on("console", note)
         page.on("pageerror", lambda error: errors.append(error.message))
@@ -55,3 +65,12 @@ def join(chromium, site):
     for context in contexts:
         context.close()
     assert errors == []
+
+
+@pytest.fixture(params=["cache off", "cache on"])
+def either_cache(request, join, chromium):
+    """A member whose browser does or does not keep pages for Back."""
+    keeps_pages = request.param == "cache on"
+    page = join(request.getfixturevalue("caching_chromium") if keeps_pages else chromium)
+    page.keeps_pages = keeps_pages
+    return page

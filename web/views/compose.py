@@ -12,18 +12,20 @@ from accounts.queries import get_account_named, ids_by_name
 from core import typed_text
 from core.errors import NotFound, Refused
 from core.paging import number_in
-from moderation.offensive.screening import should_ask
 from tweets import screening
 from tweets import text as tweet_text
-from tweets.actions import editing, posting
+from tweets.media import attaching
 from tweets.models import Tweet
 from tweets.queries import cards as cards_of
 from tweets.queries import get_card, tweet_of
-from web import cards, tray
-from web.composer import Composer, audience, new_composer
+from web import cards, sending, tray
+from web.composer import Composer, audience, narrowest, new_composer, version_of
 from web.paging import render_piece
 from web.visitors import for_members, is_scripted
 
+# Without JavaScript, these buttons bring the form back with all that it holds.
+NOT_SENDING = ("add_part", "describe", "expand", "remove_poll")
+NARROWED = _("It was posted as “%(audience)s”, which is now your default.")
 # The gravest first.
 OUTCOMES = {
     "held": _("Your tweet is held for review. Only you can see it until a moderator has looked."),
@@ -40,6 +42,7 @@ def compose(request: HttpRequest, viewer: Account) -> HttpResponse:
     composer = new_composer(viewer, parent)
     if quoted := _tweet_named(request, viewer, "quote"):
         composer.quote_of_id = quoted.pk
+        composer.visibility = narrowest(composer.visibility, quoted.visibility)
     if "to" in request.GET:
         composer.visibility = Visibility.DIRECT
         if name := request.GET["to"]:
@@ -56,9 +59,11 @@ def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     if request.method == "POST":
         composer = Composer.from_form(request.POST)
         composer.edit_id, composer.visibility = tweet.pk, tweet.visibility
+        composer.base, composer.is_chosen = version_of(tweet), True
         return _send(request, viewer, composer)
     warning = screening.own_warning(tweet)
     composer = Composer(tweet.visibility, tweet.text, warning, edit_id=tweet.pk)
+    composer.base = version_of(tweet)
     composer.tiles = tray.tiles_on(tweet)
     composer.sensitive = tweet.sensitive and not warning
     return _show(request, viewer, composer)
@@ -87,36 +92,38 @@ def _show(
 def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpResponse:
     if "add_part" in request.POST:
         draft.parts.append("")
-    written: list[Tweet] = []
-
-    def write() -> Tweet:
-        written.extend(_write(viewer, draft))
-        return written[0]
-
     try:
-        tray.fill(draft.tiles, request, viewer, tweet_id=draft.edit_id)
-        if "add_part" in request.POST or "describe" in request.POST:
+        is_narrowed = _settle_audience(viewer, draft)
+        has_all_media = tray.fill(draft.tiles, request, viewer, tweet_id=draft.edit_id)
+        if any(button in request.POST for button in NOT_SENDING):
+            draft.error = "" if has_all_media else str(attaching.GONE)
             return _show(request, viewer, draft)
-        if "anyway" not in request.POST and should_ask(
-            draft.wordings,
-            author=viewer,
-            visibility=draft.visibility,
-            reply_to_id=draft.reply_to_id,
-        ):
-            return _ask(request, viewer, draft)
-        key = draft.key + tray.fingerprint(request) if draft.key and not draft.edit_id else ""
-        id = posting.once(account=viewer, key=key, send=write)
+        id, written = sending.send(request, viewer, draft, has_all_media=has_all_media)
+        # What it answers comes too, with its new count.
+        found = cards_of(viewer=viewer, ids=filter(None, [id, draft.reply_to_id]))
+        if id not in found:
+            raise sending.Conflict(
+                _("This was posted, and deleted since. Send it again to post it anew.")
+            )
+    except sending.MustAsk:
+        return _ask(request, viewer, draft)
     except Refused as refusal:
         if is_scripted(request):
             raise
         draft.error = refusal.message
         return _show(request, viewer, draft, refusal.status)
-    outcomes = {screening.outcome(tweet) for tweet in written}
-    notice = next((words for outcome, words in OUTCOMES.items() if outcome in outcomes), "")
+    outcomes = {screening.outcome(tweet) for tweet in written or [tweet_of(found[id])]}
+    notices = [str(words) for outcome, words in OUTCOMES.items() if outcome in outcomes][:1]
+    if is_narrowed and written:
+        notices.append(NARROWED % {"audience": Visibility(draft.visibility).label})
+    notice = " ".join(notices)
     if is_scripted(request):
-        # What it answers comes too, with its new count.
-        found = cards_of(viewer=viewer, ids=filter(None, [id, draft.reply_to_id]))
-        told = notice and format_html("<p data-outcome>{}</p>", notice)
+        told = format_html(
+            '<p data-outcome data-base="{}" data-default="{}">{}</p>',
+            version_of(written[0]) if written else 0,
+            draft.visibility if is_narrowed else "",
+            notice,
+        )
         return HttpResponse(f"{cards.render_all(list(found.values()), viewer)}{told}")
     if notice:
         messages.warning(request, notice)
@@ -125,38 +132,28 @@ def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpRespons
     return redirect(f"/tweets/{id}" if draft.reply_to_id or draft.edit_id else "/home")
 
 
+def _settle_audience(viewer: Account, draft: Composer) -> bool:
+    """Give the draft a visibility that is safe to post or show. True if it is a new default."""
+    offered = draft.visibility
+    if not offered:
+        draft.visibility = Visibility.DIRECT  # in case what it answers is gone
+        parent = draft.reply_to_id and tweet_of(get_card(viewer=viewer, id=draft.reply_to_id))
+        draft.visibility = new_composer(viewer, parent or None).visibility
+    elif offered not in Visibility.values:
+        draft.visibility = Visibility.DIRECT  # or the menu would show its first, the widest
+        raise Refused(_("Choose who can see it."), field="visibility")
+    elif not draft.is_chosen:
+        # The page may be older than a change to the default.
+        draft.visibility = narrowest(offered, viewer.default_visibility)
+        return draft.visibility != offered
+    return False
+
+
 def _ask(request: HttpRequest, viewer: Account, draft: Composer) -> HttpResponse:
     if is_scripted(request):
         return render_piece(request, "tweets/composer_prompt.html", {})
     draft.asks = True
     return _show(request, viewer, draft)
-
-
-def _write(author: Account, draft: Composer) -> list[Tweet]:
-    media = [tile.choice for tile in draft.tiles]
-    if draft.edit_id:
-        edited = editing.edit(
-            account=author,
-            id=draft.edit_id,
-            text=draft.text,
-            warning=draft.warning,
-            sensitive=draft.sensitive,
-            keeps_poll=True,
-            media=media,
-        )
-        return [edited]
-    tweet = posting.post(
-        author=author,
-        text=draft.text,
-        visibility=draft.visibility,
-        reply_to_id=draft.reply_to_id,
-        quote_of_id=draft.quote_of_id,
-        warning=draft.warning,
-        sensitive=draft.sensitive,
-        poll=draft.poll,
-        media=media,
-    )
-    return posting.continue_thread(tweet, [part for part in draft.parts if part.strip()])
 
 
 @require_POST

@@ -1,0 +1,56 @@
+// A composer's count of the characters left, and its note of who will see the tweet.
+import { ask } from "./server.js";
+
+const DELAY_MS = 350;
+const MAY_HAVE_LINK = /\S\.\S|:\/\//;
+const graphemes = (text) => [...new Intl.Segmenter().segment(text.trim())].length;
+
+export class Counter {
+  /** What the server's count adds to ours: it finds the links, and each counts the same. */
+  linkAdjustment = 0;
+  /** Who would see it, by visibility, as the server last said. */
+  audience = {};
+
+  constructor(form, limit) {
+    Object.assign(this, { form, limit, counted: form.elements.text });
+    form.addEventListener("focusin", ({ target }) => {
+      if (!target.matches("[name=text], [name=part]") || target === this.counted) return;
+      this.counted = target;
+      this.count();
+    });
+  }
+
+  count() {
+    if (!this.counted.isConnected) this.counted = this.form.elements.text;
+    const text = this.counted.value;
+    clearTimeout(this.timer);
+    if (!MAY_HAVE_LINK.test(text)) this.linkAdjustment = 0;
+    if (MAY_HAVE_LINK.test(text) || /direct|private/.test(this.form.elements.visibility.value)) {
+      this.timer = setTimeout(() => this.askForCount(text), DELAY_MS);
+    }
+    this.show();
+  }
+
+  async askForCount(text) {
+    // Of the views of one draft, only one that is being looked at asks.
+    const isCovered = document.querySelector("dialog:modal")?.contains(this.form) === false;
+    if (document.hidden || isCovered || !this.form.isConnected) return;
+    const answer = await ask("/compose/length", { text }).then((response) => response.json()).catch(() => null);
+    if (!answer || text !== this.counted.value) return;
+    this.linkAdjustment = answer.length - graphemes(text);
+    this.audience = answer.audience;
+    this.show();
+  }
+
+  show() {
+    const warning = this.form.elements.warning?.value ?? "";
+    const left = this.limit - graphemes(this.counted.value) - graphemes(warning) - this.linkAdjustment;
+    const counter = this.form.querySelector("[data-counter]");
+    counter.textContent = left;
+    counter.classList.toggle("over", left < 0);
+    const note = this.form.querySelector("[data-audience]");
+    const audience = this.audience[this.form.elements.visibility.value];
+    note.toggleAttribute("data-is-exact", Boolean(audience));
+    if (audience) note.textContent = audience;
+  }
+}

@@ -1,0 +1,114 @@
+"""Posting a composer's draft, once.
+
+A draft whose answer was lost is sent again. So everything that could refuse it is asked only after
+its key has been found to be new: its photos, for one, are by then on the tweet that it made.
+"""
+
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from accounts.models import Account
+from core import typed_text
+from core.errors import Refused
+from core.paging import number_in
+from moderation.offensive.screening import should_ask
+from tweets import screening
+from tweets.actions import editing, posting
+from tweets.media import attaching
+from tweets.models import Tweet
+from tweets.queries import get_card, tweet_of
+from web import tray
+from web.composer import Composer, all_written
+from web.visitors import is_scripted
+
+
+class MustAsk(Exception):
+    """The writer has yet to answer "Post this anyway?"."""
+
+
+class Conflict(Refused):
+    """Something happened that the writer has not seen. Once told, they may send it again."""
+
+    status = 409
+
+
+def send(
+    request: HttpRequest, author: Account, draft: Composer, *, has_all_media: bool
+) -> tuple[int, list[Tweet]]:
+    """The id of the draft's tweet, and what was written now: nothing, if it was posted before."""
+    written: list[Tweet] = []
+
+    def write() -> Tweet:
+        if not has_all_media:
+            raise Refused(attaching.GONE, field="media")
+        if "anyway" not in request.POST and should_ask(
+            draft.wordings,
+            author=author,
+            visibility=draft.visibility,
+            reply_to_id=draft.reply_to_id,
+        ):
+            raise MustAsk
+        written.extend(_write(author, draft))
+        return written[0]
+
+    def write_unless_out() -> Tweet:
+        posting.once(account=author, key=draft.key, send=write, from_draft=True)
+        if not written:
+            raise Conflict(
+                _("This was posted before you changed it. Send it again to post this version too.")
+            )
+        return written[0]
+
+    if draft.edit_id:
+        _check_base(author, draft, number_in(request.POST, "base"))
+        return write().pk, written
+    # A script gives each draft a key. A plain form's can come back, with Back, for a new tweet.
+    first_time = write_unless_out if is_scripted(request) else write
+    key = draft.key and all_written(request.POST) + tray.fingerprint(request)
+    return posting.once(account=author, key=key, send=first_time, from_draft=True), written
+
+
+def _check_base(author: Account, draft: Composer, base: int | None) -> None:
+    """Refuse an edit that would undo a later one. The later one may be itself, sent before."""
+    if base is None or base == draft.base:
+        return
+    tweet = tweet_of(get_card(viewer=author, id=draft.edit_id or 0))
+    now = (
+        tweet.text,
+        screening.own_warning(tweet),
+        [tile.choice.id for tile in tray.tiles_on(tweet)],
+    )
+    text = typed_text.clean(draft.text, field="text")
+    if now != (text, draft.warning.strip(), [tile.choice.id for tile in draft.tiles]):
+        words = _(
+            "This tweet was edited meanwhile, and says “%(text)s”. Save again to replace that."
+        )
+        raise Conflict(words % {"text": tweet.text})
+
+
+def _write(author: Account, draft: Composer) -> list[Tweet]:
+    media = [tile.choice for tile in draft.tiles]
+    if draft.edit_id:
+        edited = editing.edit(
+            account=author,
+            id=draft.edit_id,
+            text=draft.text,
+            warning=draft.warning,
+            sensitive=draft.sensitive,
+            keeps_poll=True,
+            media=media,
+        )
+        return [edited]
+    tweet = posting.post(
+        author=author,
+        text=draft.text,
+        visibility=draft.visibility,
+        reply_to_id=draft.reply_to_id,
+        quote_of_id=draft.quote_of_id,
+        warning=draft.warning,
+        sensitive=draft.sensitive,
+        poll=draft.poll,
+        media=media,
+    )
+    parts = [part for part in draft.parts if not typed_text.is_blank(part)]
+    return posting.continue_thread(tweet, parts)
