@@ -40,4 +40,6 @@ def close_polls() -> None:
 
 @periodic(every=timedelta(hours=1))
 def prune_post_keys() -> None:
-    prune(PostKey.objects.filter(tweet_id__lt=next_id() - 3600 * IDS_IN_A_SECOND))
+    for from_draft, hours in ((False, 1), (True, 30 * 24)):
+        oldest = next_id() - hours * 3600 * IDS_IN_A_SECOND
+        prune(PostKey.objects.filter(from_draft=from_draft, tweet_id__lt=oldest))

@@ -16,6 +16,14 @@ from core.models import Site
 View = Callable[..., HttpResponseBase]
 
 
+class SignInAgain(Forbidden):
+    """Its header tells our scripts to offer the way to the sign-in page."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.headers["X-Sign-In"] = "again"
+
+
 def viewer_of(request: HttpRequest) -> Account | None:
     return request.user.account if isinstance(request.user, User) else None
 
@@ -66,6 +74,6 @@ def for_readers(view: View) -> View:
 
 def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
     if is_scripted(request):
-        raise Forbidden(_("Sign in to do that."))
+        raise SignInAgain(_("Sign in to do that."))
     is_post = request.method == "POST"
     return redirect_to_login(return_path(request) if is_post else request.get_full_path())

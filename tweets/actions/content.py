@@ -19,11 +19,13 @@ def fill(tweet: Tweet, *, text: str, warning: str, sensitive: bool) -> None:
     warning = " ".join(typed_text.clean(warning, field="warning").split())
     if warning == SITE_WARNING:  # apps carry it into edits and replies, which are judged afresh
         warning = ""
+    if typed_text.is_blank(warning):
+        warning = ""
     if len(warning.encode()) > MOST_WARNING_BYTES:
         raise Refused(_("A content warning can be at most 2 KB."), field="warning")
     length, entities = tweet_text.measure(text)
     length += typed_text.count_graphemes(warning)
-    if not text and tweet.medium == "text":
+    if typed_text.is_blank(text) and tweet.medium == "text":
         raise Refused(_("A tweet cannot be blank."), field="text")
     if length > settings.TWEET_LENGTH:
         words = (

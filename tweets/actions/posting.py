@@ -124,7 +124,7 @@ def continue_thread(first: Tweet, texts: Sequence[str]) -> list[Tweet]:
 
 
 @transaction.atomic
-def once(*, account: Account, key: str, send: Callable[[], Tweet]) -> int:
+def once(*, account: Account, key: str, send: Callable[[], Tweet], from_draft: bool = False) -> int:
     """The id of the tweet that `send` posts, or that it posted when this key came before.
 
     Of two requests that race, the second waits at the key's row until the first has ended.
@@ -132,7 +132,9 @@ def once(*, account: Account, key: str, send: Callable[[], Tweet]) -> int:
     if not key:
         return send().pk
     digest = hashlib.sha256(key.encode()).hexdigest()
-    stored, _is_new = PostKey.objects.get_or_create(account=account, digest=digest)
+    stored, _is_new = PostKey.objects.get_or_create(
+        account=account, digest=digest, defaults={"from_draft": from_draft}
+    )
     if stored.tweet_id is None:
         stored.tweet_id = send().pk
         stored.save(update_fields=["tweet_id"])

@@ -32,7 +32,7 @@ class NewPoll(NamedTuple):
 
 def checked(poll: NewPoll) -> NewPoll:
     options = [" ".join(typed_text.clean(option, field="poll").split()) for option in poll.options]
-    options = [option for option in options if option]
+    options = [option for option in options if not typed_text.is_blank(option)]
     if not 2 <= len(options) <= MOST_OPTIONS:
         raise Refused(
             _("A poll needs 2 to %(most)s options.") % {"most": MOST_OPTIONS}, field="poll"

@@ -154,6 +154,7 @@ class PostKey(models.Model):
     account = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     digest = models.CharField(max_length=64)
     tweet_id = models.BigIntegerField(null=True)
+    from_draft = models.BooleanField(db_default=False)  # kept as long as a browser keeps a draft
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["account", "digest"], name="post_once")]

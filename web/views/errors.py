@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core.errors import OUTAGES, Forbidden, Malformed, NotFound, Refused, Unavailable
-from web.visitors import is_scripted
+from web.visitors import SignInAgain, is_scripted
 
 TITLES = {
     400: gettext_lazy("That request made no sense"),
@@ -61,7 +61,7 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     advice = _("This form has expired, or cookies are off. Go back, reload the page and try again.")
-    return refusal_page(request, Forbidden(advice))
+    return refusal_page(request, SignInAgain(advice))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
