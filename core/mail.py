@@ -2,6 +2,7 @@
 
 from smtplib import SMTPDataError, SMTPException, SMTPRecipientsRefused
 
+from django.conf import settings
 from django.core.mail import EmailMessage
 
 from core.events import Hopeless, emit
@@ -10,8 +11,19 @@ from core.models import Event, Lane
 MAIL_QUEUED = "mail.queued"
 
 
+def can_send() -> bool:
+    """To a mail server or, on a site that only this machine reaches, to the console."""
+    return str(settings.EMAIL_BACKEND) != "django.core.mail.backends.dummy.EmailBackend"
+
+
+def is_delivered() -> bool:
+    return can_send() and not settings.MAIL_IS_PRINTED
+
+
 def send_later(*, to: str, subject: str, body: str, unsubscribe_url: str = "") -> None:
     """A POST to `unsubscribe_url` must stop such mail, with no sign-in and no redirect."""
+    if not to or not can_send():
+        return
     payload = {"to": to, "subject": " ".join(subject.split()), "body": body}
     if unsubscribe_url:
         payload["unsubscribe_url"] = unsubscribe_url

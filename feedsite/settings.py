@@ -13,6 +13,7 @@ import environ
 from feedsite import __version__
 from feedsite.databases import databases
 from feedsite.datadir import DataDir
+from feedsite.loopback import is_loopback
 from feedsite.media_settings import media_storage
 
 django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
@@ -224,7 +225,11 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 4
 
 # Mail
 
-_mail = env.email_url_config(env.str("EMAIL_URL", "") or "consolemail://")
+# Mail holds links that open accounts, so it is printed only on a site that nobody else can reach.
+# `feedsite up` knows of proxies and of where it listens, and turns printing off for those too.
+_mail_url = env.str("EMAIL_URL", "")
+MAIL_IS_PRINTED: bool = not _mail_url and all(map(is_loopback, ALLOWED_HOSTS))
+_mail = env.email_url_config(_mail_url or ("consolemail://" if MAIL_IS_PRINTED else "dummymail://"))
 EMAIL_BACKEND = _mail["EMAIL_BACKEND"]
 EMAIL_HOST = _mail["EMAIL_HOST"] or "localhost"
 EMAIL_PORT = _mail["EMAIL_PORT"] or 25
@@ -232,6 +237,7 @@ EMAIL_HOST_USER = _mail["EMAIL_HOST_USER"] or ""
 EMAIL_HOST_PASSWORD = _mail["EMAIL_HOST_PASSWORD"] or ""
 EMAIL_USE_TLS = _mail.get("EMAIL_USE_TLS", False)
 EMAIL_USE_SSL = _mail.get("EMAIL_USE_SSL", False)
+EMAIL_FILE_PATH = _mail["EMAIL_FILE_PATH"]
 EMAIL_TIMEOUT = 8
 DEFAULT_FROM_EMAIL = env.str("FEEDSITE_FROM_EMAIL", "") or f"feedsite@{SITE_HOST}"
 
@@ -258,12 +264,13 @@ ACCOUNT_ADAPTER = "web.auth.AccountAdapter"
 ACCOUNT_FORMS = {
     "login": "web.auth.SignInForm",
     "signup": "web.auth.SignUpForm",
-    "add_email": "web.auth.NewEmailForm",
+    "reset_password": "web.auth.ResetForm",
+    "reset_password_from_key": "web.auth.NewPasswordForm",
 }
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
 ACCOUNT_PRESERVE_USERNAME_CASING = False
-ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_EMAIL_VERIFICATION = "none"  # `accounts.actions.email` does it
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_REAUTHENTICATION_REQUIRED = True
@@ -282,7 +289,9 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.star
 SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
 SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]  # asked of each process directly
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.bool("FEEDSITE_HSTS_SUBDOMAINS", True)
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.bool("FEEDSITE_HSTS_SUBDOMAINS", False)
+# `check --deploy` urges both, but they bind the domain's other sites, and are slow to take back.
+SILENCED_SYSTEM_CHECKS = [] if SECURE_HSTS_PRELOAD else ["security.W005", "security.W021"]
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_PROXY else None
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 CSRF_FAILURE_VIEW = "web.views.errors.csrf_failure"

@@ -2,11 +2,13 @@ from allauth.account.decorators import secure_admin_login
 from allauth.account.views import logout
 from django.contrib import admin
 from django.contrib.staticfiles.views import serve as serve_static
-from django.urls import include, path
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
 
 from core import health
 from ops import dashboard
 from ops.metrics.view import metrics
+from web.views import email
 from web.views.media import public_file
 
 # The admin has no sign-in of its own, which would be a way around 2FA and the rate limits.
@@ -18,6 +20,13 @@ urlpatterns = [
     path("api/", include("api.urls")),
     path("", include("api.root_urls")),
     path("", include("web.urls")),
+    # These take the place of allauth's views at the same addresses.
+    path("auth/email/", email.page),
+    path("auth/confirm-email/", RedirectView.as_view(url="/auth/email/")),
+    re_path(r"^auth/confirm-email/(?P<key>[-:\w]+)/$", email.confirm),
+    path("auth/password/reset/", email.reset),
+    path("auth/password/reset/done/", email.reset_done),
+    path("auth/inactive/", email.inactive),
     path("auth/", include("allauth.urls")),
     path("admin/logout/", logout),
     path("admin/engine/", admin.site.admin_view(dashboard.engine), name="engine"),

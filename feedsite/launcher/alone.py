@@ -6,6 +6,7 @@ from typing import NoReturn
 from feedsite.datadir import DataDir
 from feedsite.launcher import processes, static_files, stores
 from feedsite.launcher.errors import LaunchError
+from feedsite.loopback import is_loopback
 
 FINISH_SECONDS = 30  # for the requests that a stopping web process has accepted
 
@@ -15,6 +16,8 @@ def web(data: DataDir, *, host: str, port: int) -> NoReturn:
     if is_secure and not os.environ.get("FEEDSITE_BEHIND_PROXY"):
         # It would take every request for plain HTTP, and redirect it for ever.
         raise LaunchError("HTTPS ends at your load balancer, so set FEEDSITE_BEHIND_PROXY=on.")
+    if not is_loopback(host) and not os.environ.get("EMAIL_URL"):
+        os.environ["EMAIL_URL"] = "dummymail://"  # or a worker would print reset links
     notice = processes.number("FEEDSITE_STOP_NOTICE", default=3, least=0, most=300)
     flags = [f"--host={host}", f"--port={port}", f"--static={data.static}"]
     flags += [f"--notice-seconds={notice}", f"--finish-seconds={FINISH_SECONDS}"]

@@ -15,6 +15,7 @@ from feedsite.launcher.errors import LaunchError
 from feedsite.launcher.processes import check_port
 from feedsite.launcher.programs import program
 from feedsite.launcher.supervisor import Child
+from feedsite.loopback import is_loopback
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _LABEL = r"[a-z0-9]([a-z0-9-]*[a-z0-9])?"
@@ -29,6 +30,12 @@ class Front:
     domain: str = ""  # set when we serve HTTPS ourselves
     http_port: int | None = None  # which then redirects, and answers the certificate authority
     proxies: tuple[str, ...] = ()  # whose word we take for a client's address
+
+    @property
+    def is_local(self) -> bool:
+        """Only this machine reaches the site. A proxy on loopback brings in others."""
+        named = urlsplit(self.address).hostname or ""
+        return is_loopback(self.host) and is_loopback(named) and not self.proxies
 
     def check_ports(self) -> None:
         check_port(self.host, self.port)

@@ -17,6 +17,10 @@ from feedsite.launcher.processes import DJANGO, allow_many_sockets, run_django
 from feedsite.launcher.supervisor import Child, Supervisor
 
 CERTIFICATE_SECONDS = 30
+NO_MAIL = (
+    "EMAIL_URL is not set, so the site sends no mail. "
+    "`feedsite reset_link NAME` helps someone who has lost their password."
+)
 
 
 def up(data: DataDir, front: Front, *, demo: bool) -> None:
@@ -33,6 +37,9 @@ def up(data: DataDir, front: Front, *, demo: bool) -> None:
             front.check_ports()
             data.address_file.write_text(front.address)
             os.environ["FEEDSITE_BEHIND_PROXY"] = "on"
+            if not front.is_local and not os.environ.get("EMAIL_URL"):
+                os.environ["EMAIL_URL"] = "dummymail://"
+                print(NO_MAIL, file=sys.stderr)
             os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or each thread keeps its own peak
             supervisor = running.enter_context(Supervisor())
             stores.start(supervisor, data)
