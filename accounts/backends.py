@@ -2,13 +2,18 @@ from allauth.account.auth_backends import AuthenticationBackend
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-from accounts import roles
+from accounts import addresses, roles
 from accounts.models import Account, User
 from core import db
 from core.models import Site
 
 
 class SignInBackend(AuthenticationBackend):  # type: ignore[misc]
+    def _authenticate_by_email(self, email: str, password: str) -> User | None:
+        """allauth's would take a pending address too."""
+        owners = addresses.owners_of(email)
+        return next((user for user in owners if self._check_password(user, password)), None)
+
     def get_user_permissions(self, user_obj: User, obj: object = None) -> set[str]:
         own: set[str] = super().get_user_permissions(user_obj, obj)
         is_moderator = user_obj.is_active and user_obj.is_moderator and obj is None
@@ -22,7 +27,7 @@ class SignInBackend(AuthenticationBackend):  # type: ignore[misc]
                    {db.columns_of(Account, "account")}{more}
             FROM accounts_user person JOIN accounts_account account ON account.user_id = person.id
             LEFT JOIN core_site site ON true
-            WHERE person.id = %(id)s AND person.is_active"""
+            WHERE person.id = %(id)s AND person.is_active AND account.approved"""
         for row in db.rows(sql, {"id": user_id}):
             user, rest = db.take_model(User, row)
             site, rest = db.take_model(Site, rest)

@@ -1,4 +1,4 @@
-"""Actions for the admin's list of users. Either hands over an account, so both need "change"."""
+"""Actions for the admin's list of users. Some hand over an account, so all need "change"."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts.actions import recovery
+from accounts.actions import email, recovery
 from accounts.models import User
 
 
@@ -27,4 +27,11 @@ def clear_two_factor(model_admin: Any, request: HttpRequest, users: QuerySet[Use
     )
 
 
-ACTIONS = (reset_link, clear_two_factor)
+@admin.action(description=_("Let them write without confirming"), permissions=["change"])
+def waive_confirmation(model_admin: Any, request: HttpRequest, users: QuerySet[User]) -> None:
+    model_admin.act_on_each(
+        request, users, lambda user: email.waive_confirmation(user=user), gettext("May write")
+    )
+
+
+ACTIONS = (reset_link, clear_two_factor, waive_confirmation)

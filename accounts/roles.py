@@ -1,5 +1,6 @@
 """Moderators: staff who judge members, and can change no setting and nobody's role."""
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.models import Account, User
@@ -28,6 +29,25 @@ def set_moderator(*, user: User, moderator: bool) -> None:
 
 def is_admin(account: Account) -> bool:
     return account.user is not None and account.user.is_superuser
+
+
+def _working_staff() -> QuerySet[Account]:
+    return Account.objects.in_good_standing().filter(user__is_staff=True, user__is_active=True)
+
+
+def admins() -> QuerySet[Account]:
+    """Those who can open the admin, and do anything there."""
+    return _working_staff().filter(user__is_superuser=True).order_by("pk")
+
+
+def lock_staff() -> None:
+    """Call it before `is_last_admin`, so that the last two cannot step down together."""
+    list(User.objects.filter(is_staff=True).order_by("pk").select_for_update(no_key=True))
+
+
+def is_last_admin(user: User) -> bool:
+    peers = admins() if user.is_superuser else _working_staff()
+    return user.is_staff and not peers.exclude(user=user).exists()
 
 
 def may_act(moderator: Account, *, on: Account) -> bool:

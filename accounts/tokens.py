@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from accounts import security_mail
 from accounts.actions.membership import ACCESS_ENDED
 from accounts.models import Account, Token, User
 from accounts.oauth.models import App, AuthorizationCode
@@ -65,7 +66,8 @@ def held_for(*, account: Account, window: Window) -> Page[Token]:
 class EndWithThePassword:
     """Whoever knew the old password could have signed an app in, so a new one ends every token.
 
-    It is listed among the password validators, which Django tells of a change however it is made.
+    Its owner is mailed too. It is listed among the password validators, which Django tells of a
+    change however it is made.
     """
 
     def validate(self, password: str, user: User | None = None) -> None:
@@ -79,6 +81,8 @@ class EndWithThePassword:
         # Codes first: this waits for one that is being spent, whose token then goes too.
         AuthorizationCode.objects.filter(account__user=user).delete()
         revoke(Token.objects.filter(account__user=user))
+        if Account.objects.filter(user=user).exists():  # at sign-up, there is none yet
+            security_mail.tell(user, _("Your password was changed"))
 
 
 class Bearer(NamedTuple):
@@ -116,6 +120,11 @@ def still_valid(digests: Collection[str]) -> set[str]:
 def find_app_token(secret: str) -> Token | None:
     """A token that an app holds for itself, which is nobody's sign-in."""
     return Token.objects.filter(digest=digest(secret), account=None).first()
+
+
+def may_read_messages(granted: str) -> bool:
+    """A token that may not is told of no direct message in notifications, streams or pushes."""
+    return allows(granted, "read:statuses")
 
 
 def allows(granted: str, needed: str) -> bool:

@@ -4,30 +4,41 @@ import base64
 from typing import Any
 from urllib.parse import urlsplit
 
-from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.forms import AddEmailForm, LoginForm, SignupForm
-from allauth.core import context
+from allauth.account.adapter import DefaultAccountAdapter, get_adapter
+from allauth.account.forms import LoginForm, ResetPasswordForm, ResetPasswordKeyForm, SignupForm
+from allauth.core import context, ratelimit
 from allauth.mfa.adapter import DefaultMFAAdapter
 from cryptography.fernet import Fernet
 from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from accounts import usernames
+from accounts import addresses, security_mail, usernames
+from accounts.actions import email as email_actions
 from accounts.actions import membership
 from accounts.models import USERNAME_TAKEN, Account, Invite, User
 from accounts.queries import usable_invite
 from core import mail
 from core.ratelimits import client_address
 from moderation import email_domains
+from moderation.enforcing import standing
+from moderation.models import Action
 from web.visitors import site_of, viewer_of
 
 INVITE_KEY = "invite"
 LONGEST_EMAIL = 254
+# By allauth's name for each. `accounts.tokens` tells of a new password.
+TWO_FACTOR_CHANGES = {
+    "mfa/email/totp_activated": gettext_lazy("Two-factor authentication was turned on"),
+    "mfa/email/totp_deactivated": gettext_lazy("Two-factor authentication was turned off"),
+    "mfa/email/recovery_codes_generated": gettext_lazy("New recovery codes were made"),
+}
 
 
 def invite_of(request: HttpRequest) -> Invite | None:
@@ -40,6 +51,10 @@ class SignInForm(LoginForm):  # type: ignore[misc]
         super().__init__(*args, **kwargs)
         self.fields["login"].label = _("Username or email")
 
+    def clean_login(self) -> str:
+        login: str = super().clean_login()
+        return usernames.without_own_domain(login) if login.startswith("@") else login
+
 
 def _unless_blocked(email: str) -> str:
     """Not in the adapter's `clean_email`, which would stop members from resetting a password."""
@@ -48,9 +63,30 @@ def _unless_blocked(email: str) -> str:
     return email
 
 
-class NewEmailForm(AddEmailForm):  # type: ignore[misc]
+class NewEmailForm(forms.Form):
+    email = forms.EmailField(
+        label=gettext_lazy("New address"),
+        max_length=LONGEST_EMAIL,
+        widget=forms.EmailInput({"autocomplete": "email"}),
+    )
+
     def clean_email(self) -> str:
-        return _unless_blocked(super().clean_email())
+        return _unless_blocked(self.cleaned_data["email"].lower())
+
+
+class ResetForm(ResetPasswordForm):  # type: ignore[misc]
+    def clean_email(self) -> str:
+        """allauth would mail a pending address too."""
+        email: str = super().clean_email()
+        self.users = [user for user in addresses.owners_of(email) if user.is_active]
+        return email
+
+
+class NewPasswordForm(ResetPasswordKeyForm):  # type: ignore[misc]
+    def save(self) -> None:
+        """Ends a lockout by name. allauth ends one by address."""
+        super().save()
+        ratelimit.clear(context.request, action="login_failed", key=self.user.username)
 
 
 class SignUpForm(SignupForm):  # type: ignore[misc]
@@ -75,6 +111,18 @@ class SignUpForm(SignupForm):  # type: ignore[misc]
     def clean_email(self) -> str:
         return _unless_blocked(super().clean_email())
 
+    def validate_unique_email(self, value: str) -> str:
+        """Someone else's pending change, which may be a typo, does not take an address."""
+        if addresses.owners_of(value):
+            raise get_adapter().validation_error("email_taken")
+        return value
+
+    def save(self, request: HttpRequest) -> User:
+        user: User = super().save(request)
+        if mail.can_send():
+            email_actions.send_link(user=user)
+        return user
+
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"]
         if not usernames.USERNAME.match(username):
@@ -94,13 +142,29 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         user.email = form.cleaned_data["email"]
         user.reason = form.cleaned_data.get("reason", "")
         user.set_password(form.cleaned_data["password1"])
-        membership.sign_up(user=user, username=form.cleaned_data["username"], invite=form.invite)
+        membership.sign_up(
+            user=user,
+            username=form.cleaned_data["username"],
+            invite=form.invite,
+            must_confirm=mail.is_delivered(),
+        )
         request.session.pop(INVITE_KEY, None)
         return user
 
     def clean_email(self, email: str) -> str:
         MaxLengthValidator(LONGEST_EMAIL)(email)  # allauth's forms allow more than it can store
         return email
+
+    def pre_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse | None:
+        user.is_active = user.is_active and user.account.approved
+        refusal: HttpResponse | None = super().pre_login(request, user, **options)
+        return refusal
+
+    def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
+        is_applicant = not user.account.approved
+        if is_applicant and not standing(account=user.account, action=Action.TURN_DOWN).exists():
+            return redirect("account_inactive")
+        return render(request, "account/account_closed.html", {"is_turned_down": is_applicant})
 
     def logout(self, request: HttpRequest) -> None:
         account = viewer_of(request)
@@ -111,28 +175,26 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def get_client_ip(self, request: HttpRequest) -> str:
         return client_address(request)
 
-    # allauth builds these three from the request's Host header, which the sender chooses.
+    # allauth builds these two from the request's Host header, which the sender chooses.
 
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: str) -> str:
         return credentials.get("email", credentials.get("username", "")).lower()
 
     def get_reset_password_from_key_url(self, key: str) -> str:
-        return _on_this_site(super().get_reset_password_from_key_url(key))
-
-    def get_email_confirmation_url(self, request: HttpRequest, confirmation: Any) -> str:
-        return _on_this_site(super().get_email_confirmation_url(request, confirmation))
+        url: str = super().get_reset_password_from_key_url(key)
+        return settings.SITE_URL + urlsplit(url).path
 
     def format_email_subject(self, subject: str) -> str:
         return f"[{site_of(context.request).name}] {subject}"
+
+    def send_notification_mail(self, template_prefix: str, user: User, *args: Any) -> None:
+        if change := TWO_FACTOR_CHANGES.get(template_prefix):
+            security_mail.tell(user, str(change))
 
     def send_mail(self, template_prefix: str, email: str, values: dict[str, Any]) -> None:
         site = {"name": site_of(context.request).name, "domain": settings.SITE_HOST}
         message = self.render_mail(template_prefix, email, values | {"current_site": site})
         mail.send_later(to=email, subject=message.subject, body=message.body)
-
-
-def _on_this_site(url: str) -> str:
-    return settings.SITE_URL + urlsplit(url).path
 
 
 class TwoFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]

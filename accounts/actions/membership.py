@@ -32,15 +32,20 @@ def needs_approval(*, site: Site, invite: Invite | None) -> bool:
     return site.sign_up == Site.SignUp.APPROVAL and invite is None
 
 
-def sign_up(*, user: User, username: str, invite: Invite | None = None) -> Account:
-    """Save a new user, whose email and password are set, and give them their account."""
+def sign_up(
+    *, user: User, username: str, invite: Invite | None = None, must_confirm: bool = False
+) -> Account:
+    """Save a new user, whose email and password are set, and give them their account.
+
+    `must_confirm` is not asked of someone who claims an imported account.
+    """
     site = Site.current()
     if not may_sign_up(site=site, invite=invite):
         raise Forbidden(_("This site is not open for sign-ups."))
     try:
         with transaction.atomic():
             claimed = _spend(invite) if invite else None
-            account = claimed or Account(username=username)
+            account = claimed or Account(username=username, must_confirm_email=must_confirm)
             account.approved = user.is_active = not needs_approval(site=site, invite=invite)
             user.username = account.username.lower()
             user.save()

@@ -1,9 +1,8 @@
-"""`/api/v1/accounts`: signing up from an app, and several accounts at once."""
+"""Signing up from an app, and confirming the address. Its path also gives several accounts."""
 
 from typing import Any
 
 from allauth.account.adapter import get_adapter
-from allauth.account.models import EmailAddress
 from allauth.core import ratelimit
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -16,7 +15,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts import search, tokens
-from accounts.models import USERNAME_TAKEN
+from accounts.actions import email
+from accounts.models import USERNAME_TAKEN, User
 from accounts.oauth.server import token_reply
 from api import shapes
 from api.endpoint import Endpoint
@@ -24,6 +24,7 @@ from api.formats import ids_in_query, validated
 from api.views.apps import app_of
 from core.errors import Forbidden, RateLimited, Refused
 from core.paging import MOST_ACCOUNTS_PER_PAGE
+from moderation import email_domains
 
 # Mastodon's names for what Django's forms find. Anything else is ERR_INVALID.
 ERROR_CODES = {
@@ -42,6 +43,10 @@ class SignUpForm(serializers.Serializer[Any]):
     password = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
     agreement = serializers.BooleanField(default=False, allow_null=True)
     reason = serializers.CharField(default="", allow_blank=True)
+
+
+class Correction(serializers.Serializer[Any]):
+    email = serializers.EmailField(max_length=254, default="", allow_blank=True)
 
 
 class Accounts(Endpoint):
@@ -75,7 +80,6 @@ class Accounts(Endpoint):
         try:
             with transaction.atomic():
                 user = form.save(page_request)
-                EmailAddress.objects.get(user=user).send_confirmation(page_request, signup=True)
                 secret = tokens.issue(
                     account=user.account, app=app_of(self), scope=self.token.scope
                 )
@@ -87,6 +91,25 @@ class Accounts(Endpoint):
         return Response(
             token_reply(secret, self.token.scope), headers={"Cache-Control": "no-store"}
         )
+
+
+class Confirmations(Endpoint):
+    scopes = {"POST": "write:accounts"}
+
+    def post(self, request: Request) -> HttpResponse:
+        user = User.objects.filter(account=self.account).first()
+        corrected = validated(request, Correction)["email"].lower()
+        if user is None or (corrected and not self.account.must_confirm_email):
+            raise Forbidden(_("Only someone who has just signed up can do this from an app."))
+        if corrected in ("", user.email):
+            if corrected:
+                email.cancel_change(user=user)
+            email.send_link(user=user)
+        elif email_domains.is_blocked(corrected):
+            raise Refused(_("This site does not accept addresses at that domain."), field="email")
+        else:
+            email.ask_to_change(user=user, email=corrected)
+        return Response({})
 
 
 def _refusal(problems: dict[str, list[ValidationError]]) -> HttpResponse:

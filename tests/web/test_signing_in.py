@@ -6,7 +6,7 @@ from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.test import Client
 
-from accounts.actions import membership
+from accounts.actions import membership, recovery
 from core.runner import drain
 from tests.factories import PASSWORD
 
@@ -27,7 +27,7 @@ def turn_on_two_factor(person):
     return secret
 
 
-@pytest.mark.parametrize("login", ["ana", "ANA", "Ana@example.org"])
+@pytest.mark.parametrize("login", ["ana", "ANA", "@ana", "@ana@127.0.0.1", "Ana@example.org"])
 def test_sign_in_by_name_or_email_and_out_again(client, ana, login):
     assert sign_in(client, login).request["PATH_INFO"] == "/home"
     client.post("/auth/logout/")
@@ -58,6 +58,15 @@ def test_a_reset_link_sets_a_new_password_and_ends_other_sign_ins(client, ana, m
     client.post(form, {"password1": "another-horse-7", "password2": "another-horse-7"})
     assert ana.browser.get("/home").status_code == 302
     assert sign_in(Client(), "ana", "another-horse-7").request["PATH_INFO"] == "/home"
+
+
+@pytest.mark.parametrize("login", ["ana", "ana@example.org"])
+def test_a_reset_ends_a_lockout(client, ana, login):
+    for _ in range(5):
+        sign_in(client, login, "wrong")
+    form = client.get(recovery.reset_link(user=ana.account.user)).url
+    client.post(form, {"password1": "another-horse-7", "password2": "another-horse-7"})
+    assert sign_in(client, login, "another-horse-7").request["PATH_INFO"] == "/home"
 
 
 def test_two_factor_guards_the_site_and_the_admin_alike(client, boss):
