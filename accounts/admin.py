@@ -4,9 +4,10 @@ from allauth.account.admin import EmailAddress
 from allauth.mfa.admin import Authenticator
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.widgets import ForeignKeyRawIdWidget
 from django.contrib.auth.admin import GroupAdmin
 from django.contrib.auth.models import Group
-from django.db.models import DateTimeField, F, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import DateTimeField, F, ForeignKey, Func, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -61,9 +62,9 @@ class StandingFilter(admin.SimpleListFilter):
     title = gettext_lazy("standing")
     parameter_name = "standing"
     conditions = {
-        "pending": Q(approved=False, user__isnull=False, deleted_at=None),
+        "pending": Q(approved=False, user__isnull=False, deleted_at=None, is_turned_down=False),
         "limited": Q(limited_at__isnull=False),
-        "suspended": Q(suspended_at__isnull=False),
+        "suspended": Q(suspended_at__isnull=False, deleted_at=None),
         "unclaimed": Q(user=None, approved=True, bot=False),
     }
 
@@ -81,7 +82,7 @@ class StandingFilter(admin.SimpleListFilter):
 
 @admin.register(Account)
 class AccountAdmin(SearchedByUsername[Account]):
-    """`moderation.admin` adds the actions that are logged as decisions."""
+    """`moderation.admin` adds the actions that are logged as decisions, and `is_turned_down`."""
 
     list_display = ["username", "name", "standing", "followers_count", "tweets_count", "created_at"]
     list_filter = [StandingFilter]
@@ -90,13 +91,22 @@ class AccountAdmin(SearchedByUsername[Account]):
     exclude = ["profile_version", "timeline_version", "username_version", "last_tweet_id"]
     actions = ["clear_profile", "claim_link"]
 
+    def get_view_on_site_url(self, obj: Account | None = None) -> str | None:
+        has_profile = obj and obj.approved and not obj.suspended_at
+        return obj.get_absolute_url() if obj and has_profile else None
+
+    def get_exclude(self, request: HttpRequest, obj: Account | None = None) -> list[str]:
+        """The user is shown as a link, which a moderator could not open."""
+        return [*self.exclude, *([] if request.user.has_perm("accounts.view_user") else ["user"])]
+
     @admin.display
-    def standing(self, account: Account) -> str:
+    def standing(self, account: Any) -> str:
         if account.deleted_at:
             return _("Deleted")
         if not account.approved:
-            pending = _("Pending: %(reason)s")
-            return pending % {"reason": account.user.reason} if account.user else _("Turned down")
+            if account.is_turned_down or not account.user:
+                return _("Turned down")
+            return _("Pending: %(reason)s") % {"reason": account.user.reason}
         if account.suspended_at or account.limited_at:
             return _("Suspended") if account.suspended_at else _("Limited")
         return _("Member") if account.user else _("Unclaimed")
@@ -126,8 +136,22 @@ class AccountAdmin(SearchedByUsername[Account]):
         self.act_on_each(request, accounts, show_link, _("Made a claim link"))
 
 
+class UserForm(forms.ModelForm[User]):
+    def clean(self) -> None:
+        user, ticked = self.instance, self.cleaned_data  # the user is still as stored
+        if ticked["is_active"] and not Account.objects.filter(user=user, approved=True).exists():
+            self.add_error("is_active", _("This account has not been approved. Use the queue."))
+        elif not (ticked["is_active"] and ticked["is_staff"] and ticked["is_superuser"]):
+            roles.lock_staff()
+            if roles.admins().filter(user=user).exists() and roles.is_last_admin(user):
+                raise forms.ValidationError(
+                    _("This is the site's last admin. Make someone else an admin first.")
+                )
+
+
 @admin.register(User)
 class UserAdmin(SearchedByUsername[User]):
+    form = UserForm
     list_display = ["username", "email", "is_active", "is_moderator", "is_staff", "last_login"]
     search_fields = ["username"]
     search_help_text = gettext_lazy("A whole username or email address.")
@@ -223,6 +247,11 @@ class TokenAdmin(SearchedByUsername[Token]):
     search_fields = ["account"]
     list_select_related = ["account", "app"]
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would ask for leave to delete its push subscription too, which nobody has."""
+        listed, counts, _permissions_lacked, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, set(), protected
+
     def delete_model(self, request: HttpRequest, obj: Token) -> None:
         tokens.revoke(Token.objects.filter(pk=obj.pk))
 
@@ -233,17 +262,23 @@ class TokenAdmin(SearchedByUsername[Token]):
         return self.has_act_permission(request)
 
 
+class UnclaimedLookup(ForeignKeyRawIdWidget):
+    def base_url_parameters(self) -> dict[str, str]:
+        """The list of accounts takes only its own filters."""
+        return {"standing": "unclaimed"}
+
+
 @admin.register(Invite)
 class InviteAdmin(admin.ModelAdmin[Invite]):
     list_display = ["__str__", "url", "uses_left", "expires_at", "claims"]
-    list_select_related = ["claims"]
-    raw_id_fields = ["claims"]
+    list_select_related = raw_id_fields = ["claims"]
     show_full_result_count = False
     formfield_overrides = {
+        ForeignKey: {"widget": UnclaimedLookup(Invite.claims.field.remote_field, admin.site)},
         DateTimeField: {
             "form_class": forms.DateTimeField,
             "widget": forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
-        }
+        },
     }
 
 
