@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from accounts.models import Account
+from accounts.models import Account, Visibility
 from api import notices, shapes, statuses
 from core.errors import NotFound
 from core.ids import parse_id
@@ -69,6 +69,11 @@ def _each(
         for n in notifications
         if n.tweet_id is None or n.tweet_id in found  # it may have gone a moment ago
     ]
+
+
+def is_about_a_message(body: bytes) -> bool:
+    """Of a notification's JSON."""
+    return bool(orjson.loads(body).get("status", {}).get("visibility") == Visibility.DIRECT)
 
 
 def for_stream(

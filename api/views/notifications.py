@@ -7,7 +7,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.models import Account
+from accounts import tokens
+from accounts.models import Account, Visibility
 from api import forms, shapes
 from api import notifications as rendering
 from api.endpoint import Endpoint, id_in_path, paged_response
@@ -15,8 +16,9 @@ from api.formats import json_response, validated
 from core.errors import NotFound
 from core.paging import account_window, number_in
 from notifications import actions, queries
-from notifications.models import GROUPED, Kind
+from notifications.models import GROUPED, Kind, Notification
 from notifications.queries import Group, Selection
+from tweets.models import Tweet
 
 USUALLY_COUNTED = 100
 MOST_COUNTED = 1000
@@ -41,19 +43,33 @@ class Filters(serializers.Serializer[Any]):
     expand_accounts = serializers.ChoiceField(["full", "partial_avatars"], default="full")
 
 
-def _selection(filters: dict[str, Any]) -> Selection:
-    kinds = rendering.kinds_of(filters["types"]) if filters.get("types") else Kind.values
-    excluded = rendering.kinds_of(filters.get("exclude_types", ()))
-    grouped = filters.get("grouped_types")
-    return Selection(
-        kinds=[kind for kind in kinds if kind not in excluded],
-        actor_id=filters.get("account_id"),
-        grouped=rendering.kinds_of(grouped) if grouped else GROUPED,
-    )
-
-
 class Reading(Endpoint):
     scopes = {"GET": "read:notifications"}
+
+    @property
+    def with_messages(self) -> bool:
+        return self.token is not None and tokens.may_read_messages(self.token.scope)
+
+    def selection(self, filters: dict[str, Any]) -> Selection:
+        kinds = rendering.kinds_of(filters["types"]) if filters.get("types") else Kind.values
+        excluded = rendering.kinds_of(filters.get("exclude_types", ()))
+        grouped = filters.get("grouped_types")
+        return Selection(
+            kinds=[kind for kind in kinds if kind not in excluded],
+            actor_id=filters.get("account_id"),
+            grouped=rendering.kinds_of(grouped) if grouped else GROUPED,
+            with_messages=self.with_messages,
+        )
+
+    def check_may_read(self, notification: Notification) -> None:
+        message = Tweet.objects.filter(pk=notification.tweet_id or 0, visibility=Visibility.DIRECT)
+        if not self.with_messages and message.exists():
+            raise NotFound
+
+    def group(self, key: str) -> Group:
+        group = _get_group(self.account, key)
+        self.check_may_read(group.newest)
+        return group
 
 
 class Writing(Endpoint):
@@ -62,7 +78,7 @@ class Writing(Endpoint):
 
 class Notifications(Reading):
     def get(self, request: Request) -> HttpResponse:
-        selection = _selection(validated(request, Filters))
+        selection = self.selection(validated(request, Filters))
         window = account_window(request.query_params)
         page = queries.notifications(account=self.account, window=window, selection=selection)
         actions.note_seen(account=self.account)
@@ -73,6 +89,7 @@ class Notifications(Reading):
 class OneNotification(Reading):
     def get(self, request: Request, id: str) -> HttpResponse:
         notification = queries.get_notification(account=self.account, id=id_in_path(id))
+        self.check_may_read(notification)
         for body in rendering.each(self.account, [notification]):
             return json_response(body)
         raise NotFound
@@ -81,7 +98,7 @@ class OneNotification(Reading):
 class UnreadCount(Reading):
     def get(self, request: Request, query: Callable[..., int]) -> HttpResponse:
         most = min(number_in(request.query_params, "limit") or USUALLY_COUNTED, MOST_COUNTED)
-        selection = _selection(validated(request, Filters))
+        selection = self.selection(validated(request, Filters))
         actions.note_seen(account=self.account)
         return Response({"count": query(account=self.account, most=most, selection=selection)})
 
@@ -102,7 +119,9 @@ class Groups(Reading):
     def get(self, request: Request) -> HttpResponse:
         filters = validated(request, Filters)
         window = account_window(request.query_params)
-        page = queries.groups(account=self.account, window=window, selection=_selection(filters))
+        page = queries.groups(
+            account=self.account, window=window, selection=self.selection(filters)
+        )
         actions.note_seen(account=self.account)
         body = rendering.grouped(
             self.account,
@@ -122,12 +141,12 @@ def _get_group(account: Account, key: str) -> Group:
 
 class OneGroup(Reading):
     def get(self, request: Request, id: str) -> HttpResponse:
-        return json_response(rendering.grouped(self.account, [_get_group(self.account, id)]))
+        return json_response(rendering.grouped(self.account, [self.group(id)]))
 
 
 class GroupAccounts(Reading):
     def get(self, request: Request, id: str) -> HttpResponse:
-        group, window = _get_group(self.account, id), account_window(request.query_params)
+        group, window = self.group(id), account_window(request.query_params)
         page = queries.members(account=self.account, group=group, window=window)
         actors = Account.objects.in_bulk([n.actor_id for n in page.items])
         body = orjson.dumps([shapes.account(actors[n.actor_id]) for n in page.items])
