@@ -119,6 +119,7 @@ class Account(models.Model):
     created_at = models.DateTimeField(db_default=Now())
 
     approved = models.BooleanField(db_default=True)
+    must_confirm_email = models.BooleanField(default=False, db_default=False)  # before they write
     limited_at = models.DateTimeField(null=True, blank=True)
     suspended_at = models.DateTimeField(null=True, blank=True)
     suspected_at = models.DateTimeField(_("suspected bot since"), null=True, blank=True)

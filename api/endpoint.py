@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 
 from accounts import tokens
 from accounts.models import Account, Token
+from api import unconfirmed
 from api.access import INVALID_TOKEN, NEEDS_A_USER, bearer_secret, check_scope, check_standing
 from api.errors import Unauthorized
 from api.formats import json_response
@@ -97,6 +98,8 @@ class Endpoint(APIView):
             check_standing(self.viewer)
         if self.token and (needed := self.scopes[method]):
             check_scope(self.token.scope, needed)
+        if self.viewer:
+            unconfirmed.check(self.viewer, method=method, path=self.request.path)
 
 
 def id_in_path(text: str) -> int:

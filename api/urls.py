@@ -112,6 +112,7 @@ urlpatterns = [
     route("v1/accounts/update_credentials", accounts.UpdateCredentials),
     route("v1/accounts/update_username", members.UpdateUsername),
     route("v1/accounts", joining.Accounts),
+    route("v1/emails/confirmations", joining.Confirmations),
     route("v1/accounts/search", search.AccountSearch),
     route("v1/accounts/familiar_followers", search.FamiliarFollowers),
     route("v1/accounts/lookup", accounts.Lookup),

@@ -34,6 +34,7 @@ class LargeAdmin(admin.ModelAdmin[M]):
     list_per_page = 50
     ordering = ("-pk",)
     sortable_by = ()
+    view_on_site = False  # most rows have a page that only their owner can open
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Only the offered filters. Django would let `?text__contains=` probe what is not shown."""

@@ -33,6 +33,7 @@ class Selection:
     kinds: Collection[str] = tuple(Kind)
     actor_id: int | None = None
     grouped: Collection[str] = GROUPED
+    with_messages: bool = True  # without, also none about one, such as a like of it
 
 
 EVERYTHING = Selection()
@@ -71,6 +72,9 @@ def _candidates(selection: Selection, *, unread: bool, heads_only: bool) -> str:
         AND NOT n.dismissed AND n.kind = ANY(%(kinds)s::varchar[])
         AND (n.conversation_id IN (SELECT conversation_id FROM tweets_conversationmute
                                    WHERE account_id = %(me)s)) IS NOT true"""
+    if not selection.with_messages:
+        where += """ AND (SELECT visibility FROM tweets_tweet WHERE id = n.tweet_id)
+                         IS DISTINCT FROM 'direct'"""
     if selection.actor_id is not None:
         where += " AND n.actor_id = %(actor)s"
     if heads_only or not set(selection.kinds) & set(GROUPED):

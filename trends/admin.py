@@ -77,6 +77,9 @@ class HappeningAdmin(Hideable[Happening]):
     fields = ["title", "terms", "category", "started_at", "authors", "alerted", "hidden"]
     list_filter = ["category", "hidden"]
 
+    def get_view_on_site_url(self, obj: Happening | None = None) -> str | None:
+        return obj.get_absolute_url() if obj and not obj.hidden else None
+
 
 @admin.register(RisingTweet)
 class RisingTweetAdmin(Hideable[RisingTweet]):

@@ -9,6 +9,7 @@ from accounts.admin import SearchedByUsername
 from core.confirming import asks_first
 from core.ids import parse_id
 from core.large_admin import LargeAdmin
+from tweets import queries
 from tweets.actions import posting
 from tweets.media.admin import NOT_SHOWN  # which also registers its list
 from tweets.models import OPEN_VISIBILITIES, Activity, Like, Poll, Revision, Tweet
@@ -32,6 +33,9 @@ class TweetAdmin(SearchedByUsername[Tweet]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tweet]:
         return super().get_queryset(request).filter(deleted_at=None)
+
+    def get_view_on_site_url(self, obj: Tweet | None = None) -> str | None:
+        return obj.get_absolute_url() if obj and queries.cards(viewer=None, ids=[obj.pk]) else None
 
     def matching(self, term: str) -> Q:
         id = parse_id(term)

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
+from accounts import addresses
 from accounts.queries import count_follow_requests
 from web.visitors import site_of, viewer_of
 
@@ -12,5 +13,6 @@ def site_and_viewer(request: HttpRequest) -> dict[str, Any]:
         # Not "site": allauth's views and the admin's put their own there.
         "community": lambda: site_of(request),
         "viewer": viewer,
+        "must_confirm": viewer and addresses.must_confirm(viewer),
         "count_requests": lambda: count_follow_requests(viewer) if viewer else 0,
     }

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 
 from core import ratelimits, request_limits
 from core.errors import as_refusal
-from web import suspension
+from web import suspension, unconfirmed
 from web.views.errors import refusal_page
 from web.views.importing import FILES_ACCEPTED
 from web.visitors import viewer_of
@@ -31,6 +31,7 @@ class RefusalMiddleware:
             _check(request)
             if turned_away := suspension.turn_away(request):
                 return turned_away
+            unconfirmed.check(request)
         except Exception as error:
             if page := self.process_exception(request, error):
                 return page

@@ -18,6 +18,7 @@ from timelines.hub import Hub, Socket
 class Stream(Socket, Protocol):
     account: Account
     digest: str  # of its token
+    granted: str  # its scope
     subscriptions: dict[Name, Subscription]
 
     async def emit(self, name: Name, event: str, payload: bytes) -> None: ...
@@ -101,8 +102,12 @@ class AppHub(Hub[Stream]):
         """Each of `payloads` is an account, and JSON that is for it alone."""
         for account_id, payload in payloads:
             for stream, subscription in self._subscribed([account_id]):
-                if event in subscription.also:
+                if event in subscription.also and _may_have(stream, payload):
                     await stream.emit(subscription.name, event, payload)
+
+
+def _may_have(stream: Stream, payload: bytes) -> bool:
+    return tokens.may_read_messages(stream.granted) or not notifications.is_about_a_message(payload)
 
 
 def _has_media(status: bytes) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.helpers import ActionForm
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -17,6 +17,8 @@ from core.errors import Refused
 from moderation import direct, showing
 from moderation.admin import evidence
 from moderation.admin.choices import CHOICES, LENGTHS
+from moderation.enforcing import standing
+from moderation.models import Action
 from moderation.words import LONGEST_REASON
 from tweets.admin import TweetAdmin
 from tweets.models import Restriction, Tweet
@@ -61,6 +63,10 @@ class JudgedAccountAdmin(AccountAdmin):
         *AccountAdmin.actions,
     ]
     change_form_template = "moderation/admin/account.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Account]:
+        refusals = standing(account=OuterRef("pk"), action=Action.TURN_DOWN)
+        return super().get_queryset(request).annotate(is_turned_down=Exists(refusals))
 
     @admin.action(description=gettext_lazy("Lift any suspension or limit"), permissions=["act"])
     def restore(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:

@@ -13,6 +13,8 @@ from django.db import transaction
 from django.templatetags.static import static
 from django.utils import timezone
 
+from accounts import tokens
+from accounts.models import Visibility
 from core import db, http
 from core.errors import RateLimited
 from core.events import QUEUE_OF_LANE, wake
@@ -71,13 +73,15 @@ def send(events: list[Event]) -> None:
     """A failure does not raise, as the runner would then send the rest of the batch again."""
     shown = {n.pk: n for n in queries.still_shown([event.subject_id for event in events])}
     summaries = wording.summaries(shown.values())
-    subscriptions = PushSubscription.objects.select_related("account__user", "session").in_bulk(
-        [event.actor_id for event in events]
-    )
+    subscriptions = PushSubscription.objects.select_related(
+        "account__user", "session", "token"
+    ).in_bulk([event.actor_id for event in events])
     due, gone = [], []
     for event in events:
         subscription, id = subscriptions.get(event.actor_id), event.subject_id
         if subscription is None or id not in summaries or not _may_sign_in(subscription):
+            continue
+        if not _may_read(subscription, summaries[id]):
             continue
         if (credentials := _credentials(subscription)) is None:
             gone.append(subscription.pk)
@@ -103,6 +107,12 @@ def send(events: list[Event]) -> None:
 def _may_sign_in(subscription: PushSubscription) -> bool:
     account = subscription.account
     return not account.suspended_at and (account.user is None or account.user.is_active)
+
+
+def _may_read(subscription: PushSubscription, summary: wording.Summary) -> bool:
+    is_message = summary.tweet is not None and summary.tweet.visibility == Visibility.DIRECT
+    token = subscription.token
+    return not is_message or token is None or tokens.may_read_messages(token.scope)
 
 
 def _credentials(subscription: PushSubscription) -> dict[str, str] | None:

@@ -5,10 +5,10 @@ from django.db.models.functions import Coalesce, Now
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from accounts import tokens
+from accounts import roles, tokens
 from accounts.actions.membership import ACCESS_ENDED
 from accounts.actions.profile import update_profile
-from accounts.models import Account, Token, User
+from accounts.models import Account, Token
 from core.errors import Refused
 from core.events import emit
 from core.models import Lane
@@ -26,9 +26,8 @@ def delete_account(*, account: Account, password: str) -> None:
         raise Refused(_("That is not your password."), field="password")
     with transaction.atomic():
         if user.is_staff:
-            # Locked, so that the last two cannot leave together.
-            list(User.objects.filter(is_staff=True).order_by("pk").select_for_update(no_key=True))
-        if is_last_admin(user):
+            roles.lock_staff()
+        if roles.is_last_admin(user):
             raise Refused(_("You are this site's last admin. Make someone else an admin first."))
         user.set_unusable_password()
         user.is_active = user.is_staff = user.is_moderator = user.is_superuser = False
@@ -47,12 +46,3 @@ def delete_account(*, account: Account, password: str) -> None:
         redirects.forget_all()
         emit(ACCESS_ENDED, actor_id=account.pk)
         emit(DELETED, lane=Lane.LONG, actor_id=account.pk, subject_id=account.pk)
-
-
-def is_last_admin(user: User) -> bool:
-    if not user.is_staff:
-        return False
-    others = User.objects.filter(is_staff=True, is_active=True, account__suspended_at=None)
-    if user.is_superuser:
-        others = others.filter(is_superuser=True)
-    return not others.exclude(pk=user.pk).exists()

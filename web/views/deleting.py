@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
+from accounts import roles
 from accounts.models import Account
 from transfer.deletion import actions
 from web.answers import posted, refusals_shown_on, status_of
@@ -33,5 +34,5 @@ def delete(request: HttpRequest, viewer: Account) -> HttpResponse:
             logout(request)
             messages.success(request, _("Your account was deleted."))
             return redirect("/")
-    context = {"form": form, "is_last_admin": viewer.user and actions.is_last_admin(viewer.user)}
+    context = {"form": form, "is_last_admin": viewer.user and roles.is_last_admin(viewer.user)}
     return render(request, "moving/delete.html", context, status=status_of(form))

@@ -6,6 +6,8 @@ from django.core.mail import send_mail
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.validators import validate_email
 
+from core import mail
+
 
 class Command(BaseCommand):
     help = "Send one mail now, and say what went wrong if the mail server does not take it."
@@ -14,6 +16,8 @@ class Command(BaseCommand):
         parser.add_argument("address", metavar="ADDRESS")
 
     def handle(self, *args: Any, address: str, **options: Any) -> None:
+        if not mail.can_send():
+            raise CommandError("This site sends no mail. Set EMAIL_URL to your mail server.")
         server = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}"
         try:
             validate_email(address)
