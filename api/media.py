@@ -4,9 +4,11 @@ from typing import Any
 
 from django.conf import settings
 
-from tweets.media.links import links_to
+from tweets.media import links
 from tweets.media.models import Attachment, Item
 from tweets.models import Tweet
+
+_BLANK = links.BLANK_IN_JSON.encode()
 
 
 def attachments(stored: list[dict[str, Any]], tweet: Tweet) -> list[dict[str, Any]]:
@@ -14,18 +16,25 @@ def attachments(stored: list[dict[str, Any]], tweet: Tweet) -> list[dict[str, An
     return [_shape(item, tweet) for item in Item.all_in(stored)]
 
 
+def for_reader(json: bytes, reader_id: int) -> bytes:
+    """Finishes the URLs in JSON that holds `attachments`."""
+    if _BLANK not in json:
+        return json
+    return links.for_reader(json.decode(), reader_id, blank=links.BLANK_IN_JSON).encode()
+
+
 def loose(attachment: Attachment) -> dict[str, Any]:
     return _shape(attachment.item, None) | ({} if attachment.is_ready else {"url": None})
 
 
 def _shape(item: Item, tweet: Tweet | None) -> dict[str, Any]:
-    links = links_to(item, tweet)
+    paths = links.links_to(item, tweet)
     length = {} if item.duration is None else {"duration": item.duration}
     return {
         "id": str(item.id),
         "type": item.kind,
-        "url": settings.SITE_URL + links.full,
-        "preview_url": settings.SITE_URL + links.preview,
+        "url": settings.SITE_URL + paths.full,
+        "preview_url": settings.SITE_URL + paths.preview,
         "remote_url": None,
         "preview_remote_url": None,
         "text_url": None,

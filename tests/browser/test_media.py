@@ -105,4 +105,6 @@ def test_large_and_chunked_bodies_get_through_caddy_or_are_refused_in_words(site
     tweet = json.dumps({"media_ids": [id], "visibility": "private"}).encode()
     posted = send("v1/statuses", iter([tweet]), "application/json", **signed)[1]
     assert posted["media_attachments"][0]["id"] == id
+    with urllib.request.urlopen(posted["media_attachments"][0]["url"]) as photo:
+        assert photo.headers.get_all("Cache-Control") == ["private, no-cache"]
     assert send("v1/statuses", iter([bytes(MB + 1)]), "application/json", **signed)[0] == 413

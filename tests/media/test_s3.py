@@ -244,7 +244,9 @@ def test_a_whole_site_runs_on_it_by_settings_alone(seaweed, use_store):
         with av.open(BytesIO(whole)) as video:
             assert len(list(video.decode(video=0))) == 30
         assert answer.headers.get_all("Content-Type") == ["video/mp4"]
-        assert answer.headers.get_all("Cache-Control") == ["private, max-age=3600"]
+        assert answer.headers.get_all("Cache-Control") == ["private, no-cache"]
+        again = opened(url, If_None_Match=answer.headers["ETag"])
+        assert (again.status, again.headers["Cache-Control"]) == (304, "private, no-cache")
         assert not re.search("(?i)amz|x-store|seaweed", str(answer.headers))
         part = opened(url, Range="bytes=100-")
         assert (part.status, part.read()) == (206, whole[100:])

@@ -11,7 +11,7 @@ from core.confirming import asks_first
 from core.ids import parse_id
 from tweets.actions import posting
 from tweets.media import uploading
-from tweets.media.links import links_to
+from tweets.media.links import STAFF, links_for
 from tweets.media.models import Attachment
 from tweets.models import OPEN_VISIBILITIES
 
@@ -43,7 +43,7 @@ class AttachmentAdmin(SearchedByUsername[Attachment]):
         if not _is_shown(attachment):
             return str(NOT_SHOWN)
         link = '<a href="{}"><img src="{}" alt="{}" height="64" loading="lazy"></a>'
-        paths = links_to(attachment.item, attachment.tweet, may_last=False)
+        paths = links_for(attachment.item, STAFF)
         return format_html(link, *paths, _("Open it"))
 
     @admin.display

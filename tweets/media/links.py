@@ -1,17 +1,26 @@
-"""Rule 1 for files. Apps fetch them without a token, so the URL itself is the permission.
+"""Rule 1 for files. Apps fetch them without a token, so the URL says whom it was given to.
 
-A URL is signed with its attachment's own key, and is given only to those who may see the tweet.
-Each fetch also looks at the tweet as it then stands.
+    /media/ID/EXPIRES/SIGNATURE/NAME          for anyone, as someone who is not signed in
+    /media/ID/EXPIRES/READER-SIGNATURE/NAME   for an account's id, `OWNER` or `STAFF`
+
+It is signed with its attachment's own key, and each fetch asks Rule 1 for its reader.
+
+A rendered tweet is cached for all of its readers. So where a URL needs a reader, `links_to` leaves
+a blank, which holds a secret to sign with. `for_reader` must fill it in before it is sent.
 """
 
 import hmac
+import re
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from core import db, fragments
 from core.errors import NotFound
+from core.ids import parse_id
 from tweets.media.models import Attachment, Item
-from tweets.models import Tweet
+from tweets.models import OPEN_VISIBILITIES, Tweet
+from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS
 
 NEVER = 0
 # A URL in a fragment is handed out until the fragment expires, and must work for a while after.
@@ -23,21 +32,48 @@ PREVIEW = "preview.webp"
 PHOTO = "photo.webp"
 VIDEO = "video.mp4"
 
+OWNER = "own"
+STAFF = "staff"  # Rule 1 does not bind them, so such a URL also needs their sign-in
+
+# No stored text holds a NUL, so nothing that a person wrote can pass for a blank.
+BLANK = "/\0"
+BLANK_IN_JSON = "/\\u0000"
+
 
 class Links(NamedTuple):
     full: str
     preview: str
 
 
-def links_to(item: Item, tweet: Tweet | None, *, may_last: bool = True) -> Links:
-    """Paths, for someone who may see the tweet, or who owns an attachment that has none."""
-    is_restricted = bool(tweet and tweet.restriction)
-    is_public = tweet and tweet.visibility == "public" and not is_restricted
-    if may_last and tweet and is_public and not tweet.is_for_members:
-        expires = NEVER
-    else:
-        expires = (int(time.time() + SHORTEST_LIFE) // STEP + 1) * STEP
-    start = f"/media/{item.id}/{expires}/{_signature(item.key, expires, is_restricted)}/"
+def links_to(item: Item, tweet: Tweet | None) -> Links:
+    """Paths for whoever may see the tweet, perhaps with blanks. With no tweet, for the owner."""
+    if tweet is None or tweet.restriction:
+        return links_for(item, OWNER)
+    if tweet.visibility not in OPEN_VISIBILITIES or tweet.is_for_members:
+        expires = _expiry()
+        return _links(item, expires, BLANK + _secret(item.key, expires))
+    expires = NEVER if tweet.visibility == "public" else _expiry()
+    return _links(item, expires, "/" + _signature(item.key, expires, ""))
+
+
+def links_for(item: Item, reader: str) -> Links:
+    expires = _expiry()
+    return _links(item, expires, "/" + _signature(item.key, expires, reader))
+
+
+def for_reader(rendered: str, reader_id: int, *, blank: str = BLANK) -> str:
+    if blank not in rendered:
+        return rendered
+    blanks = re.escape(blank) + "([0-9a-f]{32})"
+    return re.sub(blanks, lambda found: "/" + _naming(str(reader_id), found[1]), rendered)
+
+
+def _expiry() -> int:
+    return (int(time.time() + SHORTEST_LIFE) // STEP + 1) * STEP
+
+
+def _links(item: Item, expires: int, signed: str) -> Links:
+    start = f"/media/{item.id}/{expires}{signed}/"
     return Links(start + _file_name(item.kind), start + PREVIEW)
 
 
@@ -45,29 +81,57 @@ def _file_name(kind: str) -> str:
     return PHOTO if kind == Attachment.Kind.IMAGE else VIDEO
 
 
-def _signature(key: str, expires: int, is_restricted: bool) -> str:
-    """Only its author and admins are given a hidden tweet, so a URL made then is theirs alone."""
-    return hmac.digest(key.encode(), f"{expires}:{is_restricted}".encode(), "sha256")[:16].hex()
+def _signature(key: str, expires: int, reader: str) -> str:
+    if reader:
+        return _naming(reader, _secret(key, expires))
+    return _sign(key, f"{expires}:False")  # never change it: public URLs are kept elsewhere
 
 
-FIND = """
-SELECT key, kind, state, file, preview, coalesce(tweet.restriction, '') <> ''
+def _secret(key: str, expires: int) -> str:
+    return _sign(key, f"{expires}:readers")
+
+
+def _naming(reader: str, secret: str) -> str:
+    return f"{reader}-{_sign(secret, reader)}"
+
+
+def _sign(key: str, message: str) -> str:
+    return hmac.digest(key.encode(), message.encode(), "sha256")[:16].hex()
+
+
+# Rule 1 takes it that its viewer is signed in, and nobody signs in here. An imported account has
+# no user, but may have a token.
+MAY_SIGN_IN = f"""(viewer.id = {ANONYMOUS} OR EXISTS (
+    SELECT FROM accounts_account reader
+    LEFT JOIN accounts_user person ON person.id = reader.user_id
+    WHERE reader.id = viewer.id AND reader.approved AND reader.suspended_at IS NULL
+      AND person.is_active IS NOT false))"""
+
+FIND = f"""
+SELECT key, kind, state, file, preview
 FROM tweets_attachment attachment
-JOIN accounts_account owner ON owner.id = attachment.owner_id
-LEFT JOIN tweets_tweet tweet ON tweet.id = attachment.tweet_id
-WHERE attachment.id = %(id)s AND owner.suspended_at IS NULL AND tweet.deleted_at IS NULL
-  AND (%(expires)s OR NOT EXISTS (SELECT FROM core_site WHERE members_only))
+JOIN accounts_account owner ON owner.id = attachment.owner_id, (SELECT %(reader)s AS id) viewer
+WHERE attachment.id = %(id)s AND owner.suspended_at IS NULL AND CASE WHEN %(is_exempt)s
+    THEN NOT EXISTS (SELECT FROM tweets_tweet
+                     WHERE id = attachment.tweet_id AND deleted_at IS NOT NULL)
+    ELSE {MAY_SIGN_IN} AND (SELECT {MAY_SEE} FROM {TWEETS} WHERE tweet.id = attachment.tweet_id) END
 """
 
 
-def stored_name(*, id: int, expires: int, signature: str, name: str) -> str:
+def reader_in(signature: str) -> str:
+    return signature.rpartition("-")[0]
+
+
+def stored_name(
+    *, id: int, expires: int, signature: str, name: str, is_staff: Callable[[], bool]
+) -> str:
     """The file that a URL opens. Every refusal is the same 404."""
-    if expires != NEVER and expires < time.time():
+    reader = reader_in(signature)
+    if (expires != NEVER and expires < time.time()) or (reader == STAFF and not is_staff()):
         raise NotFound
-    found = db.rows(FIND, {"id": id, "expires": expires != NEVER})
-    for key, kind, state, file, preview, is_restricted in found:
-        genuine = (_signature(key, expires, made_so) for made_so in {True, is_restricted})
-        if any(hmac.compare_digest(one.encode(), signature.encode()) for one in genuine):
+    asker = {"reader": parse_id(reader) or ANONYMOUS, "is_exempt": reader in (OWNER, STAFF)}
+    for key, kind, state, file, preview in db.rows(FIND, {"id": id, **asker}):
+        if hmac.compare_digest(_signature(key, expires, reader).encode(), signature.encode()):
             if name == PREVIEW:
                 return str(preview)
             if name == _file_name(kind) and state == Attachment.State.READY:

@@ -11,7 +11,7 @@ from tweets.media.details import Details
 from web.files import file_response
 from web.paging import render_piece
 from web.tray import tile_of
-from web.visitors import for_members
+from web.visitors import for_members, viewer_of
 
 PUBLIC_NAME = re.compile(r"[0-9a-f]{32}\.webp")
 
@@ -20,12 +20,23 @@ PUBLIC_NAME = re.compile(r"[0-9a-f]{32}\.webp")
 def file(
     request: HttpRequest, id: int, expires: int, signature: str, name: str
 ) -> HttpResponseBase:
-    """It asks nobody to sign in: the URL is the permission."""
+    """Only staff must be signed in. For anyone else, the URL says who they are."""
+
+    def is_staff() -> bool:
+        viewer = viewer_of(request)
+        return bool(viewer and viewer.user and viewer.user.is_staff and not viewer.suspended_at)
+
     try:
-        stored = links.stored_name(id=id, expires=expires, signature=signature, name=name)
-        return file_response(request, stored)
+        stored = links.stored_name(
+            id=id, expires=expires, signature=signature, name=name, is_staff=is_staff
+        )
+        response = file_response(request, stored)
     except NotFound:
         return _not_there()
+    if links.reader_in(signature):
+        # A browser may keep it, but must ask each time whether it can still show it.
+        response["Cache-Control"] = "private, no-cache"
+    return response
 
 
 @require_safe
@@ -43,7 +54,11 @@ def public_file(request: HttpRequest, path: str) -> HttpResponseBase:
 
 def _not_there() -> HttpResponse:
     # Not the site's page for it, which would be rendered for every dead picture.
-    return HttpResponseNotFound(_("This file is not there."), content_type="text/plain")
+    return HttpResponseNotFound(
+        _("This file is not there."),
+        content_type="text/plain",
+        headers={"Cache-Control": "no-store"},
+    )
 
 
 @require_POST
