@@ -38,6 +38,18 @@ class Visibility(models.TextChoices):
 BROADCAST = [choice for choice in Visibility.choices if choice[0] != Visibility.DIRECT]
 
 
+def narrowest(*visibilities: str) -> str:
+    return max(visibilities, key=Visibility.values.index)
+
+
+class QuotePolicy(models.TextChoices):
+    """Who may quote a tweet, besides its author. The widest comes first."""
+
+    PUBLIC = "public", _("Anyone")
+    FOLLOWERS = "followers", _("My followers")
+    NOBODY = "nobody", _("Only me")
+
+
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username=(username or "").lower())
@@ -112,10 +124,16 @@ class Account(models.Model):
     locked = models.BooleanField(db_default=False)
     bot = models.BooleanField(db_default=False)
     discoverable = models.BooleanField(db_default=True)  # may it be suggested, and listed?
+    indexable = models.BooleanField(db_default=True)  # may searches find its tweets?
+    hides_follows = models.BooleanField(db_default=False)  # see `accounts.queries.follows_known_to`
     default_visibility = models.CharField(
         max_length=8, choices=Visibility, db_default=Visibility.PUBLIC.value
     )
     default_language = models.CharField(max_length=3, blank=True, db_default="")
+    default_sensitive = models.BooleanField(db_default=False)
+    default_quote_policy = models.CharField(
+        max_length=9, choices=QuotePolicy, db_default=QuotePolicy.PUBLIC.value
+    )
     created_at = models.DateTimeField(db_default=Now())
 
     approved = models.BooleanField(db_default=True)
@@ -146,6 +164,7 @@ class Account(models.Model):
             models.Index(fields=["id"], condition=~Q(suspended_at=None), name="account_suspended"),
             models.Index(fields=["id"], condition=~Q(limited_at=None), name="account_limited"),
             models.Index(fields=["id"], condition=~Q(suspected_at=None), name="account_suspected"),
+            models.Index(fields=["id"], condition=Q(hides_follows=True), name="account_hiding"),
             models.Index(
                 fields=["id"],
                 include=["username_version"],

@@ -5,11 +5,10 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
-from accounts.models import BROADCAST, Visibility
-from api.media_forms import WithMedia
+from accounts.models import BROADCAST, QuotePolicy, Visibility
+from api import unsupported
+from api.media_forms import Ids, WithMedia
 from core.ids import LARGEST_ID
-
-UNSUPPORTED = _("This server does not support it.")
 
 
 class Id(serializers.IntegerField):
@@ -18,17 +17,6 @@ class Id(serializers.IntegerField):
 
     def validate_empty_values(self, data: Any) -> tuple[bool, Any]:
         return super().validate_empty_values(serializers.empty if data == "" else data)
-
-
-class Unsupported(serializers.Field[Any, Any, Any, Any]):
-    """A Mastodon feature that is not here. To drop it silently would post what was not meant."""
-
-    def __init__(self) -> None:
-        super().__init__(required=False)
-
-    def to_internal_value(self, data: Any) -> None:
-        if data not in ("", [], [""], {}, 0, "0"):
-            raise serializers.ValidationError(UNSUPPORTED)
 
 
 def _text() -> serializers.CharField:
@@ -58,19 +46,28 @@ class NewVote(serializers.Serializer[Any]):
     choices = serializers.ListField(child=serializers.IntegerField(), max_length=20)
 
 
-class EditedStatus(WithMedia):
+def _quote_policy(**options: Any) -> serializers.ChoiceField:
+    return serializers.ChoiceField(QuotePolicy.values, **options)
+
+
+class InteractionPolicy(unsupported.OnAStatus):
+    quote_approval_policy = _quote_policy(source="quote_policy")
+
+
+class EditedStatus(WithMedia, unsupported.OnAStatus):
     status = serializers.CharField(source="text", default="", allow_blank=True)
     spoiler_text = serializers.CharField(source="warning", default="", allow_blank=True)
-    sensitive = serializers.BooleanField(default=False)
+    sensitive = serializers.BooleanField(required=False)
     language = Language()
     poll = NewPoll(required=False)
+    visibility = serializers.ChoiceField(Visibility.values, required=False, allow_blank=True)
+    quote_approval_policy = _quote_policy(source="quote_policy", required=False, allow_blank=True)
+    allowed_mentions = Ids(child=Id(), required=False)
 
 
 class NewStatus(EditedStatus):
     in_reply_to_id = Id(source="reply_to_id", required=False)
     quoted_status_id = Id(source="quote_of_id", required=False)
-    visibility = serializers.ChoiceField(Visibility.values, required=False, allow_blank=True)
-    scheduled_at = Unsupported()
 
 
 class NewThread(NewStatus):
@@ -78,7 +75,7 @@ class NewThread(NewStatus):
 
 
 class Reblog(serializers.Serializer[Any]):
-    visibility = serializers.ChoiceField(BROADCAST, default=Visibility.PUBLIC)
+    visibility = serializers.ChoiceField(BROADCAST, default=None)
 
 
 class NewFollow(serializers.Serializer[Any]):
@@ -110,9 +107,11 @@ class Offset(serializers.Serializer[Any]):
 class PostingDefaults(serializers.Serializer[Any]):
     privacy = serializers.ChoiceField(BROADCAST, required=False, allow_blank=True)
     language = Language()
+    sensitive = serializers.BooleanField(required=False)
+    quote_policy = _quote_policy(required=False, allow_blank=True)
 
 
-class Credentials(serializers.Serializer[Any]):
+class Credentials(unsupported.OnAProfile):
     display_name = serializers.CharField(source="name", required=False, allow_blank=True)
     note = serializers.CharField(source="bio", required=False, allow_blank=True)
     avatar = serializers.FileField(required=False)
@@ -120,4 +119,6 @@ class Credentials(serializers.Serializer[Any]):
     locked = serializers.BooleanField(required=False)
     bot = serializers.BooleanField(required=False)
     discoverable = serializers.BooleanField(required=False)
+    indexable = serializers.BooleanField(required=False)
+    hide_collections = serializers.BooleanField(source="hides_follows", required=False)
     source = PostingDefaults(required=False)  # type: ignore[assignment]

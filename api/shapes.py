@@ -51,6 +51,9 @@ def profile(account: Account) -> dict[str, Any]:
         "locked": account.locked,
         "bot": account.bot,
         "discoverable": account.discoverable,
+        "indexable": account.indexable,
+        "noindex": not account.indexable,
+        "hide_collections": account.hides_follows,
         "group": False,
         "created_at": timestamp(account.created_at),
         "note": to_html(account.bio, absolute=True),
@@ -77,11 +80,14 @@ def account(account: Account) -> dict[str, Any]:
 def own_account(own: Account) -> dict[str, Any]:
     source = {
         "privacy": own.default_visibility,
-        "sensitive": False,
+        "sensitive": own.default_sensitive,
+        "quote_policy": own.default_quote_policy,
         "language": own.default_language or None,
         "note": own.bio,
         "fields": [],
         "discoverable": own.discoverable,
+        "indexable": own.indexable,
+        "hide_collections": own.hides_follows,
         "follow_requests_count": count_follow_requests(own),
     }
     return account(own) | {"source": source}

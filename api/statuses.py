@@ -8,17 +8,23 @@ import orjson
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from accounts.models import Account
+from accounts.models import Account, QuotePolicy
 from api import filters, media, previews, shapes
 from core import fragments
 from tweets import muted_words, queries, screening
 from tweets import text as tweet_text
+from tweets.media import links
 from tweets.models import Revision, Tweet
 from tweets.polls import PollState
 from tweets.queries import Card, load
 
 FORMAT = fragments.format_of(
-    __file__, shapes.__file__, media.__file__, previews.__file__, tweet_text.__file__
+    __file__,
+    shapes.__file__,
+    media.__file__,
+    links.__file__,
+    previews.__file__,
+    tweet_text.__file__,
 )
 
 # A fragment stops inside `account`, its last member. This closes both.
@@ -26,9 +32,20 @@ ENDING = (
     b'%b,"followers_count":%d,"following_count":%d,"statuses_count":%d,"last_status_at":%b},'
     b'"replies_count":%d,"reblogs_count":%d,"favourites_count":%d,"quotes_count":%d,'
     b'"shares_count":%d,"favourited":%b,"reblogged":%b,"bookmarked":%b,"muted":%b,'
-    b'"filtered":%b,"poll":%b,"quote":%b,"reblog":%b}'
+    b'"filtered":%b,"quote_approval":%b,"poll":%b,"quote":%b,"reblog":%b}'
 )
 BOOLEANS = (b"false", b"true")
+QUOTE_APPROVALS = {
+    (policy, may_quote): orjson.dumps(
+        {
+            "automatic": [] if policy == QuotePolicy.NOBODY else [policy],
+            "manual": [],
+            "current_user": "automatic" if may_quote else "denied",
+        }
+    )
+    for policy in QuotePolicy.values
+    for may_quote in (False, True)
+}
 
 
 def many(cards: Sequence[Card]) -> bytes:
@@ -59,7 +76,7 @@ def _finish(
 ) -> bytes:
     author, is_retweet = card.author, card.is_retweet
     return ENDING % (
-        found[card.id],
+        media.for_reader(found[card.id], card.viewer_id),
         author.followers,
         author.following,
         author.tweets,
@@ -74,6 +91,7 @@ def _finish(
         BOOLEANS[card.bookmarked],
         BOOLEANS[card.is_muted],
         filters.results(muted_words.of(card, caught)) if caught else b"[]",
+        QUOTE_APPROVALS[card.quote_policy, card.may_quote],
         orjson.dumps(poll(card.id, card.poll)) if card.poll and not is_retweet else b"null",
         _quote(card, found, caught, is_quoted) if card.quote_of_id and not is_retweet else b"null",
         _finish(card.shown(), found, caught) if is_retweet else b"null",

@@ -25,7 +25,7 @@ MOST_LOOKED_AT = 10 * RANKED
 # On top of Rule 1. A private or direct tweet is found by those who may see it.
 MAY_FIND = f"""(tweet.author_id = viewer.id
     OR ({IS_LISTED} OR tweet.visibility IN ('private', 'direct'))
-    AND NOT {mutes("tweet.author_id")})"""
+    AND author.indexable AND NOT {mutes("tweet.author_id")})"""
 
 POINTS = f"""
 SELECT found.points, given.id

@@ -14,14 +14,14 @@ from tweets.models import Chat, Tweet
 from tweets.queries import Card, cards
 from tweets.visibility import MAY_SEE, TWEETS, mutes
 
-# From a muted account, a message arrives already read.
+# From a muted account or an import, a message arrives already read.
 DELIVER = f"""
 WITH chats AS (
     INSERT INTO tweets_chat AS chat
         (account_id, conversation_id, other_ids, last_tweet_id, unread_from_id)
     SELECT viewer.id, tweet.conversation_id, array_remove(%(people)s::bigint[], viewer.id),
            tweet.id, CASE WHEN viewer.id <> tweet.author_id AND NOT {mutes("tweet.author_id")}
-                          THEN tweet.id END
+                           AND tweet.source = '' THEN tweet.id END
     FROM unnest(%(people)s::bigint[]) viewer(id), {TWEETS}
     WHERE tweet.id = %(id)s AND {MAY_SEE} ORDER BY viewer.id
     ON CONFLICT (account_id, conversation_id, other_ids) DO UPDATE SET

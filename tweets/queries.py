@@ -14,7 +14,7 @@ from core.ids import LARGEST_ID
 from core.paging import Page, Window
 from tweets.models import OPEN_VISIBILITIES, Hold, Like, Tweet
 from tweets.polls import POLL_STATE, PollState
-from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS, mutes
+from tweets.visibility import ANONYMOUS, MAY_QUOTE, MAY_SEE, QUOTE_POLICY, TWEETS, mutes
 
 
 class Card(NamedTuple):
@@ -38,6 +38,9 @@ class Card(NamedTuple):
     retweeted: bool
     bookmarked: bool
     is_muted: bool  # its conversation is
+    quote_policy: str
+    may_quote: bool
+    viewer_id: int
     filtered_for: int | None  # the viewer's id, if they have muted words
     reply_to_id: int | None  # a retweet answers nothing
     quote_of_id: int | None
@@ -84,7 +87,7 @@ _RENAMED = """(
         coalesce(original.mentioned_ids, tweet.mentioned_ids)
         || coalesce(original.reply_to_account_id, tweet.reply_to_account_id)))"""
 
-# It also holds the URLs of its media, which expire on a members-only site.
+# It also holds the URLs of its media, which name their reader on a members-only site.
 _FOR_MEMBERS = f"""CASE WHEN coalesce(original.medium, tweet.medium) = 'text' THEN 0
     WHEN EXISTS (SELECT FROM core_site WHERE members_only) THEN {2**61} ELSE 0 END"""
 
@@ -109,7 +112,8 @@ SELECT {_author_columns("author")},
                WHERE account_id = viewer.id AND tweet_id = coalesce(original.id, tweet.id)),
        EXISTS (SELECT FROM tweets_conversationmute WHERE account_id = viewer.id
                AND conversation_id = coalesce(original.conversation_id, tweet.conversation_id)),
-       {VIEWER_WITH_FILTERS},
+       {QUOTE_POLICY}, {MAY_QUOTE},
+       viewer.id AS viewer_id, {VIEWER_WITH_FILTERS},
        tweet.reply_to_id, coalesce(original.quote_of_id, tweet.quote_of_id),
        CASE WHEN coalesce(original.has_poll, tweet.has_poll) THEN ({POLL_STATE}) END
 FROM {TWEETS}
@@ -222,6 +226,10 @@ def load(ids: Iterable[int]) -> dict[int, Tweet]:
 def tweet_of(card: Card) -> Tweet:
     """The whole of the tweet that a card shows."""
     return load([card.shown_id])[card.shown_id]
+
+
+def author_of(card: Card) -> Account:
+    return Account.objects.get(pk=card.shown_author.id)
 
 
 def likers(*, viewer: Account | None, card: Card, window: Window) -> Page[Account]:

@@ -21,9 +21,9 @@ LONGEST_SHOWN_PATH = 24
 ShortLinks = Mapping[str, Sequence[str]]  # see `tweets.linking`
 
 
-def measure(text: str) -> tuple[int, list[Entity]]:
+def measure(text: str, *, more_bytes: int = 0) -> tuple[int, list[Entity]]:
     """The length that counts against the limit, and the entities found on the way."""
-    if len(text.encode()) > MOST_BYTES:
+    if len(text.encode()) > MOST_BYTES + more_bytes:
         raise Refused(_("A tweet can be at most 10 KB."), field="text")
     entities = find_entities(text)
     links = [entity.within(text) for entity in entities if entity.kind == "link"]

@@ -82,6 +82,20 @@ MAY_REPORT = f"tweet.deleted_at IS NULL AND {_in_audience('tweet', 'author', blo
 # May it appear where strangers browse? A limited account's public tweets act as unlisted.
 IS_LISTED = "tweet.visibility = 'public' AND author.limited_at IS NULL"
 
+# These two are about the tweet that a row shows, for a viewer who may see it.
+QUOTE_POLICY = """CASE
+    WHEN coalesce(original.visibility, tweet.visibility) IN ('public', 'unlisted')
+    THEN coalesce(original.quote_policy, tweet.quote_policy) ELSE 'nobody' END"""
+
+MAY_QUOTE = f"""CASE
+    WHEN viewer.id = {ANONYMOUS} THEN false
+    WHEN coalesce(original.author_id, tweet.author_id) = viewer.id
+    THEN coalesce(original.visibility, tweet.visibility) IN ('public', 'unlisted')
+     AND coalesce(original.restriction, tweet.restriction) = ''
+    ELSE CASE {QUOTE_POLICY} WHEN 'public' THEN true WHEN 'nobody' THEN false
+         ELSE {follows("coalesce(original.author_id, tweet.author_id)")} END
+END"""
+
 
 def is_open(id: str) -> str:
     """`Tweet.is_open`, for the tweet with this id."""

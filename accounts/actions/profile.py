@@ -6,7 +6,8 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actions.relations import accept_request, lock_accounts
-from accounts.models import LONGEST_BIO, LONGEST_NAME, Account, FollowRequest
+from accounts.models import LONGEST_BIO, LONGEST_NAME, Account
+from accounts.queries import requests_to
 from core import images, typed_text
 from core.errors import Refused
 from core.events import emit
@@ -14,7 +15,10 @@ from core.ids import NextId
 
 REWORDED = "profile.reworded"
 PICTURE_SIZES = {"avatar": (400, 400), "header": (1500, 500)}
-PLAIN_FIELDS = {"locked", "bot", "discoverable", "default_visibility", "default_language"}
+PLAIN_FIELDS = {
+    *("locked", "bot", "discoverable", "indexable", "hides_follows"),
+    *("default_visibility", "default_language", "default_sensitive", "default_quote_policy"),
+}
 TOO_LONG = {
     "name": _("A name can be at most %(most)s characters."),
     "bio": _("A bio can be at most %(most)s characters."),
@@ -45,12 +49,12 @@ def update_profile(*, account: Account, changes: Mapping[str, Any]) -> None:
         ):
             emit(REWORDED, actor_id=account.pk, subject_id=account.pk)
     account.refresh_from_db()
-    if stored.locked and not account.locked:
+    if stored.locked and values.get("locked") is False:
         _accept_waiting_requests(account)
 
 
 def _accept_waiting_requests(account: Account) -> None:
-    for request in FollowRequest.objects.filter(followee=account).select_related("follower"):
+    for request in requests_to(account).select_related("follower"):
         with suppress(Refused):  # taken back meanwhile, or its maker follows too many
             accept_request(account=account, target=request.follower)
 

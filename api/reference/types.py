@@ -7,7 +7,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from api.forms import Id, Unsupported
+from api.forms import Id
+from api.unsupported import Unsupported
 
 Schema = dict[str, Any]
 

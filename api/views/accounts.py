@@ -41,8 +41,10 @@ class UpdateCredentials(Endpoint):
         defaults = changes.pop("source", {})
         if defaults.get("privacy"):
             changes["default_visibility"] = defaults["privacy"]
-        if "language" in defaults:
-            changes["default_language"] = defaults["language"]
+        if defaults.get("quote_policy"):
+            changes["default_quote_policy"] = defaults["quote_policy"]
+        for name in defaults.keys() & {"language", "sensitive"}:
+            changes[f"default_{name}"] = defaults[name]
         update_profile(account=self.account, changes=changes)
         return Response(shapes.own_account(self.account))
 

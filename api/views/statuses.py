@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.models import Account
-from api import forms, media_forms, statuses
+from api import forms, media, media_forms, statuses
 from api.endpoint import Endpoint, id_in_path, paged_response
 from api.formats import ids_in_query, json_response, validated
 from api.views.accounts import accounts_response
@@ -59,7 +59,9 @@ class NewThread(Endpoint):
         texts = given.pop("continuation")
 
         def send() -> Tweet:
-            return posting.continue_thread(posting.post(author=self.account, **given), texts)[0]
+            first = posting.post(author=self.account, **given)
+            posting.continue_thread(first, texts, allowed_mentions=given.get("allowed_mentions"))
+            return first
 
         return status_response(self.account, _once(request, self.account, send))
 
@@ -83,6 +85,15 @@ class OneStatus(Endpoint):
         for_redraft = not validated(request, media_forms.DeletedStatus)["delete_media"]
         posting.delete(account=self.account, id=card.id, for_redraft=for_redraft)
         return Response(status)
+
+
+class InteractionPolicy(Endpoint):
+    scopes = {"PUT": "write:statuses"}
+
+    def put(self, request: Request, id: str) -> HttpResponse:
+        given = validated(request, forms.InteractionPolicy)
+        changed = editing.set_quote_policy(account=self.account, id=id_in_path(id), **given)
+        return status_response(self.account, changed)
 
 
 class Context(Endpoint):
@@ -143,8 +154,10 @@ class History(Endpoint):
     is_open = True
 
     def get(self, request: Request, id: str) -> HttpResponse:
-        tweet = tweet_of(get_card(viewer=self.viewer, id=id_in_path(id)))
-        return Response([statuses.edit(revision, tweet) for revision in editing.history(tweet)])
+        card = get_card(viewer=self.viewer, id=id_in_path(id))
+        tweet = tweet_of(card)
+        edits = [statuses.edit(revision, tweet) for revision in editing.history(tweet)]
+        return json_response(media.for_reader(orjson.dumps(edits), card.viewer_id))
 
 
 class Source(Endpoint):

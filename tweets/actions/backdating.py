@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import orjson
 
 from accounts.actions.lists import outdate_lists_holding
+from accounts.models import Account
 from accounts.queries import ids_by_name
 from core import db
 from core.ids import SEQUENCE_BITS
@@ -48,7 +49,7 @@ class BackdatedIds:
 TWEET_COLUMNS = (
     *("id", "author_id", "text", "mentioned_ids", "language", "visibility", "restriction"),
     *("conversation_id", "reply_to_id", "reply_to_account_id", "retweet_of_id", "quote_of_id"),
-    *("source", "source_id", "warning", "sensitive", "medium"),
+    *("source", "source_id", "warning", "sensitive", "medium", "quote_policy"),
 )
 
 AUTHORS_AND_FOLLOWERS = """
@@ -74,12 +75,15 @@ WHERE accounts_account.id = touched.id
 """
 
 
-def add_backdated(tweets: Sequence[Tweet], *, with_mentions: bool = True) -> None:
+def add_backdated(
+    tweets: Sequence[Tweet], *, with_mentions: bool = True, with_members: bool = True
+) -> None:
     """Store unsaved tweets that have their ids and their links to others, inside a transaction.
 
-    Without mentions, a name in a text stays plain text, whoever has that name here.
+    Without mentions, a name in a text stays plain text, whoever has that name here. Without
+    members, so does a member's name where a mention would let them read the tweet.
     """
-    _find_entities(tweets, with_mentions)
+    _find_entities(tweets, with_mentions, with_members)
     db.copy(
         "tweets_tweet",
         [*TWEET_COLUMNS, "entities", "media"],
@@ -103,12 +107,18 @@ def add_backdated(tweets: Sequence[Tweet], *, with_mentions: bool = True) -> Non
     outdate_lists_holding({tweet.author_id for tweet in tweets})
 
 
-def _find_entities(tweets: Sequence[Tweet], with_mentions: bool) -> None:
+def _find_entities(tweets: Sequence[Tweet], with_mentions: bool, with_members: bool) -> None:
     found = [find_entities(tweet.text) for tweet in tweets]
     names = map(tweet_text.mentioned_names, (tweet.text for tweet in tweets), found)
     ids = ids_by_name(set().union(*names)) if with_mentions else {}
+    readers = ids
+    if not with_members:
+        unclaimed = Account.objects.filter(pk__in=ids.values(), user=None)
+        kept = set(unclaimed.values_list("pk", flat=True))
+        readers = {name: id for name, id in ids.items() if id in kept}
     for tweet, entities in zip(tweets, found, strict=True):
-        tweet.entities = tweet_text.resolve_mentions(tweet.text, entities, ids)
+        known = ids if tweet.is_open else readers
+        tweet.entities = tweet_text.resolve_mentions(tweet.text, entities, known)
         tweet.mentioned_ids = tweet_text.mentioned_ids(tweet.entities)
 
 

@@ -1,20 +1,39 @@
 """What a new tweet and an edit have in common: the checks on their words."""
 
+import re
+from collections.abc import Collection
+
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from accounts.models import Account
 from accounts.queries import ids_by_name
 from core import typed_text
 from core.errors import Refused
 from tweets import text as tweet_text
+from tweets.entities import find_entities
 from tweets.models import Tagging, Tweet
-from tweets.screening import SITE_WARNING
+from tweets.screening import SITE_WARNING, own_warning
 
 MOST_WARNING_BYTES = 2048
 
 
-def fill(tweet: Tweet, *, text: str, warning: str, sensitive: bool) -> None:
-    """Give an unsaved tweet these words, and the links, mentions and hashtags in them."""
+class UnexpectedMentions(Refused):
+    def __init__(self, ids: Collection[int]) -> None:
+        self.accounts = list(Account.objects.filter(pk__in=ids).order_by("pk"))
+        names = ", ".join(map(str, self.accounts))
+        super().__init__(_("It would also go to %(names)s.") % {"names": names})
+
+
+def fill(
+    tweet: Tweet,
+    *,
+    text: str,
+    warning: str,
+    sensitive: bool | None,
+    allowed_mentions: Collection[int] | None = None,
+) -> None:
+    """Give a new or edited tweet these words, and the links, mentions and hashtags in them."""
     text = typed_text.clean(text, field="text")
     warning = " ".join(typed_text.clean(warning, field="warning").split())
     if warning == SITE_WARNING:  # apps carry it into edits and replies, which are judged afresh
@@ -23,11 +42,12 @@ def fill(tweet: Tweet, *, text: str, warning: str, sensitive: bool) -> None:
         warning = ""
     if len(warning.encode()) > MOST_WARNING_BYTES:
         raise Refused(_("A content warning can be at most 2 KB."), field="warning")
-    length, entities = tweet_text.measure(text)
+    most = longest(tweet)
+    length, entities = tweet_text.measure(text, more_bytes=_more_bytes(tweet))
     length += typed_text.count_graphemes(warning)
     if typed_text.is_blank(text) and tweet.medium == "text":
         raise Refused(_("A tweet cannot be blank."), field="text")
-    if length > settings.TWEET_LENGTH:
+    if length > most:
         words = (
             _(
                 "A tweet can be at most %(most)s characters, and this one has %(length)s "
@@ -36,11 +56,39 @@ def fill(tweet: Tweet, *, text: str, warning: str, sensitive: bool) -> None:
             if warning
             else _("A tweet can be at most %(most)s characters, and this one has %(length)s.")
         )
-        raise Refused(words % {"most": settings.TWEET_LENGTH, "length": length}, field="text")
-    ids = ids_by_name(tweet_text.mentioned_names(text, entities))
+        raise Refused(words % {"most": most, "length": length}, field="text")
+    ids = ids_by_name(tweet_text.mentioned_names(text, entities) - _plain_names(tweet))
+    if allowed_mentions is not None and (unexpected := set(ids.values()) - set(allowed_mentions)):
+        raise UnexpectedMentions(unexpected)
+    if sensitive is None:
+        sensitive = tweet.author.default_sensitive
     tweet.text, tweet.warning, tweet.sensitive = text, warning, sensitive or bool(warning)
     tweet.entities = tweet_text.resolve_mentions(text, entities, ids)
     tweet.mentioned_ids = tweet_text.mentioned_ids(tweet.entities)
+
+
+def longest(tweet: Tweet) -> int:
+    """One that is over the limit already, as an import may be, can grow by a tweet's length."""
+    length, _entities = tweet_text.measure(tweet.text, more_bytes=_more_bytes(tweet))
+    length += typed_text.count_graphemes(own_warning(tweet))
+    return settings.TWEET_LENGTH + (length if length > settings.TWEET_LENGTH else 0)
+
+
+def _more_bytes(tweet: Tweet) -> int:
+    return len(tweet.text.encode()) if tweet.source else 0
+
+
+def _plain_names(tweet: Tweet) -> set[str]:
+    """The names in its present text that mention nobody. An edit leaves them so.
+
+    Whoever has such a name here, or has taken it since, may be someone else, and must not gain
+    a look. In an import that includes a name that only a typo kept from being one, as in "hi@bob".
+    """
+    if tweet.source:
+        names = set(re.findall("[@＠]([a-z0-9_]+)", tweet.text.lower()))
+    else:
+        names = tweet_text.mentioned_names(tweet.text, find_entities(tweet.text))
+    return names - tweet_text.mentioned_names(tweet.text, tweet.entity_list)
 
 
 def tag(tweet: Tweet) -> None:

@@ -1,6 +1,6 @@
 """Changes to one's own tweets. Each gives the tweet a new version, so no cache shows the old."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from django.db import transaction
@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.actions.relations import lock_accounts
-from accounts.models import Account, Visibility
+from accounts.models import Account, Visibility, narrowest
 from core.errors import NotFound, Refused
 from core.events import emit
 from tweets import hooks, linking, screening
@@ -38,22 +38,34 @@ def edit(
     id: int,
     text: str,
     warning: str = "",
-    sensitive: bool = False,
+    sensitive: bool | None = None,
     language: str | None = None,
+    visibility: str | None = None,
+    quote_policy: str | None = None,
+    allowed_mentions: Collection[int] | None = None,
     poll: voting.NewPoll | None = None,
     keeps_poll: bool = False,
     media: Sequence[attaching.Choice] = (),
 ) -> Tweet:
-    """Replace what a tweet says. Its poll goes, unless one is given or it `keeps_poll`."""
+    """Replace what a tweet says. Its poll goes, unless one is given or it `keeps_poll`.
+
+    Its visibility stays. Apps send one anyway, so only a narrower one is refused.
+    """
     tweet = _lock_own(account, id)
+    if visibility and narrowest(visibility, tweet.visibility) != tweet.visibility:
+        words = _("An edit cannot change who sees a tweet. Delete it, and post it again.")
+        raise Refused(words, field="visibility")
     before, recipients = as_revision(tweet), set(tweet.mentioned_ids)
     attaching.choose(tweet, media)
-    content.fill(tweet, text=text, warning=warning, sensitive=sensitive)
+    content.fill(
+        tweet, text=text, warning=warning, sensitive=sensitive, allowed_mentions=allowed_mentions
+    )
     if tweet.visibility == Visibility.DIRECT and set(tweet.mentioned_ids) != recipients:
         raise Refused(_("An edit cannot change whom a direct message goes to."), field="text")
     has_new_poll = not keeps_poll and voting.replace(tweet, poll and voting.checked(poll))
     attaching.bind(tweet)
     tweet.language = language or tweet.language
+    tweet.quote_policy = quote_policy or tweet.quote_policy
 
     after = as_revision(tweet, timezone.now())
     verdict = _screen(tweet, before, after)
@@ -77,6 +89,14 @@ def edit(
     hooks.changed([tweet])
     verdict.record(tweet)
     return tweet
+
+
+@transaction.atomic
+def set_quote_policy(*, account: Account, id: int, quote_policy: str) -> int:
+    """Quotes that were made before stay."""
+    tweet = _lock_own(account, id)
+    Tweet.objects.filter(pk=tweet.pk).update(quote_policy=quote_policy, version=F("version") + 1)
+    return tweet.pk
 
 
 def _screen(tweet: Tweet, before: Revision, after: Revision) -> screening.Verdict:

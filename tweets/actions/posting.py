@@ -5,14 +5,14 @@ to the oldest, then accounts by id. A retweet is guarded by the lock on its orig
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from django.db import transaction
 from django.db.models import BigIntegerField, F, QuerySet, Value
 from django.db.models.functions import Greatest
 from django.utils.translation import gettext as _
 
-from accounts.models import Account, Visibility
+from accounts.models import Account, Visibility, narrowest
 from core import ratelimits
 from core.errors import Forbidden, NotFound, Refused
 from core.events import emit
@@ -46,7 +46,9 @@ def post(
     quote_of_id: int | None = None,
     language: str | None = None,
     warning: str = "",
-    sensitive: bool = False,
+    sensitive: bool | None = None,
+    quote_policy: str | None = None,
+    allowed_mentions: Collection[int] | None = None,
     poll: voting.NewPoll | None = None,
     media: Sequence[attaching.Choice] = (),
 ) -> Tweet:
@@ -59,10 +61,13 @@ def post(
         author=author,
         visibility=visibility or author.default_visibility,
         language=language or author.default_language,
+        quote_policy=quote_policy or author.default_quote_policy,
         has_poll=poll is not None,
     )
     attaching.choose(tweet, media)
-    content.fill(tweet, text=text, warning=warning, sensitive=sensitive)
+    content.fill(
+        tweet, text=text, warning=warning, sensitive=sensitive, allowed_mentions=allowed_mentions
+    )
     poll = poll and voting.checked(poll)
     ratelimits.TWEETS.spend(author.pk)
     with transaction.atomic():
@@ -92,7 +97,9 @@ def post(
 
 
 @transaction.atomic
-def continue_thread(first: Tweet, texts: Sequence[str]) -> list[Tweet]:
+def continue_thread(
+    first: Tweet, texts: Sequence[str], *, allowed_mentions: Collection[int] | None = None
+) -> list[Tweet]:
     """Post each text in reply to the one before. Call it in the transaction that posts `first`."""
     if len(texts) >= MOST_IN_A_THREAD:
         raise Refused(
@@ -104,7 +111,13 @@ def continue_thread(first: Tweet, texts: Sequence[str]) -> list[Tweet]:
     # All are checked first, or a refused thread would spend its author's rate limit.
     for number, text in enumerate(texts, 2):
         try:
-            content.fill(Tweet(), text=text, warning=first.warning, sensitive=False)
+            content.fill(
+                Tweet(),
+                text=text,
+                warning=first.warning,
+                sensitive=False,
+                allowed_mentions=allowed_mentions,
+            )
         except Refused as refusal:
             words = _("Tweet %(number)s of the thread: %(problem)s")
             refusal.message = words % {"number": number, "problem": refusal.message}
@@ -118,6 +131,7 @@ def continue_thread(first: Tweet, texts: Sequence[str]) -> list[Tweet]:
             visibility=first.visibility,
             language=first.language,
             warning=first.warning,
+            quote_policy=first.quote_policy,
         )
         thread.append(tweet)
     return thread
@@ -143,12 +157,12 @@ def once(*, account: Account, key: str, send: Callable[[], Tweet], from_draft: b
 
 def reply_visibility(*, author: Account, parent: Tweet) -> str:
     """Unless its author says otherwise, a reply is no more public than what it answers."""
-    return max(author.default_visibility, parent.visibility, key=Visibility.values.index)
+    return narrowest(author.default_visibility, parent.visibility)
 
 
 def _link(tweet: Tweet, reply_to_id: int | None, quote_of_id: int | None) -> None:
     """Lock what a new tweet answers and quotes, and point it at them."""
-    ids = {}
+    ids, may_quote = {}, False
     for field, id, missing in (
         ("reply_to", reply_to_id, _("The tweet that this answers is not there.")),
         ("quote_of", quote_of_id, _("The tweet that this quotes is not there.")),
@@ -157,16 +171,20 @@ def _link(tweet: Tweet, reply_to_id: int | None, quote_of_id: int | None) -> Non
             if not (card := cards(viewer=tweet.author, ids=[id]).get(id)):
                 raise NotFound(missing, field=field)
             ids[field] = card.shown_id
+            if field == "quote_of":
+                may_quote = card.may_quote
     for field in sorted(ids, key=ids.__getitem__, reverse=True):
         setattr(tweet, field, lock_tweet(ids[field]))
     if tweet.quote_of and not tweet.quote_of.is_open:
         raise Refused(_("Only public and unlisted tweets can be quoted."), field="quote_of")
+    if tweet.quote_of and not may_quote:
+        raise Refused(_("Its author has limited who can quote that tweet."), field="quote_of")
     if parent := tweet.reply_to:
         tweet.reply_to_account_id, tweet.conversation_id = parent.author_id, parent.conversation_id
 
 
 @transaction.atomic
-def retweet(*, account: Account, id: int, visibility: str = Visibility.PUBLIC) -> Tweet:
+def retweet(*, account: Account, id: int, visibility: str | None = None) -> Tweet:
     """Retweet, or return the retweet that the account has already made."""
     original = lock_visible(viewer=account, id=id)
     if not original.is_open:
@@ -174,6 +192,7 @@ def retweet(*, account: Account, id: int, visibility: str = Visibility.PUBLIC) -
     if existing := _retweets_of(original).filter(author=account).first():
         return existing
     ratelimits.TWEETS.spend(account.pk)
+    visibility = visibility or account.default_visibility
     tweet = Tweet(author=account, retweet_of=original, visibility=visibility)
     _publish(tweet)
     _record(tweet, Activity.Kind.RETWEET, original)

@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
-from accounts.models import Account, Visibility
+from accounts.models import Account, QuotePolicy, Visibility
 from core.ids import time_of
 from core.models import Site
 from tweets.entities import Entity
@@ -32,6 +32,12 @@ class Tweet(models.Model):
     mentioned_ids = ArrayField(models.BigIntegerField(), default=list)
     language = models.CharField(max_length=3, blank=True)
     visibility = models.CharField(max_length=8, choices=Visibility)
+    quote_policy = models.CharField(
+        max_length=9,
+        choices=QuotePolicy,
+        default=QuotePolicy.PUBLIC.value,
+        db_default=QuotePolicy.PUBLIC.value,
+    )
     warning = models.TextField(blank=True, default="", db_default="")  # the rest waits behind it
     sensitive = models.BooleanField(default=False, db_default=False)
     medium = models.CharField(max_length=5, default="text", db_default="text")  # or photo, video

@@ -75,10 +75,13 @@ def follows(
     if moved := redirect_from_old_name(request, account, username):
         return moved
     page = query(viewer=viewer, account=account, window=account_window(request.GET))
-    back = account.get_absolute_url()
-    return _render_people(
-        request, viewer, "people/list.html", query, page, back=back, subtitle=str(account)
-    )
+    context = {"back": account.get_absolute_url(), "subtitle": str(account), "owner": account}
+    count = account.followers_count if query is queries.followers else account.following_count
+    if account.hides_follows and account != viewer:
+        context["note"] = _("This account does not show its follows and followers.")
+    elif not request.GET and not page.is_full and len(page.items) < count:
+        context["note"] = _("Some accounts are not shown.")
+    return _render_people(request, viewer, "people/list.html", query, page, **context)
 
 
 @require_safe
@@ -88,8 +91,8 @@ def reactors(
 ) -> HttpResponse:
     card = tweet_queries.get_card(viewer=viewer, id=id)
     page = query(viewer=viewer, card=card, window=account_window(request.GET))
-    back = f"/@{username}/{id}"
-    return _render_people(request, viewer, "people/list.html", query, page, back=back)
+    context = {"back": f"/@{username}/{id}", "owner": tweet_queries.author_of(card)}
+    return _render_people(request, viewer, "people/list.html", query, page, **context)
 
 
 @require_safe
