@@ -38,6 +38,7 @@ def _show(progress: Progress, task: TaskID, log: OutputWrapper, done: int, total
 class ImportCommand(BaseCommand):
     noun: str
     required_columns: Sequence[str]
+    vital_columns: Sequence[str] = ()
 
     def run_import(self, rows: Iterable[Row], report: Report, options: dict[str, Any]) -> None:
         raise NotImplementedError
@@ -60,7 +61,9 @@ class ImportCommand(BaseCommand):
                 on_wait=lambda: self._warn(progress, "Waiting for another import to end..."),
             )
             is_gzip = path.suffix.lower() == ".gz"
-            rows = read_rows(counted, is_gzip=is_gzip, required=self.required_columns)
+            rows = read_rows(
+                counted, is_gzip=is_gzip, required=self.required_columns, vital=self.vital_columns
+            )
             try:
                 self.run_import(rows, report, options)
             except Refused as refusal:

@@ -64,12 +64,23 @@ def username_in(values: dict[str, str], column: str) -> str:
 
 def drop_deleted(column: str, report: Report) -> None:
     """A deleted account keeps its name, and must gain nothing by it."""
+    is_deleted = "NOT account.approved AND account.deleted_at IS NOT NULL"
+    _drop(column, is_deleted, "has deleted their account", report)
+
+
+def drop_members(column: str, report: Report) -> None:
+    """A name in a file may be someone other than the member who has it here."""
+    cause = "is a member here. If it is the same person, add --as-members"
+    _drop(column, "account.user_id IS NOT NULL", cause, report)
+
+
+def _drop(column: str, condition: str, cause: str, report: Report) -> None:
     sql = f"""DELETE FROM staged WHERE lower({column}) IN (
                   SELECT known.name FROM {EVERY_NAME} known JOIN accounts_account account USING (id)
-                  WHERE NOT account.approved AND account.deleted_at IS NOT NULL)
+                  WHERE {condition})
               RETURNING line, {column}"""
     for line, name in sorted(db.rows(sql)):
-        report.bad_row(line, f"{column} {name} has deleted their account")
+        report.bad_row(line, f"{column} {name} {cause}")
 
 
 def make_accounts(names_sql: str) -> int:

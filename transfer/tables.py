@@ -37,11 +37,18 @@ class Row(NamedTuple):
 
 
 def read_rows(
-    file: IO[bytes], *, is_gzip: bool, required: Sequence[str], usual: Sequence[str] = ()
+    file: IO[bytes],
+    *,
+    is_gzip: bool,
+    required: Sequence[str],
+    usual: Sequence[str] = (),
+    vital: Sequence[str] = (),
 ) -> Iterator[Row]:
     """Rows by their columns' names in lower case. Refuses a file that is no such table.
 
     With `usual` columns it is a plain list: CSV, a row to a line, whose header may be missing.
+    A `vital` column must not pass for empty: a row that is cut off before it has a fault, as has
+    one with JSON in it that is not text.
     """
     try:
         text = io.TextIOWrapper(
@@ -55,9 +62,9 @@ def read_rows(
         if first.startswith("[") and not usual:
             raise Refused(_("This looks like one JSON array. Put one object on each line instead."))
         if first.startswith("{") and not usual:
-            yield from _json_rows(chain(start, lines))
+            yield from _json_rows(chain(start, lines), vital)
         else:
-            yield from _csv_rows(start, lines, required, usual)
+            yield from _csv_rows(start, lines, required, usual, vital)
     except UnicodeDecodeError as error:
         if error.object.startswith(file_kinds.GZIP):
             raise Refused(_("This is a gzip file: end its name in .gz.")) from error
@@ -81,7 +88,7 @@ def _column_name(written: str) -> str:
     return re.sub(r"[\s-]+", "_", written.strip().lower())
 
 
-def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
+def _json_rows(lines: Iterator[str], vital: Sequence[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -96,11 +103,17 @@ def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
         values = {
             _column_name(k): str(v) for k, v in record.items() if type(v) in (str, int, float)
         }
-        yield Row(number, values)
+        odd = (_column_name(k) for k, v in record.items() if not isinstance(v, str | None))
+        fault = next((f"{name} is not text" for name in odd if name in vital), "")
+        yield Row(number, values, fault)
 
 
 def _csv_rows(
-    start: list[str], rest: Iterator[str], required: Sequence[str], usual: Sequence[str]
+    start: list[str],
+    rest: Iterator[str],
+    required: Sequence[str],
+    usual: Sequence[str],
+    vital: Sequence[str],
 ) -> Iterator[Row]:
     csv.field_size_limit(LONGEST_LINE)
     header = _find_header(start, required) or _without_header(start, required, usual)
@@ -113,7 +126,8 @@ def _csv_rows(
             fault = _("it has %(cells)d cells, and the table has %(columns)d")
             yield Row(line, {}, fault % {"cells": len(cells), "columns": len(columns)})
         elif "".join(cells).strip():
-            yield Row(line, dict(zip(columns, cells, strict=False)))
+            lost = (f"it ends before its {name}" for name in columns[len(cells) :] if name in vital)
+            yield Row(line, dict(zip(columns, cells, strict=False)), next(lost, ""))
 
 
 def _records(

@@ -9,13 +9,27 @@ from django.utils import timezone
 from django.utils.dateparse import parse_datetime
 from django.utils.translation import gettext as _
 
+from accounts.models import Visibility
 from core import typed_text
 from core.errors import Refused
 from core.ids import EPOCH, first_id_at
 from transfer.report import BadRow
 from transfer.staging import username_in
+from tweets.actions.content import MOST_WARNING_BYTES
 
 REQUIRED = ("id", "author", "created_at")
+# Each column's names, ours first.
+VISIBILITY = ("visibility", "privacy", "scope")
+WARNING = ("warning", "content_warning", "spoiler_text", "cw")
+LANGUAGE = ("language", "lang")
+VITAL = (*VISIBILITY, *WARNING)
+VISIBILITIES = {name: name for name in Visibility.values} | {
+    "followers": Visibility.PRIVATE.value,
+    "followers only": Visibility.PRIVATE.value,
+    "mentioned only": Visibility.DIRECT.value,
+}
+# The standard's and Twitter's codes for text in no language.
+NO_LANGUAGE = {"und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"}
 LONGEST_TEXT = 25_000
 LONGEST_ID = 200
 TWITTER_DATE = "%a %b %d %H:%M:%S %z %Y"
@@ -33,6 +47,9 @@ class TweetRow(NamedTuple):
     reply_to: str
     retweet_of: str
     quote_of: str
+    visibility: str = ""  # empty if the row does not say
+    warning: str = ""
+    language: str = ""
 
 
 def parse(values: dict[str, str]) -> TweetRow:
@@ -43,9 +60,43 @@ def parse(values: dict[str, str]) -> TweetRow:
         raise BadRow("id is empty")
     author = username_in(values, "author")
     first_id = first_id_at(date_in(values.get("created_at", "").strip()))
+    visibility = _visibility(_cell(values, VISIBILITY))
     if retweet_of:
-        return TweetRow(source_id, author, first_id, "", "", retweet_of, "")
-    return TweetRow(source_id, author, first_id, _text(values), reply_to, "", quote_of)
+        if visibility == Visibility.DIRECT:
+            raise BadRow("visibility cannot be direct for a retweet")
+        return TweetRow(source_id, author, first_id, "", "", retweet_of, "", visibility)
+    more = visibility, _warning(_cell(values, WARNING)), _language(_cell(values, LANGUAGE))
+    return TweetRow(source_id, author, first_id, _text(values), reply_to, "", quote_of, *more)
+
+
+def _cell(values: dict[str, str], names: tuple[str, ...]) -> str:
+    given = {" ".join(values.get(name, "").split()) for name in names} - {""}
+    if len(given) > 1:
+        raise BadRow(f"{names[0]} is given in two columns, which differ")
+    return given.pop() if given else ""
+
+
+def _visibility(written: str) -> str:
+    """Only an empty cell says nothing: "none" may well mean nobody."""
+    visibility = VISIBILITIES.get(re.sub("[-_]", " ", written.lower()), "")
+    if written and not visibility:
+        raise BadRow(f"visibility {written[:40]!r} is not one of {', '.join(Visibility.values)}")
+    return visibility
+
+
+def _warning(written: str) -> str:
+    if "\0" in written or len(written.encode()) > MOST_WARNING_BYTES:
+        raise BadRow("warning must be at most 2 KB, and hold no NUL character")
+    return "" if written.lower() in NOTHING else written
+
+
+def _language(written: str) -> str:
+    code = re.split("[-_]", written.lower())[0]
+    if not written or code in NOTHING | NO_LANGUAGE:
+        return ""
+    if not re.fullmatch("[a-z]{2,3}", code):
+        raise BadRow(f"language {written[:40]!r} is not a code such as en or pt-BR")
+    return code
 
 
 def _source_id(values: dict[str, str], column: str) -> str:

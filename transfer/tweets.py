@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from accounts.models import Visibility
+from accounts.models import Follow, QuotePolicy, Visibility, narrowest
 from accounts.usernames import EVERY_NAME
 from core import db
 from core.ids import IDS_IN_A_SECOND
 from transfer import tweet_rows
 from transfer.report import ALREADY_THERE, BadRow, Report
-from transfer.staging import drop_deleted, make_accounts, staged
+from transfer.staging import drop_deleted, drop_members, make_accounts, staged
 from transfer.tables import Row
+from tweets import chats
 from tweets.actions.backdating import BackdatedIds, add_backdated
 from tweets.models import Tweet
 
@@ -25,12 +26,15 @@ CREATE TEMPORARY TABLE queued AS
 SELECT row_number() OVER (
            ORDER BY first_id, reply_to || retweet_of <> '', length(source_id), source_id, line
        ) AS place,
-       line, source_id, account.id AS author_id, first_id, text, reply_to, retweet_of, quote_of
-FROM staged JOIN {EVERY_NAME} account ON account.name = lower(staged.author)
+       line, source_id, account.id AS author_id, first_id, text, reply_to, retweet_of, quote_of,
+       visibility, warning, language, default_visibility, default_quote_policy
+FROM staged JOIN {EVERY_NAME} known ON known.name = lower(staged.author)
+JOIN accounts_account account ON account.id = known.id
 """
 
 NEXT_BATCH = """
-SELECT line, source_id, author_id, first_id, text, reply_to, retweet_of, quote_of
+SELECT line, source_id, author_id, first_id, text, reply_to, retweet_of, quote_of,
+       visibility, warning, language, default_visibility, default_quote_policy
 FROM queued WHERE place > %(after)s AND place <= %(after)s + %(size)s ORDER BY place
 """
 
@@ -44,12 +48,22 @@ class Queued(NamedTuple):
     reply_to: str
     retweet_of: str
     quote_of: str
+    visibility: str
+    warning: str
+    language: str
+    default_visibility: str
+    default_quote_policy: str
 
 
-def import_tweets(rows: Iterable[Row], report: Report, *, source: str) -> None:
-    """`source` names where the ids come from. One id in one source is imported once."""
+def import_tweets(rows: Iterable[Row], report: Report, *, source: str, as_members: bool) -> None:
+    """`source` names where the ids come from. One id in one source is imported once.
+
+    Only `as_members` is a name in the file taken for the member who has it here.
+    """
     with staged(rows, tweet_rows.parse, COLUMNS, report):
         drop_deleted("author", report)
+        if not as_members:
+            drop_members("author", report)
         report.new_accounts += make_accounts("SELECT author, line FROM staged")
         total = db.execute(QUEUE)
         db.execute("CREATE INDEX ON queued (place)")
@@ -57,11 +71,20 @@ def import_tweets(rows: Iterable[Row], report: Report, *, source: str) -> None:
         for after in range(0, total, BATCH):
             queued = [Queued(*row) for row in db.rows(NEXT_BATCH, {"after": after, "size": BATCH})]
             with transaction.atomic():
-                _Batch(queued, source, report).run()
+                _Batch(queued, source, report).run(as_members)
             # Plans made for a table that was empty go on scanning all of it as it grows.
             if (after // BATCH + 1).bit_count() == 1 or after + BATCH >= total:
                 db.execute("ANALYZE tweets_tweet, tweets_tagging, tweets_activity")
             report.on_progress(after + len(queued), total)
+
+
+def _may_quote(author_id: int, tweet: Tweet) -> bool:
+    follow = Follow.objects.filter(follower_id=author_id, followee_id=tweet.author_id)
+    return tweet.is_open and (
+        tweet.quote_policy == QuotePolicy.PUBLIC
+        or tweet.author_id == author_id
+        or (tweet.quote_policy == QuotePolicy.FOLLOWERS and follow.exists())
+    )
 
 
 class _Batch:
@@ -79,7 +102,7 @@ class _Batch:
         )
         self.retweeted = set(retweets.values_list("author_id", "retweet_of_id"))
 
-    def run(self) -> None:
+    def run(self, as_members: bool) -> None:
         tweets = []
         for row in self.rows:
             try:
@@ -88,7 +111,10 @@ class _Batch:
                     tweets.append(tweet)
             except BadRow as cause:
                 self.report.bad_row(row.line, str(cause))
-        add_backdated(tweets)
+        add_backdated(tweets, with_members=as_members)
+        for tweet in tweets:
+            if tweet.visibility == Visibility.DIRECT:
+                chats.deliver(tweet)
         self.report.imported += len(tweets)
 
     def _tweet_for(self, row: Queued) -> Tweet | None:
@@ -99,10 +125,24 @@ class _Batch:
                     f"id {row.source_id} already belongs to another tweet. "
                     "If this file has ids of its own, name them with --source"
                 )
+            is_wider = narrowest(twin.visibility, row.visibility or "public") != twin.visibility
+            if is_wider and not twin.deleted_at:
+                raise BadRow(
+                    f"id {row.source_id} is already here as {twin.visibility}, and stays so. "
+                    f"Delete tweet {twin.pk} if it must not be seen"
+                )
             self.report.notes[ALREADY_THERE] += 1
             return None
 
-        tweet = Tweet(author_id=row.author_id, text=row.text, visibility=Visibility.PUBLIC)
+        tweet = Tweet(
+            author_id=row.author_id,
+            text=row.text,
+            visibility=row.visibility or row.default_visibility,
+            quote_policy=row.default_quote_policy,
+            warning=row.warning,
+            sensitive=bool(row.warning),
+            language=row.language,
+        )
         tweet.source, tweet.source_id = self.source, row.source_id
         if row.retweet_of and not self._link_retweet(tweet, row):
             return None
@@ -110,10 +150,13 @@ class _Batch:
         if parent := self._original(row.reply_to):
             tweet.reply_to, tweet.reply_to_account_id = parent, parent.author_id
             tweet.conversation_id = parent.conversation_id
+            tweet.visibility = row.visibility or narrowest(tweet.visibility, parent.visibility)
         elif row.reply_to:
             self.report.notes["replies to an unknown or later tweet, which stand alone"] += 1
-        if (quoted := self._original(row.quote_of)) and quoted.is_open:
+        if (quoted := self._original(row.quote_of)) and _may_quote(row.author_id, quoted):
             tweet.quote_of = quoted
+        elif quoted:
+            self.report.notes["quotes of a tweet that may not be quoted, which stand alone"] += 1
         elif row.quote_of:
             self.report.notes["quotes of an unknown tweet, which stand alone"] += 1
         return tweet

@@ -149,3 +149,18 @@ def test_it_is_private_is_made_once_and_expires(ana, ben, nobody, stored):
     call_command("run_task", "prune_transfers")
     drain()
     assert (Export.objects.count(), stored()) == (0, [])
+
+
+def test_it_holds_the_privacy_switches_and_an_import_keeps_who_may_quote(ana, ben):
+    ana.tweet("Anyone")
+    ana.update(
+        hide_collections=True, indexable=False, source={"sensitive": True, "quote_policy": "nobody"}
+    )
+    ana.tweet("Nobody")
+    content = download(ana)
+    profile = json.loads(files_in(content)["profile.json"])
+    names = ("hides_follows", "indexable", "default_sensitive", "default_quote_policy")
+    assert [profile[name] for name in names] == [True, False, True, "nobody"]
+    ben.update(source={"quote_policy": "followers"})
+    bring(ben, content)
+    assert [tweet.quote_policy for tweet in tweets_of(ben)] == ["followers", "nobody"]

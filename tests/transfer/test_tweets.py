@@ -133,7 +133,11 @@ def test_imported_tweets_reach_cached_timelines_and_page_across_one_millisecond(
     ben.follow(ana)
     today = ana.tweet()
     assert ben.home() == ben.ids(f"accounts/{ana.id}/statuses") == [today]
-    run_import("import_tweets", lines(*(row(str(id), "ana", text="old") for id in range(5))))
+    run_import(
+        "import_tweets",
+        lines(*(row(str(id), "ana", text="old") for id in range(5))),
+        "--as-members",
+    )
     expected = [today, *(str(imported(id).pk) for id in "43210")]
     for path in ("timelines/home", f"accounts/{ana.id}/statuses"):
         assert [id for page in ben.pages(path, limit=2) for id in page] == expected
@@ -141,9 +145,9 @@ def test_imported_tweets_reach_cached_timelines_and_page_across_one_millisecond(
 
 def test_a_deleted_tweet_does_not_come_back(run_import, ana):
     content = lines(row("1", "ana", text="regret"))
-    run_import("import_tweets", content)
+    run_import("import_tweets", content, "--as-members")
     ana.delete(imported("1").pk)
-    run_import("import_tweets", content)
+    run_import("import_tweets", content, "--as-members")
     assert ana.home() == []
 
 

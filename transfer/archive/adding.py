@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from accounts.models import Visibility
+from accounts.models import QuotePolicy, narrowest
 from core import db
 from core.errors import MediaStoreDown, Refused
 from transfer import slices
@@ -52,10 +52,13 @@ def _draft(job: Import, row: Row, archive: Callable[[], Archive]) -> Tweet:
         text=data["text"],
         language=data["language"],
         warning=data.get("warning", ""),
-        sensitive=data["sensitive"],
+        sensitive=data["sensitive"] or (job.account.default_sensitive and bool(data["files"])),
         # A tweet that says who could see it is never opened to more.
-        visibility=max(
-            job.visibility, data.get("visibility", job.visibility), key=Visibility.values.index
+        visibility=narrowest(job.visibility, data.get("visibility", job.visibility)),
+        quote_policy=max(
+            job.account.default_quote_policy,
+            data.get("quote_policy", QuotePolicy.PUBLIC.value),
+            key=QuotePolicy.values.index,
         ),
         source=job.source,
         source_id=str(row.key),

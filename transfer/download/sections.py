@@ -85,9 +85,15 @@ def profile(account: Account, zip: ZipFile, part: int, after: int) -> None:
     readme = README.format(account=account, site=settings.SITE_URL, day=timezone.now())
     _write(zip, "README.txt", readme)
     plain = ("username", "name", "bio", "created_at", "locked", "bot", "discoverable")
-    defaults = ("default_visibility", "default_language")
+    privacy = ("indexable", "hides_follows")
+    defaults = (
+        "default_visibility",
+        "default_language",
+        "default_sensitive",
+        "default_quote_policy",
+    )
     asked = FollowRequest.objects.filter(follower=account, followee__suspended_at=None)
-    facts = {name: getattr(account, name) for name in (*plain, *defaults)} | {
+    facts = {name: getattr(account, name) for name in (*plain, *privacy, *defaults)} | {
         "id": str(account.pk),
         "address": address_of(account),
         "email": account.user.email if account.user else None,

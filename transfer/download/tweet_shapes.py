@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from accounts.models import Account
+from accounts.models import Account, QuotePolicy
 from tweets.media.models import Item
 from tweets.models import Attachment, Poll, Revision, Tweet
 from tweets.queries import cards, load
@@ -54,6 +54,7 @@ def own(account: Account, tweets: Sequence[Tweet]) -> Iterator[Shape]:
             "warning": own_warning(tweet),
             "sensitive": tweet.sensitive,
             "language": tweet.language,
+            "quote_policy": tweet.quote_policy != QuotePolicy.PUBLIC and tweet.quote_policy,
             "restriction": tweet.restriction,
             "pinned": tweet.pinned_at is not None,
             "reply_to": str(tweet.reply_to_id or ""),
