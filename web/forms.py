@@ -8,7 +8,8 @@ from django_stubs_ext import StrOrPromise
 
 from accounts import usernames
 from accounts.actions.renaming import BETWEEN_CHANGES
-from accounts.models import BROADCAST, LONGEST_BIO, LONGEST_NAME
+from accounts.models import BROADCAST, LONGEST_BIO, LONGEST_NAME, QuotePolicy
+from core.shown import Shown
 
 
 class Renderer(TemplatesSetting):
@@ -46,6 +47,12 @@ class ProfileForm(forms.Form):
         label=_("Who sees my tweets, unless I choose otherwise"),
         choices=BROADCAST,
     )
+    default_quote_policy = forms.ChoiceField(
+        label=_("Who can quote my new tweets"), choices=QuotePolicy, required=False
+    )
+    default_sensitive = forms.BooleanField(
+        label=_("Mark my media as sensitive, unless I choose otherwise"), required=False
+    )
     locked = forms.BooleanField(
         label=_("Approve each new follower"),
         required=False,
@@ -58,10 +65,28 @@ class ProfileForm(forms.Form):
             "In the directory and “Who to follow”, among similar accounts, and to newcomers."
         ),
     )
+    indexable = forms.BooleanField(
+        label=_("Let searches find my tweets"),
+        required=False,
+        help_text=_(
+            "Without this, only you find them here, and search engines are asked to leave out "
+            "your pages. Public tweets still show in timelines."
+        ),
+    )
+    hides_follows = forms.BooleanField(
+        label=_("Hide my follows and followers"),
+        required=False,
+        help_text=_("Others see only the counts. Those whom you follow still know that you do."),
+    )
     bot = forms.BooleanField(label=_("This account is automated"), required=False)
 
-    def changes(self) -> dict[str, Any]:
-        changes = dict(self.cleaned_data)
+    def clean_default_quote_policy(self) -> str:
+        return str(
+            self.cleaned_data["default_quote_policy"] or self.initial["default_quote_policy"]
+        )
+
+    def changes(self, shown: Shown) -> dict[str, Any]:
+        changes = shown.changes(self.cleaned_data)
         for picture in ("avatar", "header"):
             if not changes.pop(f"remove_{picture}", False) and not changes[picture]:
                 del changes[picture]

@@ -1,36 +1,74 @@
 from django.contrib import messages
+from django.db.models import Count, Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
+from accounts import queries
 from accounts.actions import renaming
 from accounts.actions.profile import update_profile
 from accounts.models import Account
+from core.paging import account_window, number_in
+from core.shown import Shown
 from web.answers import posted, refusals_shown_on, status_of
 from web.forms import ProfileForm, UsernameForm
+from web.paging import render_list
+from web.people import with_relations
 from web.visitors import for_members
 
-SHOWN_AS_STORED = ("name", "bio", "default_visibility", "locked", "discoverable", "bot")
+SHOWN_AS_STORED = (
+    *("name", "bio", "default_visibility", "default_quote_policy", "default_sensitive"),
+    *("locked", "discoverable", "indexable", "hides_follows", "bot"),
+)
+UNLOCK = "/settings/unlock"
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_members
 def profile(request: HttpRequest, viewer: Account) -> HttpResponse:
-    if request.method == "POST":
-        form = ProfileForm(request.POST, request.FILES)
-    else:
-        form = ProfileForm(initial={name: getattr(viewer, name) for name in SHOWN_AS_STORED})
+    shown = Shown(request, {name: getattr(viewer, name) for name in SHOWN_AS_STORED})
+    form = ProfileForm(posted(request), request.FILES or None, initial=shown.stored)
     for picture in ("avatar", "header"):
         if not getattr(viewer, picture):
             del form.fields[f"remove_{picture}"]
 
     if form.is_valid():
+        changes = form.changes(shown)
+        if must_ask := changes.get("locked") is False and queries.requests_to(viewer).exists():
+            del changes["locked"]
         with refusals_shown_on(form):
-            update_profile(account=viewer, changes=form.changes())
-            messages.success(request, _("Your profile was saved."))
-            return redirect("/settings")
-    return render(request, "settings/profile.html", {"form": form}, status=status_of(form))
+            update_profile(account=viewer, changes=changes)
+            if not must_ask:
+                messages.success(request, _("Your profile was saved."))
+            elif changes:
+                messages.success(request, _("Your other changes were saved."))
+            return redirect(UNLOCK if must_ask else "/settings")
+    context = {"form": form, "shown": shown}
+    return render(request, "settings/profile.html", context, status=status_of(form))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_members
+def unlock(request: HttpRequest, viewer: Account) -> HttpResponse:
+    """Unlocking accepts the waiting requests, so it first shows whose they are."""
+    if not viewer.locked:
+        return redirect("/settings")
+    waiting = queries.requests_to(viewer).aggregate(
+        waiting=Count("pk"), newest=Max("pk", default=0)
+    )
+    if request.method == "POST":
+        if waiting["newest"] > (number_in(request.POST, "newest") or 0):
+            messages.warning(request, _("Someone else has asked since. You are still locked."))
+            return redirect(UNLOCK)
+        update_profile(account=viewer, changes={"locked": False})
+        messages.success(request, _("Your account is unlocked."))
+        return redirect("/settings")
+    page = queries.follow_requests(account=viewer, window=account_window(request.GET))
+    context = waiting | {"people": with_relations(viewer, page.items)}
+    return render_list(
+        request, "settings/unlock.html", items="people/items.html", page=page, context=context
+    )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
