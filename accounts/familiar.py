@@ -1,7 +1,7 @@
 """Which of the people I follow also follow someone."""
 
 from accounts.models import Account
-from accounts.queries import block_between_sql, shown_to
+from accounts.queries import block_between_sql, follows_known_to, shown_to
 from core import db
 
 MOST_FAMILIAR = 10
@@ -10,7 +10,7 @@ FAMILIAR = f"""
 SELECT target.id, familiar.id FROM accounts_account target
 CROSS JOIN LATERAL (
     SELECT account.id FROM accounts_follow mine
-    JOIN accounts_follow theirs
+    JOIN {follows_known_to("%(me)s")} theirs
       ON theirs.follower_id = mine.followee_id AND theirs.followee_id = target.id
     JOIN accounts_account account ON account.id = mine.followee_id AND account.suspended_at IS NULL
     WHERE mine.follower_id = %(me)s LIMIT {MOST_FAMILIAR}

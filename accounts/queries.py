@@ -77,30 +77,47 @@ def _named_in(rows: QuerySet[Any], field: str, window: Window) -> Page[Account]:
 
 
 def followers(*, viewer: Account | None, account: Account, window: Window) -> Page[Account]:
-    follows = _follows_shown(viewer, account).filter(followee=account)
+    follows = _follows_shown(viewer, account, "follower").filter(followee=account)
     return account_page(follows, "follower", viewer=viewer, window=window)
 
 
 def following(*, viewer: Account | None, account: Account, window: Window) -> Page[Account]:
-    follows = _follows_shown(viewer, account).filter(follower=account)
+    follows = _follows_shown(viewer, account, "followee").filter(follower=account)
     return account_page(follows, "followee", viewer=viewer, window=window)
 
 
-def _follows_shown(viewer: Account | None, account: Account) -> QuerySet[Follow]:
-    if viewer is None:
+def _follows_shown(viewer: Account | None, account: Account, other: str) -> QuerySet[Follow]:
+    if viewer == account:
         return Follow.objects.all()
-    return Follow.objects.filter(~Exists(blocks_between(viewer, account)))
+    if account.hides_follows:
+        return Follow.objects.none()
+    is_shown = Q(**{f"{other}__hides_follows": False})
+    if viewer is None:
+        return Follow.objects.filter(is_shown)
+    is_blocked = Exists(blocks_between(viewer, account))
+    return Follow.objects.filter(is_shown | Q(**{other: viewer}), ~is_blocked)
+
+
+def follows_known_to(viewer: str) -> str:
+    """SQL for the table of follows, less those that the viewer must not learn of.
+
+    If either account hides its follows, only those two know. Otherwise anyone could piece a
+    hidden list together from other people's. Those who hide are hashed once for a statement.
+    """
+    hiding = "(SELECT id FROM accounts_account WHERE hides_follows)"
+    return f"""(SELECT * FROM accounts_follow WHERE {viewer} IN (follower_id, followee_id)
+                OR NOT (follower_id IN {hiding} OR followee_id IN {hiding}))"""
 
 
 def follow_requests(*, account: Account, window: Window) -> Page[Account]:
-    return _named_in(_requests_to(account), "follower", window)
+    return _named_in(requests_to(account), "follower", window)
 
 
 def count_follow_requests(account: Account) -> int:
-    return _requests_to(account).count()
+    return requests_to(account).count()
 
 
-def _requests_to(account: Account) -> QuerySet[FollowRequest]:
+def requests_to(account: Account) -> QuerySet[FollowRequest]:
     return FollowRequest.objects.filter(followee=account, follower__suspended_at=None)
 
 

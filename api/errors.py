@@ -7,8 +7,10 @@ from django.core.exceptions import SuspiciousOperation
 from django.http import HttpResponse
 from rest_framework.exceptions import APIException
 
+from api import shapes
 from api.formats import json_response
 from core.errors import Malformed, Refused, as_refusal
+from tweets.actions.content import UnexpectedMentions
 
 FIELD_NAMES = {
     "text": "status",
@@ -46,13 +48,16 @@ def refusal_response(refusal: Refused) -> HttpResponse:
     if refusal.field:
         field = FIELD_NAMES.get(refusal.field, refusal.field)
         message = f"Validation failed: {field}: {message}"
-    response = _response(message, refusal.status)
+    more = {}
+    if isinstance(refusal, UnexpectedMentions):
+        more["unexpected_accounts"] = [shapes.account(one) for one in refusal.accounts]
+    response = _response(message, refusal.status, **more)
     for name, value in refusal.headers.items():
         response[name] = value
     return response
 
 
-def _response(message: str, status: int) -> HttpResponse:
-    response = json_response(orjson.dumps({"error": message}))
+def _response(message: str, status: int, **more: Any) -> HttpResponse:
+    response = json_response(orjson.dumps({"error": message, **more}))
     response.status_code = status
     return response

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from core.errors import Malformed, Refused
 from core.ids import parse_id
 
-_NESTED_NAME = re.compile(r"\w+(\[\w+\]){1,2}")
+_NESTED_NAME = re.compile(r"\w+(\[\w+\]){1,3}")
 
 
 class JSONParser(parsers.BaseParser):

@@ -22,7 +22,7 @@ def _id() -> serializers.IntegerField:
     return serializers.IntegerField(min_value=0, max_value=LARGEST_ID)
 
 
-class _Ids(serializers.ListField):
+class Ids(serializers.ListField):
     """A form has no empty list, so apps send a blank."""
 
     def to_internal_value(self, data: Any) -> list[Any]:
@@ -47,7 +47,7 @@ class MediaAttributes(Described):
 
 
 class WithMedia(serializers.Serializer[Any]):
-    media_ids = _Ids(child=_id(), required=False)
+    media_ids = Ids(child=_id(), required=False)
     media_attributes = serializers.ListField(
         child=MediaAttributes(), required=False, max_length=MOST_ATTACHMENTS
     )

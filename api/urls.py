@@ -80,6 +80,7 @@ urlpatterns = [
     route("v1/statuses", statuses.Statuses),
     route("v1/threads", statuses.NewThread),
     route("v1/statuses/:id", statuses.OneStatus),
+    route("v1/statuses/:id/interaction_policy", statuses.InteractionPolicy),
     route("v1/statuses/:id/context", statuses.Context),
     route("v1/statuses/:id/favourite", React, action=reactions.like),
     route("v1/statuses/:id/unfavourite", React, action=reactions.unlike),

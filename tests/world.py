@@ -187,6 +187,7 @@ class World:
             "POST /api/v1/statuses": {"status": "Hello"},
             "/api/v1/threads": {"status": "One", "continuation[]": "Two"},
             "PUT /api/v1/statuses/{id}": {"status": "Changed"},
+            "/api/v1/statuses/{id}/interaction_policy": {"quote_approval_policy": "nobody"},
             "/api/v1/polls/{id}/votes": {"choices[]": 0},
             "GET /api/v1/accounts": ids,
             "POST /api/v1/accounts": joiner | {"agreement": True},

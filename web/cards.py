@@ -19,6 +19,7 @@ from core import fragments
 from core.ids import time_of
 from timelines.reading import Entry
 from tweets import text as tweet_text
+from tweets.media import links
 from tweets.queries import Card, load
 from web import muted_words
 from web.templatetags import feedsite as tags
@@ -110,7 +111,7 @@ def render_by_id(
 def _format() -> str:
     files = [get_template(name).origin.name for name in TEMPLATES]  # type: ignore[attr-defined]
     return fragments.format_of(
-        __file__, *files, tweet_text.__file__, tags.__file__, media_tags.__file__
+        __file__, *files, tweet_text.__file__, tags.__file__, media_tags.__file__, links.__file__
     )
 
 
@@ -157,7 +158,7 @@ def _fill(
         "liked": "true" if card.liked else "false",
         "retweeted": "true" if card.retweeted else "false",
     }
-    return SafeString(found[card.shown_id].decode() % values)
+    return SafeString(links.for_reader(found[card.shown_id].decode() % values, card.viewer_id))
 
 
 def _inset(found: dict[int, bytes], card: Card, now: datetime) -> str:

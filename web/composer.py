@@ -120,10 +120,6 @@ def all_written(form: QueryDict) -> str:
     return repr(sorted(field for field in form.lists() if field[0] not in NOT_WRITTEN))
 
 
-def narrowest(*visibilities: str) -> str:
-    return max(visibilities, key=Visibility.values.index)
-
-
 def version_of(tweet: Tweet) -> int:
     """It grows with each edit. `Tweet.version` would also count a pin."""
     return int(tweet.edited_at.timestamp() * 1_000_000) if tweet.edited_at else 0
@@ -131,7 +127,7 @@ def version_of(tweet: Tweet) -> int:
 
 def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
     if parent is None:
-        return Composer(viewer.default_visibility)
+        return Composer(viewer.default_visibility, sensitive=viewer.default_sensitive)
     # Only a mention lets people see a reply that is not public, so start with everyone's.
     # By id, as the text may hold a name that its account has since changed.
     ids = [id for id in (parent.author_id, *parent.mentioned_ids) if id != viewer.pk]
@@ -141,6 +137,7 @@ def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
         visibility=posting.reply_visibility(author=viewer, parent=parent),
         text="".join(f"@{name} " for name in others.values()),
         warning=screening.own_warning(parent),
+        sensitive=viewer.default_sensitive,
         reply_to_id=parent.pk,
     )
 

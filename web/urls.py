@@ -156,6 +156,7 @@ urlpatterns = [
     path("directory/new", directory.members, {"order": Order.NEW}),
     path("requests", people.own_list, {"query": account_queries.follow_requests}),
     path("settings", settings.profile),
+    path("settings/unlock", settings.unlock),
     path("settings/username", settings.username),
     path("settings/words", muted_words.every),
     path("settings/words/new", muted_words.edit),

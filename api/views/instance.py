@@ -28,7 +28,8 @@ class Preferences(Endpoint):
         return Response(
             {
                 "posting:default:visibility": self.account.default_visibility,
-                "posting:default:sensitive": False,
+                "posting:default:sensitive": self.account.default_sensitive,
+                "posting:default:quote_policy": self.account.default_quote_policy,
                 "posting:default:language": self.account.default_language or None,
                 "reading:expand:media": "default",
                 "reading:expand:spoilers": False,

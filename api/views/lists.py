@@ -13,6 +13,7 @@ from accounts.queries import get_account
 from api import forms, shapes
 from api.endpoint import Endpoint, id_in_path
 from api.formats import validated
+from api.unsupported import UNSUPPORTED
 from api.views.accounts import accounts_response
 from api.views.timelines import timeline_response
 from core.ids import LARGEST_ID
@@ -27,7 +28,7 @@ class ListChanges(serializers.Serializer[Any]):
 
     def validate_exclusive(self, is_exclusive: bool) -> bool:
         if is_exclusive:
-            raise serializers.ValidationError(forms.UNSUPPORTED)
+            raise serializers.ValidationError(UNSUPPORTED)
         return False
 
 

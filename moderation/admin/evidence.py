@@ -10,7 +10,7 @@ from accounts.models import Account
 from moderation import deciding
 from moderation.admin.choices import LENGTHS, offered
 from moderation.models import PENALTIES, Action, Case, Copy, Decision, Look, Note, Picture, Report
-from tweets.media.links import links_to
+from tweets.media.links import STAFF, links_for
 from tweets.media.models import Item
 from tweets.models import OPEN_VISIBILITIES, Tweet
 
@@ -116,7 +116,7 @@ def _copy(copy: Copy, author: Account, kept: dict[str, str]) -> dict[str, Any]:
     tweet, pictures = copy.tweet, []
     are_files_served = not tweet.deleted_at and not author.suspended_at
     for item in Item.all_in(copy.media):
-        full, preview = links_to(item, tweet) if are_files_served else ("", _blurred(item))
+        full, preview = links_for(item, STAFF) if are_files_served else ("", _blurred(item))
         pictures.append({"item": item, "full": full, "preview": kept.get(str(item.id), preview)})
     parent = tweet.reply_to
     return {

@@ -8,7 +8,7 @@ from redis import RedisError
 
 from accounts.endings import IN_FORCE_SQL
 from accounts.models import Account
-from accounts.queries import blocks_between
+from accounts.queries import blocks_between, follows_known_to
 from core import db
 from core.redis import key, timeline_store
 from recommendations.suggestions import founders, reasons
@@ -18,6 +18,7 @@ from recommendations.suggestions.offers import Suggestion, offer
 from recommendations.suggestions.similarity import most_similar
 from recommendations.suggestions.site_graph import SiteGraph
 from recommendations.suggestions.tables import IS_IN_GOOD_STANDING
+from tweets.visibility import ANONYMOUS
 
 KEEP_SECONDS = 600
 
@@ -66,7 +67,7 @@ SELECT ARRAY(SELECT target_id FROM accounts_mute
 def _choose(account_id: int) -> list[int]:
     [(muted, others)] = db.rows(PASSED_OVER, {"account": account_id})
     return best_to_follow(
-        SiteGraph(),
+        SiteGraph(account_id),
         account_id,
         interests=interests_of(account_id, new_only=True),
         unwanted=np.array(muted + others, np.int64),
@@ -101,7 +102,8 @@ WITH oldest AS MATERIALIZED (
 )
 SELECT id FROM (
     SELECT followee_id, 1.0 FROM founders, LATERAL (
-        SELECT followee_id FROM accounts_follow WHERE follower_id = founders.id LIMIT 200) theirs
+        SELECT followee_id FROM {follows_known_to(str(ANONYMOUS))} known
+        WHERE follower_id = founders.id LIMIT 200) theirs
     UNION ALL SELECT id, CASE WHEN tweets_count > 0 THEN 0.5 ELSE 0 END FROM oldest
 ) votes(id, weight)
 GROUP BY id ORDER BY sum(weight) DESC, id LIMIT 500"""

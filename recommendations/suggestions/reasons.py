@@ -1,7 +1,7 @@
 """Why an account is offered. Each reason is checked in SQL as it is shown, so it is true then.
 
-A reason rests only on what the viewer could find for themselves: follows, tweets that Rule 1
-lets them see, and accounts that are not suspended, muted or across a block.
+A reason rests only on what the viewer could find for themselves: follows that are not hidden,
+tweets that Rule 1 lets them see, and accounts that are not suspended, muted or across a block.
 
 The SQL speaks of `viewer`, of the `offered` account, and of the `subject`, whom that account is
 near to: the viewer, or the owner of a profile.
@@ -9,9 +9,12 @@ near to: the viewer, or the owner of a profile.
 
 from collections.abc import Sequence
 
+from accounts.queries import follows_known_to
 from recommendations.suggestions.interests import RESPONDED_TO, is_open_act
 from recommendations.suggestions.similarity import SAMPLE
 from tweets.visibility import MAY_SEE, TWEETS, blocks, mutes
+
+FOLLOWS = follows_known_to("%(viewer)s")
 
 
 def is_welcome(account: str) -> str:
@@ -44,31 +47,31 @@ def _if_any(rows: str) -> str:
 
 
 def _follows(follower: str, followee: str) -> str:
-    return f"""(SELECT true FROM accounts_follow probe
+    return f"""(SELECT true FROM {FOLLOWS} probe
                 WHERE probe.follower_id = {follower} AND probe.followee_id = {followee})"""
 
 
 def _latest_followers(account: str, most: int) -> str:
-    return f"""SELECT follower_id FROM accounts_follow WHERE followee_id = ANY(ARRAY[{account}.id])
+    return f"""SELECT follower_id FROM {FOLLOWS} known WHERE followee_id = ANY(ARRAY[{account}.id])
                ORDER BY followee_id DESC, id DESC LIMIT {most}"""
 
 
 def _is_followee(id: str) -> str:
     # With IS TRUE, the subject's followees are hashed once for the whole statement.
     return f"""({id} IN (
-        SELECT followee_id FROM accounts_follow WHERE follower_id = %(account)s)) IS TRUE"""
+        SELECT followee_id FROM {FOLLOWS} known WHERE follower_id = %(account)s)) IS TRUE"""
 
 
 # From whichever end is shorter: a celebrity's followers are too many to read.
 _IS_FAMOUS = "offered.followers_count > 5 * subject.following_count"
 _FOLLOWEES_WHO_FOLLOW = f"""
-SELECT follower_id FROM accounts_follow
+SELECT follower_id FROM {FOLLOWS} known
 WHERE NOT {_IS_FAMOUS} AND followee_id = offered.id AND {_is_followee("follower_id")}
 UNION ALL
-SELECT followee_id FROM accounts_follow mine
+SELECT followee_id FROM {FOLLOWS} mine
 WHERE {_IS_FAMOUS} AND follower_id = subject.id AND {_follows("mine.followee_id", "offered.id")}"""
 
-_COMMON_FOLLOWEES = f"""SELECT followee_id FROM accounts_follow
+_COMMON_FOLLOWEES = f"""SELECT followee_id FROM {FOLLOWS} known
                         WHERE follower_id = offered.id AND {_is_followee("followee_id")}"""
 
 _COMMON_FOLLOWERS = f"""SELECT follower_id FROM ({_latest_followers("subject", SAMPLE)}) fans
@@ -77,7 +80,7 @@ _COMMON_FOLLOWERS = f"""SELECT follower_id FROM ({_latest_followers("subject", S
 _FOLLOWEES_OF_THEIR_FOLLOWERS = f"""
 SELECT theirs.followee_id
 FROM (SELECT witness.id FROM {_witnesses(_latest_followers("offered", 20))}) fan, LATERAL (
-    SELECT followee_id FROM accounts_follow WHERE follower_id = fan.id LIMIT 500) theirs
+    SELECT followee_id FROM {FOLLOWS} known WHERE follower_id = fan.id LIMIT 500) theirs
 WHERE {_is_followee("theirs.followee_id")} LIMIT 5"""
 
 # To be defined as `seen` in the statement. It is not run unless a reason gets as far as asking.

@@ -2,21 +2,27 @@
 
 import numpy as np
 
+from accounts.queries import follows_known_to
 from core import db
 from recommendations.suggestions.graph import NOBODY, Facts, Ids, Links
 from recommendations.suggestions.tables import is_not_suspected
+from tweets.visibility import ANONYMOUS
 
 # Ids come packed, since to parse an array costs more than to find its rows. ANY and the order by
 # owner hold the planner to the owner's index.
 LISTS = """
 SELECT owner, (
     SELECT string_agg(int8send({member}), '') FROM (
-        SELECT {member} FROM accounts_follow WHERE {owner} = ANY(ARRAY[owner]) {also}
+        SELECT {member} FROM {follows} known WHERE {owner} = ANY(ARRAY[owner]) {also}
         ORDER BY {owner} DESC, {order} DESC LIMIT %(most)s) newest)
 FROM unnest(%(ids)s::bigint[]) owner"""
 
-FOLLOWING = LISTS.format(owner="follower_id", member="followee_id", order="followee_id", also="")
+KNOWN = follows_known_to("%(viewer)s")
+FOLLOWING = LISTS.format(
+    follows=KNOWN, owner="follower_id", member="followee_id", order="followee_id", also=""
+)
 FOLLOWERS = LISTS.format(
+    follows=KNOWN,
     owner="followee_id",
     member="follower_id",
     order="id",
@@ -43,11 +49,16 @@ ORDER BY place"""
 
 
 class SiteGraph:
+    """Without the follows that are hidden from the viewer, which an order would give away."""
+
+    def __init__(self, viewer_id: int = ANONYMOUS) -> None:
+        self.viewer_id = viewer_id
+
     def following(self, ids: Ids, most: int) -> Links:
-        return Links(*_lists(FOLLOWING, ids, most))
+        return Links(*_lists(FOLLOWING, ids, most, self.viewer_id))
 
     def followers(self, ids: Ids, most: int) -> Links:
-        followees, followers = _lists(FOLLOWERS, ids, most)
+        followees, followers = _lists(FOLLOWERS, ids, most, self.viewer_id)
         return Links(followers, followees)
 
     def facts(self, ids: Ids) -> Facts:
@@ -60,8 +71,8 @@ def unpacked(packed: bytes | None) -> Ids:
     return np.frombuffer(packed, ">i8").astype(np.int64) if packed else NOBODY
 
 
-def _lists(sql: str, ids: Ids, most: int) -> tuple[Ids, Ids]:
-    rows = db.rows(sql, {"ids": db.id_array(ids.tolist()), "most": most})
+def _lists(sql: str, ids: Ids, most: int, viewer_id: int) -> tuple[Ids, Ids]:
+    rows = db.rows(sql, {"ids": db.id_array(ids.tolist()), "most": most, "viewer": viewer_id})
     lists = {owner: packed for owner, packed in rows if packed}
     lengths = np.array([len(packed) // 8 for packed in lists.values()], np.int64)
     return np.repeat(np.array(list(lists), np.int64), lengths), unpacked(b"".join(lists.values()))

@@ -90,7 +90,7 @@ def test_imports_take_an_old_name_for_its_account(ana, ben, tmp_path):
     import_follows(rows, Report())
     file = tmp_path / "tweets.csv"
     file.write_text("id,author,created_at,text\n1,ana,2020-01-01T00:00:00Z,hello\n")
-    call_command("import_tweets", file)
+    call_command("import_tweets", file, "--as-members")
     assert Account.objects.count() == 2
     assert ben.ids(f"accounts/{ana.id}/followers") == [ben.id]
     assert [status["account"]["acct"] for status in ben.get("timelines/home")] == ["anna"]

@@ -173,5 +173,5 @@ def test_an_import_shows_in_a_cached_list(ana, ben, tmp_path):
     assert read(ana, id) == []
     row = {"id": "1", "author": "ben", "created_at": "2020-10-01T04:00:00Z", "text": "long ago"}
     (file := tmp_path / "tweets.jsonl").write_text(json.dumps(row))
-    call_command("import_tweets", file)
+    call_command("import_tweets", file, "--as-members")
     assert read(ana, id) == ben.home() != []

@@ -169,7 +169,7 @@ def test_rebuilds_deep_pages_and_training_are_read_on_the_replica(fleet):
     file = fleet.servers.folder / "old.csv"
     rows = [f"{n},ana,2020-01-01T00:{n // 60:02}:{n % 60:02}Z,old\n" for n in range(120)]
     file.write_text("id,author,created_at,text\n" + "".join(rows))
-    fleet.manage("import_tweets", file)
+    fleet.manage("import_tweets", file, "--as-members")
     deep = first_id_at(datetime(2020, 1, 1, 0, 0, 5, tzinfo=UTC))
     profile = f"v1/accounts/{ana}/statuses"
 

@@ -94,7 +94,7 @@ def test_imports_the_demo_and_a_site_that_says_so_fetch_nothing(
     (tmp_path / "old.csv").write_text(
         f"id,author,created_at,text\n1,ana,2020-01-01T00:00:00Z,{url}"
     )
-    call_command("import_tweets", str(tmp_path / "old.csv"))
+    call_command("import_tweets", str(tmp_path / "old.csv"), "--as-members")
     assert card(ana, ana.home()[0]) is None
     settings.FETCH = False
     assert card(ana, ana.tweet(url)) is None

@@ -147,7 +147,7 @@ def test_imports_notify_nobody_even_when_edited(ana, ben, tmp_path):
     row = {"id": "1", "author": "ben", "created_at": timezone.now().isoformat(), "text": "@ana hi"}
     (tmp_path / "t.jsonl").write_text(json.dumps(row))
     call_command("import_follows", str(tmp_path / "f.csv"))
-    call_command("import_tweets", str(tmp_path / "t.jsonl"))
+    call_command("import_tweets", str(tmp_path / "t.jsonl"), "--as-members")
     [id] = ben.ids(f"accounts/{ben.id}/statuses")
     ben.call("put", f"statuses/{id}", {"status": "@ana hello"})
     assert ana.ids(f"accounts/{ana.id}/followers") == [ben.id]

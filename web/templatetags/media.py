@@ -2,8 +2,9 @@ from typing import Any
 
 from django import template
 from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 
-from tweets.media.links import links_to
+from tweets.media.links import for_reader, links_to
 from tweets.media.models import Item
 from tweets.models import Revision, Tweet
 
@@ -13,15 +14,18 @@ GALLERY = "media/gallery.html"
 FOCUS_STEPS = 4  # the content security policy allows no inline style, so each step is a class
 
 
-@register.simple_tag
-def gallery(version: Tweet | Revision) -> str:
+@register.simple_tag(takes_context=True)
+def gallery(context: template.Context, version: Tweet | Revision) -> str:
     if not version.media:
         return ""
     tweet = version if isinstance(version, Tweet) else version.tweet
     shown = [_shown(item, tweet) for item in Item.all_in(version.media)]
     # A content warning already hides them.
     is_covered = version.sensitive and not version.warning
-    return render_to_string(GALLERY, {"shown": shown, "is_covered": is_covered})
+    html = render_to_string(GALLERY, {"shown": shown, "is_covered": is_covered})
+    # A cached card has no viewer. `web.cards` finishes its URLs for each reader.
+    viewer = context.get("viewer")
+    return SafeString(for_reader(html, viewer.pk)) if viewer else html
 
 
 def _shown(item: Item, tweet: Tweet) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -15,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.models import Account
 from core.errors import Refused
 from core.paging import account_window
+from core.shown import Shown
 from promotions import actions, ledger, queries
 from promotions.models import Campaign, today
 from promotions.terms import Terms
@@ -102,9 +102,15 @@ def create(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     campaign = queries.get_campaign(account=viewer, id=id)
     terms = Terms.of(campaign)
-    save = partial(actions.edit, account=viewer, id=id)
+    shown = Shown(request, vars(terms))
+
+    def save(**given: Any) -> Campaign:
+        return actions.edit(account=viewer, id=id, **shown.changes(given))
+
     initial = vars(terms) | AudienceForm.filled_from(terms)
-    return _form_page(request, viewer, save, initial, tweet_id=campaign.tweet_id, campaign=campaign)
+    return _form_page(
+        request, viewer, save, initial, tweet_id=campaign.tweet_id, campaign=campaign, shown=shown
+    )
 
 
 @require_POST
@@ -124,6 +130,7 @@ def _form_page(
     *,
     tweet_id: int,
     campaign: Campaign | None = None,
+    shown: Shown | None = None,
 ) -> HttpResponse:
     """The button that asks for the audience's size keeps the rest as typed, and unjudged."""
     given = posted(request)
@@ -147,6 +154,7 @@ def _form_page(
         "audience": audience,
         "size": size,
         "only_sizing": only_sizing,
+        "shown": shown,
     }
     return render(request, "promotions/form.html", context, status=status_of(budget, audience))
 

@@ -7,19 +7,20 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from accounts.models import Account, Visibility
+from accounts.models import Account, Visibility, narrowest
 from accounts.queries import get_account_named, ids_by_name
 from core import typed_text
 from core.errors import NotFound, Refused
 from core.paging import number_in
 from tweets import screening
 from tweets import text as tweet_text
+from tweets.actions import content
 from tweets.media import attaching
 from tweets.models import Tweet
 from tweets.queries import cards as cards_of
 from tweets.queries import get_card, tweet_of
 from web import cards, sending, tray
-from web.composer import Composer, audience, narrowest, new_composer, version_of
+from web.composer import Composer, audience, new_composer, version_of
 from web.paging import render_piece
 from web.visitors import for_members, is_scripted
 
@@ -60,10 +61,11 @@ def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         composer = Composer.from_form(request.POST)
         composer.edit_id, composer.visibility = tweet.pk, tweet.visibility
         composer.base, composer.is_chosen = version_of(tweet), True
+        composer.limit = str(content.longest(tweet))
         return _send(request, viewer, composer)
     warning = screening.own_warning(tweet)
     composer = Composer(tweet.visibility, tweet.text, warning, edit_id=tweet.pk)
-    composer.base = version_of(tweet)
+    composer.base, composer.limit = version_of(tweet), str(content.longest(tweet))
     composer.tiles = tray.tiles_on(tweet)
     composer.sensitive = tweet.sensitive and not warning
     return _show(request, viewer, composer)

@@ -14,6 +14,7 @@ from accounts.queries import get_account_named
 from core.errors import Malformed
 from core.ids import parse_id
 from core.paging import account_window, number_in, tweet_window
+from core.shown import Shown
 from timelines import audience, queries
 from web import stacks
 from web.answers import posted, refusals_shown_on, status_of
@@ -106,12 +107,13 @@ def remove_member(request: HttpRequest, viewer: Account, id: int) -> HttpRespons
 @for_members
 def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     list = list_queries.get_list(owner=viewer, id=id)
-    initial = {"title": list.title, "replies_policy": list.replies_policy}
-    form = ListForm(posted(request), initial=initial)
+    shown = Shown(request, {"title": list.title, "replies_policy": list.replies_policy})
+    form = ListForm(posted(request), initial=shown.stored)
     if form.is_valid():
         with refusals_shown_on(form):
-            return redirect(lists.update(owner=viewer, id=id, **form.cleaned_data))
-    return render(request, "lists/edit.html", {"list": list, "form": form}, status=status_of(form))
+            return redirect(lists.update(owner=viewer, id=id, **shown.changes(form.cleaned_data)))
+    context = {"list": list, "form": form, "shown": shown}
+    return render(request, "lists/edit.html", context, status=status_of(form))
 
 
 @takes_a_form
@@ -130,6 +132,8 @@ def delete(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 def choose(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
     """Which of the viewer's lists hold this account."""
     account = get_account_named(viewer=viewer, username=username)
+    holding = set(list_queries.lists_holding(owner=viewer, account=account))
+    shown = Shown(request, {"ids": [list.pk for list in holding]})
     if request.method == "POST":
         ids = [parse_id(text) for text in request.POST.getlist("lists")]
         if None in ids or len(ids) > lists.MOST_LISTS:
@@ -137,12 +141,13 @@ def choose(request: HttpRequest, viewer: Account, username: str) -> HttpResponse
                 _("Must be at most %(most)d lists' ids.") % {"most": lists.MOST_LISTS},
                 field="lists",
             )
-        lists.choose_lists(owner=viewer, account=account, ids=[id for id in ids if id])
+        lists.choose_lists(owner=viewer, account=account, **shown.over_stored({"ids": ids}))
         messages.success(request, _("Your lists were saved."))
         return redirect(account)
     context = {
         "account": account,
         "lists": list_queries.lists_of(viewer),
-        "holding": set(list_queries.lists_holding(owner=viewer, account=account)),
+        "holding": holding,
+        "shown": shown,
     }
     return render(request, "lists/choose.html", context)

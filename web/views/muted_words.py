@@ -15,6 +15,7 @@ from accounts.muted_words import actions, queries
 from accounts.muted_words.actions import WordChange
 from accounts.muted_words.models import Place, WordFilter
 from core.errors import Refused
+from core.shown import Shown
 from core.times import in_words
 from web.answers import posted, refusals_shown_on, status_of
 from web.visitors import for_members
@@ -75,20 +76,23 @@ class FilterForm(forms.Form):
     )
     free_tweets = forms.BooleanField(required=False)
 
-    def __init__(self, data: Any, stored: WordFilter | None) -> None:
+    def __init__(self, request: HttpRequest, stored: WordFilter | None) -> None:
         self.words = list(stored.words.all()) if stored else []
         self.tweets = list(stored.tweets.all()) if stored else []
-        initial = {
-            "whole": "\n".join(word.text for word in self.words if word.whole_word),
-            "parts": "\n".join(word.text for word in self.words if not word.whole_word),
-            "places": Place.values,
+        lines = {
+            "whole": [word.text for word in self.words if word.whole_word],
+            "parts": [word.text for word in self.words if not word.whole_word],
         }
+        initial: dict[str, Any] = {"places": Place.values}
         ends: list[tuple[Any, StrOrPromise]] = [*DURATIONS]
         if stored:
             initial |= {"title": stored.title, "action": stored.action, "places": stored.places}
             if end := stored.expires_at:
                 ends.insert(0, ("", in_words(end)))
-        super().__init__(data, initial=initial)
+        ending = {"expires_in": None if stored and stored.expires_at else 0}
+        self.shown = Shown(request, initial | lines | ending)
+        initial |= {name: "\n".join(words) for name, words in lines.items()}
+        super().__init__(posted(request), initial=initial)
         self.fields["expires_in"].choices = ends  # type: ignore[attr-defined]
         self.fields["free_tweets"].label = _("Let go of its single tweets (%(count)d)") % {
             "count": len(self.tweets)
@@ -98,6 +102,8 @@ class FilterForm(forms.Form):
 
     def clean(self) -> None:
         given = self.cleaned_data
+        if not self.errors:
+            given |= self.shown.over_stored(given)
         if given.get("whole") == given.get("parts") == [] and not self.tweets:
             self.add_error("whole", _("Give at least one word."))
 
@@ -128,7 +134,7 @@ def every(request: HttpRequest, viewer: Account) -> HttpResponse:
 @for_members
 def edit(request: HttpRequest, viewer: Account, id: int | None = None) -> HttpResponse:
     stored = None if id is None else queries.get_filter(account=viewer, id=id)
-    form = FilterForm(posted(request), stored)
+    form = FilterForm(request, stored)
     if form.is_valid():
         with refusals_shown_on(form):
             _save(viewer, id, form)

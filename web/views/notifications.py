@@ -11,6 +11,7 @@ from accounts.models import Account
 from accounts.muted_words.models import Place
 from core.errors import Malformed
 from core.paging import tweet_window
+from core.shown import Shown
 from moderation import notices
 from notifications import actions, email, push, queries, wording
 from notifications.models import ADDRESSED, OPTIONAL, Kind
@@ -109,17 +110,22 @@ def clear(request: HttpRequest, viewer: Account) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_members
 def settings(request: HttpRequest, viewer: Account) -> HttpResponse:
+    inbox = queries.inbox_of(viewer)
+    kinds_on = [kind for kind, _label in OPTIONAL if kind not in inbox.kinds_off]
+    shown = Shown(request, {"kinds": kinds_on, "wants_email": inbox.wants_email})
     if request.method == "POST":
         kinds = request.POST.getlist("kinds")
         if not set(kinds) <= set(Kind.values):
             raise Malformed(
                 _("Must be among %(kinds)s.") % {"kinds": ", ".join(Kind.values)}, field="kinds"
             )
-        actions.choose(account=viewer, kinds=kinds, wants_email="email" in request.POST)
+        chosen = shown.over_stored({"kinds": kinds, "wants_email": "email" in request.POST})
+        actions.choose(account=viewer, **chosen)
         messages.success(request, _("Your choices were saved."))
         return redirect("/settings/notifications")
     context = {
-        "inbox": queries.inbox_of(viewer),
+        "inbox": inbox,
+        "shown": shown,
         "kinds": OPTIONAL,
         "address": email.confirmed_address(viewer),
         "push_key": push.public_key(),

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.models import Account
 from core.errors import Malformed
+from core.shown import Shown
 from promotions import queries, readers
 from web import cards
 from web.answers import say_done
@@ -55,9 +56,11 @@ def hide(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_members
 def targeting(request: HttpRequest, viewer: Account) -> HttpResponse:
+    shown = Shown(request, {"allowed": readers.allows_targeting(viewer)})
     if request.method == "POST":
-        readers.set_targeting(reader=viewer, allowed="targeting" in request.POST)
+        chosen = shown.over_stored({"allowed": "targeting" in request.POST})
+        readers.set_targeting(reader=viewer, **chosen)
         messages.success(request, _("Your choice was saved."))
         return redirect(request.path)
-    context = {"targeting": readers.allows_targeting(viewer), "is_on": queries.is_on()}
+    context = {"shown": shown, "targeting": shown.stored["allowed"], "is_on": queries.is_on()}
     return render(request, "promotions/targeting.html", context)

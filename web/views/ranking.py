@@ -12,6 +12,7 @@ from accounts.queries import get_target
 from core.errors import Malformed, NotFound
 from core.ids import parse_id
 from core.paging import account_window, number_in
+from core.shown import Shown
 from recommendations.models import Visit
 from recommendations.ranking import choices
 from timelines.top import paging, ranking, reasons, seen, store
@@ -84,14 +85,17 @@ def note_click(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_members
 def settings(request: HttpRequest, viewer: Account) -> HttpResponse:
+    shown = Shown(request, {"shows": choices.shows_liked(viewer)})
     if request.method == "POST":
-        choices.set_shows_liked(reader=viewer, shows="shows_liked" in request.POST)
+        chosen = shown.over_stored({"shows": "shows_liked" in request.POST})
+        choices.set_shows_liked(reader=viewer, **chosen)
         messages.success(request, _("Your choice was saved."))
         return redirect(request.path)
     page = choices.preferred(reader=viewer, window=account_window(request.GET))
     steps = choices.preferences(viewer.pk)
     context = {
-        "shows_liked": choices.shows_liked(viewer),
+        "shown": shown,
+        "shows_liked": shown.stored["shows"],
         "preferred": [(account, steps.get(account.pk, 0)) for account in page.items],
     }
     return render_list(

@@ -51,5 +51,8 @@ def _rss(request: HttpRequest, title: str, path: str, page: Page[Entry]) -> Http
         cards=[entry.card for entry in page.items],
     )
     response = HttpResponse(body, content_type="application/rss+xml; charset=utf-8")
+    author_ids = {entry.card.shown_author.id for entry in page.items}
+    if Account.objects.filter(pk__in=author_ids, indexable=False).exists():
+        response["X-Robots-Tag"] = "noindex"
     set_response_etag(response)
     return get_conditional_response(request, response["ETag"], response=response) or response

@@ -10,7 +10,7 @@ from accounts.models import Account
 from accounts.muted_words.models import Place
 from core.paging import Page, tweet_window
 from tweets import shelves
-from tweets.queries import Card, get_card
+from tweets.queries import Card, author_of, get_card
 from web import cards
 from web.paging import render_list
 from web.visitors import for_members, for_readers
@@ -55,4 +55,5 @@ def quotes(request: HttpRequest, viewer: Account | None, username: str, id: int)
         place=Place.THREAD,
         when_empty=hint,
         back=f"/tweets/{id}",
+        owner=author_of(card),
     )

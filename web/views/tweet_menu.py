@@ -54,7 +54,7 @@ def menu(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     if tweet.author == viewer and tweet.visibility != Visibility.DIRECT:
         names.append("unpin" if tweet.pinned_at else "pin")
     changes = [(name, CHANGES[name].icon, CHANGES[name].label) for name in names]
-    context = {"tweet": tweet, "id": str(tweet.pk), "changes": changes}
+    context = {"tweet": tweet, "id": str(tweet.pk), "changes": changes, "may_quote": card.may_quote}
     context["may_promote"] = may_promote(account=viewer, tweet=tweet)
     if is_scripted(request):
         return render_piece(request, "tweets/menu.html", context)
