@@ -83,11 +83,15 @@ def _check_room(campaign: Campaign) -> None:
 
 
 def create(*, account: Account, tweet_id: int, terms: Terms) -> Campaign:
+    """A repeat gives the open campaign that the tweet already has on these terms."""
     tweet = tweet_to_promote(account=account, id=tweet_id)
     columns = _columns(account, checked(terms, before=None))
     campaign = Campaign(account=account, tweet=tweet, **columns)
     with transaction.atomic():
         ledger.lock_wallet(account.pk)
+        for other in ledger.open_campaigns().filter(tweet=tweet):
+            if Terms.of(other) == Terms.of(campaign):
+                return other
         _check_room(campaign)
         campaign.save()
     return campaign

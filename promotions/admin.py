@@ -1,10 +1,14 @@
 """Who clicked or hid a campaign, and who turned targeting off, is not shown even here."""
 
+import secrets
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.helpers import ActionForm
+from django.contrib.admin.models import LogEntry
+from django.contrib.admin.options import get_content_type_for_model
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
@@ -108,6 +112,7 @@ class GrantForm(forms.ModelForm[Entry]):
     credits = forms.IntegerField(
         label=_("Credits"), help_text=_("A negative number takes credits back.")
     )
+    form_key = forms.SlugField(max_length=32, required=False, widget=forms.HiddenInput)
 
     class Meta:
         help_texts = {"note": _("The account sees it in its ledger.")}
@@ -118,11 +123,24 @@ class GrantForm(forms.ModelForm[Entry]):
             return account
         raise forms.ValidationError(_("There is no account with this name."))
 
-    def clean(self) -> None:
+    def grant(self) -> Entry:
         given = self.cleaned_data
+        return ledger.grant(
+            account=given["username"],
+            credits=given["credits"],
+            note=given["note"],
+            key=given["form_key"],
+        )
+
+    def clean(self) -> None:
+        """A trial, so that a refusal is shown on the form."""
         try:
             if not self.errors:
-                ledger.check_grant(account=given["username"], credits=given["credits"])
+                # Held until the admin's transaction ends, so that the grant fares as its trial did.
+                ledger.lock_wallet(self.cleaned_data["username"].pk)
+                with transaction.atomic():
+                    self.grant()
+                    transaction.set_rollback(True)
         except Refused as refusal:
             self.add_error(refusal.field, refusal.message)
 
@@ -137,14 +155,23 @@ class EntryAdmin(SearchedByUsername[Entry]):
     search_fields = list_select_related = ["account"]
 
     def get_fields(self, request: HttpRequest, obj: Entry | None = None) -> Any:
-        return self.list_display if obj else ["username", "credits", "note"]
+        return self.list_display if obj else ["username", "credits", "note", "form_key"]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return super().get_changeform_initial_data(request) | {"form_key": secrets.token_hex(16)}
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return admin.ModelAdmin.has_add_permission(self, request)
 
     def save_model(self, request: HttpRequest, obj: Entry, form: Any, change: bool) -> None:
-        account = form.cleaned_data["username"]
-        obj.pk = ledger.grant(account=account, credits=obj.credits, note=obj.note).pk
+        obj.pk = form.grant().pk
+
+    def log_addition(self, request: HttpRequest, obj: Entry, message: Any) -> LogEntry:
+        """A repeat added nothing."""
+        logged = LogEntry.objects.filter(
+            content_type=get_content_type_for_model(obj), object_id=str(obj.pk)
+        )
+        return logged.first() or super().log_addition(request, obj, message)
 
 
 @admin.register(Wallet)

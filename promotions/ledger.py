@@ -58,6 +58,7 @@ def record(
     day: date,
     campaign_id: int | None = None,
     note: str = "",
+    key: str = "",
 ) -> Entry:
     """The caller holds the wallet's lock."""
     wallet.balance += credits
@@ -70,6 +71,7 @@ def record(
         credits=credits,
         balance=wallet.balance,
         note=note,
+        key=key,
     )
 
 
@@ -77,7 +79,7 @@ def checked_note(note: str) -> str:
     return words.checked(note, field="note", longest=LONGEST_NOTE)
 
 
-def check_grant(*, account: Account, credits: int) -> None:
+def _check_grant(*, account: Account, credits: int) -> None:
     if not 0 < abs(credits) <= MOST_CREDITS:
         wording = _("Grant or take back from 1 to %(most)s credits.")
         raise Refused(wording % {"most": f"{MOST_CREDITS:,}"}, field="credits")
@@ -87,9 +89,14 @@ def check_grant(*, account: Account, credits: int) -> None:
 
 
 @transaction.atomic
-def grant(*, account: Account, credits: int, note: str = "") -> Entry:
-    """A negative number takes credits back."""
-    wallet = lock_wallet(account.pk)
-    check_grant(account=account, credits=credits)
+def grant(*, account: Account, credits: int, note: str = "", key: str = "") -> Entry:
+    """A negative number takes credits back. A repeat with the same key gives the first entry."""
+    wallet, note = lock_wallet(account.pk), checked_note(note)
+    same = Entry.objects.exclude(key="").filter(
+        key=key, account=account, credits=credits, note=note
+    )
+    if made := same.first():
+        return made
+    _check_grant(account=account, credits=credits)
     kind = Entry.Kind.GRANT if credits > 0 else Entry.Kind.WITHDRAWAL
-    return record(wallet, kind, credits, day=today(), note=checked_note(note))
+    return record(wallet, kind, credits, day=today(), note=note, key=key)

@@ -184,11 +184,16 @@ class Entry(models.Model):
     credits = models.IntegerField()
     balance = models.BigIntegerField()  # after this line
     note = models.CharField(max_length=LONGEST_NOTE, blank=True)
+    # Names the request for a grant, so that sending it again makes no second one.
+    key = models.CharField(max_length=32, blank=True, default="", db_default="", editable=False)
 
     class Meta:
         verbose_name = _("ledger entry")
         verbose_name_plural = _("ledger")
-        indexes = [models.Index(fields=["account", "id"], name="ledger_of_account")]
+        indexes = [
+            models.Index(fields=["account", "id"], name="ledger_of_account"),
+            models.Index(fields=["key"], condition=~Q(key=""), name="grant_by_key"),
+        ]
 
     def __str__(self) -> str:
         return f"Ledger entry {self.pk}"
