@@ -1,6 +1,5 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -9,7 +8,7 @@ from django.utils.translation import gettext_lazy
 
 from accounts.models import Account
 from core.large_admin import LargeAdmin
-from links import actions, addresses
+from links import actions, blocking
 from links.models import BlockedDomain, Preview, ShortLink
 
 
@@ -43,18 +42,10 @@ class PreviewAdmin(LargeAdmin[Preview]):
     list_display = ("domain", "title", "url", "fetched_at")
 
 
-class BlockForm(forms.ModelForm[BlockedDomain]):
-    def clean_domain(self) -> str:
-        typed = self.cleaned_data["domain"].removeprefix("*.")
-        if domain := addresses.domain_of(addresses.with_scheme(typed)):
-            return domain
-        raise forms.ValidationError(_("This is not a domain."))
-
-
 @admin.register(BlockedDomain)
 class BlockedDomainAdmin(LargeAdmin[BlockedDomain]):
-    form = BlockForm
-    list_display = ("domain", "reason", "created_at")
+    form = blocking.DomainForm
+    list_display = ("domain", blocking.reach, "reason", "created_at")
     search_fields = ("domain__exact",)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
