@@ -12,7 +12,7 @@ from notifications.models import GROUPED, Inbox, Kind, Notification
 from tweets.muted_words import hides
 
 MOST_SAMPLED = 8
-# A group is judged one by one up to this size. Above it, its rows are only counted.
+# A group is judged one by one up to this size. Above it, a cheaper statement counts it.
 MOST_JUDGED = 30
 # A count of the unread applies muted words to this many of the newest.
 MOST_SIFTED = 200
@@ -128,12 +128,17 @@ def get_notification(*, account: Account, id: int) -> Notification:
 _IN_GROUP = f"""(n.recipient_id, n.kind, n.group_id) = (head.recipient_id, head.kind, head.group_id)
     AND NOT n.dismissed AND n.id > {rules.cleared_id("%(me)s")}"""
 
+# Only what can hide some of a group and not the rest. Undone acts soon lose their rows.
+_SIZE = f"""
+SELECT count(*) FROM notifications_notification n WHERE {_IN_GROUP}
+   AND NOT EXISTS (SELECT FROM ({rules.unheard_by("%(me)s")}) unheard(id) WHERE id = n.actor_id)"""
+
 # The head gives the group its place even when it cannot be shown itself. Before the members are
 # looked at, `{{heads}}` has ruled out what would hide them all.
 GROUPS = f"""
 SELECT head.id, head.is_grouped, members.ids[1], members.actor_ids[:{MOST_SAMPLED}],
        CASE WHEN %(counted)s AND cardinality(members.ids) = {MOST_JUDGED}
-            THEN (SELECT count(*) FROM notifications_notification n WHERE {_IN_GROUP})
+            THEN ({_SIZE})
             ELSE cardinality(members.ids) END
 FROM (
     SELECT n.*, n.kind = ANY(%(grouped)s::varchar[]) AS is_grouped

@@ -4,6 +4,7 @@ Like Rule 1 it is SQL, and is decided on every read, so an undo, a mute or a blo
 Its pieces speak of a notification `n`, and of its recipient as `viewer.id`.
 """
 
+from accounts.endings import IN_FORCE_SQL
 from tweets.visibility import MAY_SEE, TWEETS, mutes_notifications_from
 
 NOTIFICATIONS = "notifications_notification n, LATERAL (SELECT n.recipient_id AS id) viewer"
@@ -28,6 +29,15 @@ def read_id(account: str) -> str:
 def in_muted_conversation(account: str) -> str:
     return f"""EXISTS (SELECT FROM tweets_conversationmute
                        WHERE account_id = {account} AND conversation_id = n.conversation_id)"""
+
+
+def unheard_by(account: str) -> str:
+    """The ids of the actors whom `SHOWN` leaves out, for judging many notifications at once."""
+    return f"""SELECT target_id FROM accounts_mute
+               WHERE account_id = {account} AND hides_notifications AND {IN_FORCE_SQL}
+        UNION ALL SELECT target_id FROM accounts_block WHERE account_id = {account}
+        UNION ALL SELECT account_id FROM accounts_block WHERE target_id = {account}
+        UNION ALL SELECT id FROM accounts_account WHERE suspended_at IS NOT NULL"""
 
 
 # Has the like, follow or request been taken back? A tweet's deletion is Rule 1's to notice.

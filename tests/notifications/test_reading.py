@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils.html import strip_tags
 
 from accounts import tokens
+from accounts.actions import membership
 from accounts.markers import Marker, set_marker
 from core.runner import drain
 from notifications import queries
@@ -100,6 +101,20 @@ def test_a_group_too_large_to_judge_one_by_one_is_counted(ana):
     [group] = v2(ana)["notification_groups"]
     assert group["notifications_count"] == queries.MOST_JUDGED + 2
     assert len(group["sample_account_ids"]) == queries.MOST_SAMPLED
+
+
+def test_a_large_group_leaves_out_those_whom_its_list_does(ana):
+    id = ana.tweet()
+    muted, blocked, blocking, suspended, still_heard, *_ = fans(queries.MOST_JUDGED + 6, of=id)
+    ana.relate("mute", muted)
+    ana.relate("mute", blocked)
+    ana.relate("block", blocked)
+    blocking.relate("block", ana)
+    membership.set_suspended(account=suspended.account, suspended=True)
+    ana.relate("mute", still_heard, notifications=False)
+    [group] = v2(ana)["notification_groups"]
+    listed = v2(ana, f"/{group['group_key']}/accounts")
+    assert group["notifications_count"] == len(listed) == queries.MOST_JUDGED + 2
 
 
 def test_each_group_comes_once_in_the_place_of_its_newest(ana, ben, cy):
