@@ -5,8 +5,9 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from accounts import endings
+from accounts.actions import follow_counts
 from accounts.models import Account, Block, Follow, FollowRequest, Mute
-from accounts.queries import blocks_between
+from accounts.queries import blocks_between, may_know_of
 from core import ratelimits
 from core.errors import Forbidden, NotFound, Refused
 from core.events import emit
@@ -33,7 +34,7 @@ def follow(
     if account == target:
         raise Forbidden(_("You cannot follow yourself."))
     account, target = _lock(account, target)
-    if target.suspended_at:
+    if target.suspended_at or not may_know_of(viewer=account, account=target):
         raise NotFound
     if blocks_between(account, target).exists():
         raise Forbidden(_("You cannot follow an account across a block."))
@@ -48,7 +49,7 @@ def follow(
     _check_room_to_follow(account)
     ratelimits.FOLLOWS.spend(account.pk)
     show_retweets = show_retweets is not False
-    if target.locked:
+    if target.locked and not target.private:  # an insider needs no approval
         request = FollowRequest.objects.create(
             **pair, show_retweets=show_retweets, notify=bool(notify)
         )
@@ -177,20 +178,27 @@ def _take_request(account: Account, asker: Account) -> FollowRequest:
 
 def _add_follow(follower: Account, followee: Account, *, show_retweets: bool, notify: bool) -> None:
     added = Follow.objects.create(
-        follower=follower, followee=followee, show_retweets=show_retweets, notify=notify
+        follower=follower,
+        followee=followee,
+        show_retweets=show_retweets,
+        notify=notify,
+        counts_as_follower=not follower.suspended_at,
+        counts_as_following=not (followee.suspended_at or followee.private),
     )
     emit(FOLLOWED, actor_id=follower.pk, subject_id=added.pk)
-    Account.objects.filter(pk=followee.pk).update(followers_count=F("followers_count") + 1)
+    Account.objects.filter(pk=followee.pk).update(
+        followers_count=F("followers_count") + int(added.counts_as_follower)
+    )
     Account.objects.filter(pk=follower.pk).update(
-        following_count=F("following_count") + 1, timeline_version=NextId()
+        following_count=F("following_count") + int(added.counts_as_following),
+        timeline_version=NextId(),
     )
 
 
 def _end_follow(follower: Account, followee: Account) -> None:
     withdrawn = FollowRequest.objects.filter(follower=follower, followee=followee).delete()[0]
-    ended = Follow.objects.filter(follower=follower, followee=followee).delete()[0]
+    ended = Follow.objects.filter(follower=follower, followee=followee).first()
     if withdrawn or ended:
         emit(PARTED, actor_id=follower.pk, subject_id=followee.pk)
     if ended:
-        Account.objects.filter(pk=followee.pk).update(followers_count=F("followers_count") - 1)
-        Account.objects.filter(pk=follower.pk).update(following_count=F("following_count") - 1)
+        follow_counts.delete([ended.pk])

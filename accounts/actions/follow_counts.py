@@ -1,0 +1,80 @@
+"""Counts of followers and following, which hold only accounts that anyone can find in the lists.
+
+A follow says which of its two counts hold it, so it leaves each exactly once, whether it ends or
+is recounted first. `tweets.actions.recounting` has the whole flow.
+"""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from accounts.models import Account
+from core import db
+from core.events import emit
+
+RECOUNT = "account.recount"  # its actor came into others' sight, or left it
+
+# To follow `WITH changed AS (...)`, whose rows say by how much each end's count moves.
+_ADD = """
+UPDATE accounts_account SET followers_count = followers_count + gained.followers,
+                            following_count = following_count + gained.following
+FROM (
+    SELECT ends.id, sum(ends.followers) AS followers, sum(ends.following) AS following
+    FROM changed, LATERAL (VALUES (followee_id, followers, 0), (follower_id, 0, following))
+         ends(id, followers, following)
+    GROUP BY ends.id
+) gained
+WHERE accounts_account.id = gained.id
+"""
+
+DELETE = f"""
+WITH changed AS (
+    DELETE FROM accounts_follow WHERE id = ANY(%(ids)s::bigint[])
+    RETURNING follower_id, followee_id,
+              -counts_as_follower::int AS followers, -counts_as_following::int AS following
+) {_ADD}"""
+
+LOCK = """
+SELECT FROM accounts_account WHERE id = ANY(ARRAY(
+    SELECT unnest(ARRAY[follower_id, followee_id]) FROM accounts_follow
+    WHERE id = ANY(%(ids)s::bigint[])))
+ORDER BY id FOR NO KEY UPDATE
+"""
+
+RECOUNT_FOLLOWS = f"""
+WITH due AS MATERIALIZED (
+    SELECT id, counts_as_follower AS was_follower, counts_as_following AS was_following,
+           (SELECT suspended_at IS NULL FROM accounts_account WHERE id = follower_id) AS follower,
+           (SELECT suspended_at IS NULL AND NOT private FROM accounts_account
+            WHERE id = followee_id) AS following
+    FROM accounts_follow WHERE id = ANY(%(ids)s::bigint[])
+), changed AS (
+    UPDATE accounts_follow SET counts_as_follower = follower, counts_as_following = following
+    FROM due
+    WHERE accounts_follow.id = due.id AND (follower, following) <> (was_follower, was_following)
+    RETURNING follower_id, followee_id, follower::int - was_follower::int AS followers,
+              following::int - was_following::int AS following
+) {_ADD}"""
+
+
+def delete(ids: Collection[int]) -> None:
+    """Delete these follows. The caller holds the locks of the accounts at both ends."""
+    db.execute(DELETE, {"ids": db.id_array(ids)})
+
+
+def recount(ids: Collection[int]) -> None:
+    """Put these follows in the counts where they now belong, inside a transaction."""
+    for statement in (LOCK, RECOUNT_FOLLOWS):
+        db.execute(statement, {"ids": db.id_array(ids)})
+
+
+def recount_later(account_id: int) -> None:
+    """Everything of this account's that others' counts may hold, and not its follows alone."""
+    emit(RECOUNT, actor_id=account_id)
+
+
+def recount_suspended(*, since: datetime | None = None) -> None:
+    suspended = Account.objects.filter(suspended_at__isnull=False, deleted_at=None)
+    if since:
+        suspended = suspended.filter(suspended_at__gt=since)
+    for id in suspended.values_list("pk", flat=True):
+        recount_later(id)
