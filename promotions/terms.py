@@ -108,7 +108,7 @@ def _checked_keywords(typed: Sequence[str]) -> list[str]:
 def _checked_seeds(promoter: Account, given: Sequence[int]) -> list[int]:
     if len(ids := list(dict.fromkeys(given))) > MOST_SEEDS:
         raise Refused(_("At most %(most)d accounts.") % {"most": MOST_SEEDS}, field="seed_ids")
-    found = Account.objects.in_good_standing().filter(pk__in=ids)
+    found = Account.objects.in_good_standing().filter(pk__in=ids, private=False)
     # Across a block, an account's followers cannot be listed either.
     if len(found) < len(ids) or any(blocks_between(promoter, one).exists() for one in found):
         raise Refused(str(NO_SUCH_SEED), field="seed_ids")

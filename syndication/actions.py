@@ -1,4 +1,7 @@
-"""Following feeds. However many follow one, it has one account and is fetched once."""
+"""Following feeds. However many follow one, it has one account and is fetched once.
+
+An address may be a secret, so a feed's account is private until its adder shares it.
+"""
 
 import re
 import secrets
@@ -11,8 +14,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from accounts.actions import relations
-from accounts.models import Account
+from accounts.actions import follow_counts, relations
+from accounts.actions.profile import update_profile
+from accounts.models import Account, Insider
 from core.errors import Refused
 from core.events import emit
 from core.models import Lane
@@ -36,11 +40,11 @@ class Imported:
     refused: list[tuple[str, str]] = field(default_factory=list)  # an address, and why
 
 
-def follow(*, account: Account, url: str) -> Feed:
+def follow(*, account: Account, url: str, shared: bool = False) -> Feed:
     """A feed that is new here is fetched at once, so that a wrong address makes no account."""
     url = _allowed(url)
-    if feed := queries.feed_at(url):
-        _follow(account, feed)
+    if feed := queries.feed_given(account=account, url=url):
+        _follow(account, feed, shared=shared)
         return queries.get_followed(account=account, id=feed.pk)
     _check_fetching()
     FIRST_FETCHES.spend(account.pk)
@@ -48,9 +52,9 @@ def follow(*, account: Account, url: str) -> Feed:
     if answer.error:
         raise Refused(answer.error, field="url")
     with transaction.atomic():
-        feed = find_or_make(_allowed(answer.moved_to or url), answer.title)
+        feed = find_or_make(_allowed(answer.moved_to or url), answer.title, shared=shared)
         Address.objects.get_or_create(url=url, defaults={"feed": feed})
-        _follow(account, feed)
+        _follow(account, feed, shared=shared)
     polling.take(feed.pk, answer)
     return queries.get_followed(account=account, id=feed.pk)
 
@@ -66,9 +70,10 @@ def import_opml(*, account: Account, file: File[Any]) -> Imported:
     for url, title in listed.items():
         try:
             with transaction.atomic():
-                if not queries.feed_at(address := _allowed(url)):
+                address = _allowed(url)
+                if not (feed := queries.feed_given(account=account, url=address)):
                     _check_fetching()
-                _follow(account, find_or_make(address, title))
+                _follow(account, feed or find_or_make(address, title), shared=False)
         except Refused as refusal:
             result.refused.append((one_line(url, 200), refusal.message))
         else:
@@ -101,23 +106,45 @@ def _allowed(typed: str) -> str:
     return url
 
 
-def _follow(account: Account, feed: Feed) -> None:
+@transaction.atomic
+def _follow(account: Account, feed: Feed, *, shared: bool) -> None:
+    """For someone who has given its address."""
     if feed.account.suspended_at:
         raise Refused(_("This feed is suspended on this site."), field="url")
     if queries.follows_of_feeds(account).exclude(followee=feed.account).count() >= MOST_FOLLOWED:
         raise Refused(
             _("You can add at most %(most)s feeds.") % {"most": f"{MOST_FOLLOWED:,}"}, field="url"
         )
+    relations.lock_accounts(account.pk, feed.pk)
+    Insider.objects.get_or_create(account=account, target=feed.account)
     relations.follow(account=account, target=feed.account)
+    if shared:
+        _share(queries.get_followed(account=account, id=feed.pk))
 
 
-def find_or_make(url: str, title: str) -> Feed:
-    stem = re.sub(r"[^a-z0-9]+", "_", addresses.domain_of(url).removeprefix("www."))[:20]
+def _share(feed: Feed) -> None:
+    """Its earlier items stay for followers only, but now anyone can follow."""
+    if not feed.account.private:
+        return
+    if not feed.may_share:
+        raise Refused(
+            _("Someone else added this feed, and only they can share it. You can still follow it."),
+            field="shared",
+        )
+    Account.objects.filter(pk=feed.pk).update(private=False)
+    update_profile(account=feed.account, changes={"locked": False})
+    follow_counts.recount_later(feed.pk)
+
+
+def find_or_make(url: str, title: str, *, shared: bool = False) -> Feed:
+    # Anyone can find out that a username is taken, so a private feed's says nothing.
+    named_for = addresses.domain_of(url) if shared else f"feed_{secrets.token_hex(4)}"
+    stem = re.sub(r"[^a-z0-9]+", "_", named_for.removeprefix("www."))[:20]
     username = f"{stem}_rss"
     while not (feed := queries.feed_at(url)):
         try:
             if not Account.objects.named(username).exists():
-                return _make(url, title, username)
+                return _make(url, title, username, private=not shared)
         except IntegrityError:  # someone else has just taken the name, or added this feed
             pass
         username = f"{stem}_{secrets.randbelow(100_000)}_rss"
@@ -125,9 +152,14 @@ def find_or_make(url: str, title: str) -> Feed:
 
 
 @transaction.atomic
-def _make(url: str, title: str, username: str) -> Feed:
+def _make(url: str, title: str, username: str, *, private: bool) -> Feed:
     account = Account.objects.create(
-        username=username, bot=True, discoverable=False, **polling.profile_of(url, title)
+        username=username,
+        bot=True,
+        discoverable=False,
+        private=private,
+        locked=private,
+        **polling.profile_of(url, title),
     )
     feed = Feed.objects.create(account=account, url=url, due_at=timezone.now())
     Address.objects.create(url=url, feed=feed)

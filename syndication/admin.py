@@ -25,7 +25,9 @@ class Failing(admin.SimpleListFilter):
 
 @admin.register(Feed)
 class FeedAdmin(LargeAdmin[Feed]):
-    list_display = ("account", "url", "read_at", "due_at", "failures", "error")
+    """It shows no address, which may be a secret."""
+
+    list_display = fields = ("account", "domain", "read_at", "due_at", "failures", "error")
     list_select_related = ("account",)
     list_filter = (Failing,)
     search_fields = ("account",)

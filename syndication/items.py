@@ -1,8 +1,9 @@
 """Posts a feed's new items as its account's tweets, once each."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 from django.conf import settings
 
@@ -29,13 +30,15 @@ def post_new(feed: Feed, items: Sequence[dict[str, str]], *, is_first: bool) -> 
     new = list(by_digest)
     done = new[FROM_A_FIRST_FETCH:] if is_first else []
     oldest_first = new[: len(new) - len(done)][::-1]
+    # Never public, as nobody but its followers asked for it.
+    visibility = Visibility.PRIVATE if feed.account.private else Visibility.UNLISTED
     posted = 0
     for digest in oldest_first[:FROM_ONE_FETCH]:
-        # A refusal means that it has nothing to say. Unlisted, as nobody else asked for it.
+        # A refusal means that it has nothing to say.
         with suppress(Refused):
             try:
-                text = text_of(by_digest[digest])
-                posting.post(author=feed.account, text=text, visibility=Visibility.UNLISTED)
+                text = text_of(by_digest[digest], feed)
+                posting.post(author=feed.account, text=text, visibility=visibility)
             except RateLimited:
                 break
             posted += 1
@@ -44,14 +47,21 @@ def post_new(feed: Feed, items: Sequence[dict[str, str]], *, is_first: bool) -> 
     return posted, len(done) < len(new)
 
 
-def text_of(item: dict[str, str]) -> str:
+def text_of(item: dict[str, str], feed: Feed) -> str:
     """As much of its title as fits, and its link."""
-    link = _as_one_link(item["link"])
+    link = _as_one_link(without_address(item["link"], feed.url))
+    title = without_address(item["text"], feed.url)
     for longest in range(settings.TWEET_LENGTH, 0, -10):
-        text = _without_mentions(f"{one_line(item['text'], longest)}\n{link}".strip())
+        text = _without_mentions(f"{one_line(title, longest)}\n{link}".strip())
         if tweet_text.measure(text)[0] <= settings.TWEET_LENGTH:
             return text
     return ""
+
+
+def without_address(text: str, feed_url: str) -> str:
+    """A feed may repeat its own address, as a link to "#1" does. That becomes its site's."""
+    site = urljoin(feed_url, "/")
+    return re.sub(rf"{re.escape(feed_url)}(?![\w/?&%=-]|\.\w)", lambda _: site, text)
 
 
 def _as_one_link(url: str) -> str:

@@ -6,12 +6,20 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
+from links import addresses
 
 SHORTEST_PAUSE = timedelta(minutes=15)
 
 
 class Feed(models.Model):
-    """An RSS or Atom feed. To follow it is to follow its account."""
+    """An RSS or Atom feed. To follow it is to follow its account.
+
+    Its address may be a secret. Those who gave it are the account's insiders.
+    """
+
+    # What `queries` found for one reader.
+    gave_address = False
+    may_share = False
 
     account = models.OneToOneField(Account, models.PROTECT, primary_key=True, related_name="+")
     url = models.TextField()  # where it is now
@@ -28,11 +36,18 @@ class Feed(models.Model):
         indexes = [models.Index(fields=["account"], condition=~Q(error=""), name="failing_feeds")]
 
     def __str__(self) -> str:
-        return self.url
+        return f"Feed {self.pk}"  # not the address, which the admin must not show
+
+    @property
+    def domain(self) -> str:
+        return addresses.domain_of(self.url)
 
 
 class Address(models.Model):
-    """A URL that a feed has or had, so that each leads to one account."""
+    """A URL that a feed has or had, so that each leads to one account.
+
+    Where a private feed has moved to is not one: more people may know that than gave its address.
+    """
 
     url = models.TextField(unique=True)  # in ASCII, which keeps it within an index entry
     feed = models.ForeignKey(Feed, models.CASCADE, related_name="+")

@@ -4,6 +4,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+from django.conf import settings
 from django.core.files import File
 from django.utils.translation import gettext as _
 
@@ -11,8 +12,7 @@ from accounts.models import Account
 from core import file_kinds
 from core.errors import Refused
 from links.plain import fit_for_xml
-from syndication.models import Feed
-from syndication.queries import follows_of_feeds
+from syndication.queries import feeds_for, follows_of_feeds
 
 MOST_FEEDS = 1000  # as many as one account can follow, so that its own file can be read back
 
@@ -55,10 +55,12 @@ def write(account: Account) -> bytes:
     title = ElementTree.SubElement(ElementTree.SubElement(root, "head"), "title")
     title.text = _("Feeds of %(account)s") % {"account": account}
     body = ElementTree.SubElement(root, "body")
-    followed = Feed.objects.filter(account__in=follows_of_feeds(account).values("followee"))
-    for feed in followed.select_related("account").order_by("pk"):
+    followed = feeds_for(account).filter(account__in=follows_of_feeds(account).values("followee"))
+    for feed in followed.order_by("pk"):
         name = fit_for_xml(feed.account.shown_name)
-        ElementTree.SubElement(body, "outline", type="rss", text=name, title=name, xmlUrl=feed.url)
+        our_copy = f"{settings.SITE_URL}{feed.account.get_absolute_url()}.rss"
+        url = feed.url if feed.gave_address else our_copy
+        ElementTree.SubElement(body, "outline", type="rss", text=name, title=name, xmlUrl=url)
     ElementTree.indent(root)
     written: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return written

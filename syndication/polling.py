@@ -13,13 +13,13 @@ from django.utils.translation import gettext_lazy
 from accounts.actions import relations
 from accounts.actions.profile import update_profile
 from accounts.lists import ListMember
-from accounts.models import LONGEST_NAME, Follow
+from accounts.models import LONGEST_NAME, Follow, Insider
 from core import http
 from core.errors import Refused
 from links import addresses
 from links.plain import one_line
 from links.queries import block_on
-from syndication import fetching, items
+from syndication import fetching, items, queries
 from syndication.fetching import Answer
 from syndication.models import SHORTEST_PAUSE, Address, Feed
 
@@ -66,9 +66,13 @@ def take(id: int, answer: Answer) -> None:
     if answer.moved_to and block_on(answer.moved_to):
         answer = Answer(error=str(BLOCKED))
     if answer.moved_to:
-        home, _is_new = Address.objects.get_or_create(url=answer.moved_to, defaults={"feed_id": id})
-        if home.feed_id != id:
-            _merge(Feed.objects.get(pk=id), into=home.feed)
+        moving = Feed.objects.select_related("account").get(pk=id)
+        if not moving.account.private:
+            Address.objects.get_or_create(url=answer.moved_to, defaults={"feed": moving})
+        home = queries.feed_at(answer.moved_to) or moving
+        # A private feed and a shared one stay apart, or one would reach the other's audience.
+        if home != moving and home.account.private == moving.account.private:
+            _merge(moving, into=home)
             return
     with transaction.atomic():
         feed = Feed.objects.select_for_update(no_key=True).get(pk=id)
@@ -98,6 +102,7 @@ def _read(feed: Feed, answer: Answer) -> bool:
 def profile_of(url: str, title: str, description: str = "") -> dict[str, str]:
     """A feed may call itself anything, so its bio says where it really comes from."""
     domain = addresses.domain_of(url)
+    title, description = (items.without_address(text, url) for text in (title, description))
     source = _("An automated copy of a feed from %(domain)s") % {"domain": domain}
     bio = f"{source}\n\n{one_line(description, 200)}"
     return {"name": one_line(title.strip() or domain, LONGEST_NAME), "bio": bio.strip()}
@@ -115,6 +120,8 @@ def _merge(old: Feed, *, into: Feed) -> None:
     follows = Follow.objects.filter(followee=old.account).select_related("follower")
     for follow in follows.order_by("?")[:FOLLOWERS_MOVED_AT_ONCE]:
         with suppress(Refused), transaction.atomic():
+            if Insider.objects.filter(account=follow.follower, target=old.account).exists():
+                Insider.objects.get_or_create(account=follow.follower, target=into.account)
             relations.follow(
                 account=follow.follower, target=into.account, notify=follow.notify or None
             )

@@ -15,6 +15,10 @@ from syndication import actions, queries
 from syndication.models import Feed
 
 
+class NewFeed(Address):
+    shared = serializers.BooleanField(default=False)
+
+
 class Opml(serializers.Serializer[Any]):
     file = serializers.FileField()
 
@@ -22,7 +26,9 @@ class Opml(serializers.Serializer[Any]):
 def _shape(feed: Feed) -> dict[str, Any]:
     return {
         "id": str(feed.pk),
-        "url": feed.url,
+        "url": feed.url if feed.gave_address else None,
+        "domain": feed.domain,
+        "shared": not feed.account.private,
         "title": feed.account.name,
         "account": shapes.account(feed.account),
         "error": feed.error or None,
@@ -39,7 +45,7 @@ class Feeds(Endpoint):
         return paged_response(request, page, orjson.dumps([_shape(feed) for feed in page.items]))
 
     def post(self, request: Request) -> HttpResponse:
-        return Response(_shape(actions.follow(account=self.account, **validated(request, Address))))
+        return Response(_shape(actions.follow(account=self.account, **validated(request, NewFeed))))
 
 
 class OneFeed(Endpoint):

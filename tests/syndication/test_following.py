@@ -91,7 +91,7 @@ def test_a_burst_is_spread_over_checks_and_a_long_absence_floods_nobody(ana, ser
 
 def test_it_polls_with_validators_backs_off_and_tells_followers_of_errors(ana, ben, server):
     date = "Mon, 26 Jun 2017 19:41:48 GMT"
-    feed = ana.post("feeds", serve(server, 1, ETag='"v1"', Last_Modified=date))
+    feed = ana.post("feeds", serve(server, 1, ETag='"v1"', Last_Modified=date) | {"shared": True})
     profile = f"/@{feed['account']['acct']}"
     tasks["poll_feeds"].run()
     drain()

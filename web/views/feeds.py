@@ -25,9 +25,17 @@ class FeedForm(forms.Form):
         label=gettext_lazy("Address of an RSS or Atom feed"),
         max_length=LONGEST_URL,
         help_text=gettext_lazy(
-            "Anyone here can read and follow it, so add none whose address is a secret."
+            "Unless it is shared, only those who give this address can find and read it."
         ),
         widget=forms.TextInput({"inputmode": "url", "autocapitalize": "none"}),
+    )
+    shared = forms.BooleanField(
+        label=gettext_lazy("Share it"),
+        required=False,
+        help_text=gettext_lazy(
+            "Anyone can then read it, follow it and see who does, but not see its address."
+            " This cannot be undone."
+        ),
     )
 
 
@@ -45,7 +53,12 @@ def index(request: HttpRequest, viewer: Account) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form, "url"):
             feed = actions.follow(account=viewer, **form.cleaned_data)
-            messages.success(request, _("You follow %(name)s.") % {"name": feed.account.shown_name})
+            words = (
+                _("You follow %(name)s. It is private.")
+                if feed.account.private
+                else _("You follow %(name)s. It is shared, so anyone can read it.")
+            )
+            messages.success(request, words % {"name": feed.account.shown_name})
             return redirect("/feeds")
     return _page(request, viewer, form, OpmlForm())
 
