@@ -128,7 +128,7 @@ def get_notification(*, account: Account, id: int) -> Notification:
 _IN_GROUP = f"""(n.recipient_id, n.kind, n.group_id) = (head.recipient_id, head.kind, head.group_id)
     AND NOT n.dismissed AND n.id > {rules.cleared_id("%(me)s")}"""
 
-# Only what can hide some of a group and not the rest. Undone acts soon lose their rows.
+# It asks only who acted, which is cheap. Undone acts soon lose their rows.
 _SIZE = f"""
 SELECT count(*) FROM notifications_notification n WHERE {_IN_GROUP}
    AND NOT EXISTS (SELECT FROM ({rules.unheard_by("%(me)s")}) unheard(id) WHERE id = n.actor_id)"""

@@ -40,7 +40,7 @@ class Imported:
     refused: list[tuple[str, str]] = field(default_factory=list)  # an address, and why
 
 
-def follow(*, account: Account, url: str, shared: bool = False) -> Feed:
+def follow(*, account: Account, url: str, shared: bool = False, may_be_page: bool = True) -> Feed:
     """A feed that is new here is fetched at once, so that a wrong address makes no account."""
     url = _allowed(url)
     if feed := queries.feed_given(account=account, url=url):
@@ -49,6 +49,8 @@ def follow(*, account: Account, url: str, shared: bool = False) -> Feed:
     _check_fetching()
     FIRST_FETCHES.spend(account.pk)
     answer = fetching.ask(url, seconds=FIRST_FETCH_SECONDS)
+    if answer.named_feed and may_be_page:
+        return follow(account=account, url=answer.named_feed, shared=shared, may_be_page=False)
     if answer.error:
         raise Refused(answer.error, field="url")
     with transaction.atomic():

@@ -9,8 +9,12 @@ from core import confined, http
 from core.errors import Refused
 from links import addresses
 from links.fetching import read_confined
+from syndication.identity import Item
 
-ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, */*;q=0.5"
+ACCEPT = (
+    "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9,"
+    " */*;q=0.5"
+)
 READING_SECONDS = 5
 LONGEST_VALIDATOR = 500
 
@@ -18,6 +22,7 @@ LONGEST_VALIDATOR = 500
 @dataclass(frozen=True)
 class Answer:
     error: str = ""  # in words for the feed's followers
+    named_feed: str = ""  # beside the error, if a web page came that names its feed
     retry_seconds: int = 0
     moved_to: str = ""
     is_unchanged: bool = False
@@ -25,7 +30,7 @@ class Answer:
     last_modified: str = ""
     title: str = ""
     description: str = ""
-    items: list[dict[str, str]] = field(default_factory=list)  # newest first
+    items: list[Item] = field(default_factory=list)  # newest first
 
 
 def normalized(typed: str) -> str:
@@ -62,6 +67,8 @@ def ask(url: str, *, seconds: float, etag: str = "", last_modified: str = "") ->
         return Answer(error=str(problem))
     except http.FetchFailed:
         return Answer(error=_("Its server could not be reached, or did not answer in time."))
+    if "named_feed" in said:
+        return Answer(error=_("This is not an RSS, Atom or JSON feed."), **said)
     return Answer(
         moved_to=moved_to,
         etag=_validator(response, "ETag"),

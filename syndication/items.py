@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, urljoin, urlsplit
 
 from django.conf import settings
 
@@ -11,6 +11,7 @@ from accounts.models import Visibility
 from core.errors import RateLimited, Refused
 from links import addresses
 from links.plain import one_line
+from syndication.identity import Item
 from syndication.models import Feed, SeenItem
 from tweets import text as tweet_text
 from tweets.actions import posting
@@ -21,33 +22,46 @@ FROM_ONE_FETCH = 20
 WORD_JOINER = "\u2060"
 
 
-def post_new(feed: Feed, items: Sequence[dict[str, str]], *, is_first: bool) -> tuple[int, bool]:
+def post_new(feed: Feed, items: Sequence[Item], *, is_first: bool) -> tuple[int, bool]:
     """How many were posted, and whether more are waiting. The caller holds the feed's lock."""
-    by_digest = {item["digest"]: item for item in items}
-    seen = SeenItem.objects.filter(feed=feed, digest__in=by_digest)
-    for digest in seen.values_list("digest", flat=True):
-        del by_digest[digest]
-    new = list(by_digest)
+    new = _unseen(feed, items)
     done = new[FROM_A_FIRST_FETCH:] if is_first else []
     oldest_first = new[: len(new) - len(done)][::-1]
     # Never public, as nobody but its followers asked for it.
     visibility = Visibility.PRIVATE if feed.account.private else Visibility.UNLISTED
     posted = 0
-    for digest in oldest_first[:FROM_ONE_FETCH]:
+    for item in oldest_first[:FROM_ONE_FETCH]:
         # A refusal means that it has nothing to say.
         with suppress(Refused):
             try:
-                text = text_of(by_digest[digest], feed)
-                posting.post(author=feed.account, text=text, visibility=visibility)
+                posting.post(author=feed.account, text=text_of(item, feed), visibility=visibility)
             except RateLimited:
                 break
             posted += 1
-        done.append(digest)
-    SeenItem.objects.bulk_create(SeenItem(feed=feed, digest=digest) for digest in done)
+        done.append(item)
+    _remember(feed, done)
     return posted, len(done) < len(new)
 
 
-def text_of(item: dict[str, str], feed: Feed) -> str:
+def _unseen(feed: Feed, items: Sequence[Item]) -> list[Item]:
+    def digests(item: Item) -> list[str]:
+        return [*item["digests"], item.get("shared_id", "") if feed.has_one_digest_an_item else ""]
+
+    stored = SeenItem.objects.filter(feed=feed, digest__in=set().union(*map(digests, items)))
+    seen = set(stored.values_list("digest", flat=True))
+    new = [item for item in items if seen.isdisjoint(digests(item))]
+    if feed.has_one_digest_an_item and items:
+        _remember(feed, [item for item in items if not seen.isdisjoint(digests(item))])
+        feed.has_one_digest_an_item = False
+    return new
+
+
+def _remember(feed: Feed, items: Sequence[Item]) -> None:
+    rows = (SeenItem(feed=feed, digest=digest) for item in items for digest in item["digests"])
+    SeenItem.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def text_of(item: Item, feed: Feed) -> str:
     """As much of its title as fits, and its link."""
     link = _as_one_link(without_address(item["link"], feed.url))
     title = without_address(item["text"], feed.url)
@@ -66,7 +80,15 @@ def without_address(text: str, feed_url: str) -> str:
 
 def _as_one_link(url: str) -> str:
     url = quote(url.strip(), safe="%/:?#[]@!$&'()*+,;=", errors="replace")
-    return url if addresses.is_usable(url) else ""
+    if not addresses.is_usable(url):
+        return ""
+    url = url.rstrip("?&")
+    # In a text, a link ends before a last dot or a stray bracket, unless that is escaped.
+    while (found := find_entities(url)) and (end := found[0].end) < len(url):
+        if url[end] not in ".,;:!*'$@~()[]" or not urlsplit(url[:end]).path:
+            break
+        url = f"{url[:end]}%{ord(url[end]):02X}{url[end + 1 :]}"
+    return url
 
 
 def _without_mentions(text: str) -> str:

@@ -12,6 +12,11 @@ def poll_feeds() -> None:
     actions.start_polling()
 
 
+@periodic(every=timedelta(hours=1))
+def rest_unwanted_feeds() -> None:
+    polling.rest_unwanted()
+
+
 @handles(actions.FEEDS_DUE, name="syndication.poll")
 def poll(events: list[Event]) -> list[Event]:
     """One event stands for every feed that is due, so that no push queues behind them all."""

@@ -12,7 +12,7 @@ SHORTEST_PAUSE = timedelta(minutes=15)
 
 
 class Feed(models.Model):
-    """An RSS or Atom feed. To follow it is to follow its account.
+    """An RSS, Atom or JSON feed. To follow it is to follow its account.
 
     Its address may be a secret. Those who gave it are the account's insiders.
     """
@@ -28,9 +28,11 @@ class Feed(models.Model):
     pause = models.DurationField(default=SHORTEST_PAUSE)
     due_at = models.DateTimeField(_("next check"), null=True, db_default=Now(), db_index=True)
     checked_at = models.DateTimeField(null=True)
-    read_at = models.DateTimeField(_("last read"), null=True)
+    read_at = models.DateTimeField(_("last read"), null=True)  # none: it starts afresh
     error = models.TextField(blank=True)
     failures = models.IntegerField(_("failures in a row"), default=0)
+    # Its seen items were stored before an item had several digests. Its next read adds the rest.
+    has_one_digest_an_item = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         indexes = [models.Index(fields=["account"], condition=~Q(error=""), name="failing_feeds")]
@@ -54,7 +56,7 @@ class Address(models.Model):
 
 
 class SeenItem(models.Model):
-    """An item that was posted or passed over, and so never comes again."""
+    """A digest of an item that was posted or passed over, and so never comes again."""
 
     feed = models.ForeignKey(Feed, models.CASCADE, related_name="+", db_index=False)
     digest = models.CharField(max_length=32)

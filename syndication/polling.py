@@ -10,10 +10,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from accounts.actions import relations
+from accounts.actions import lists, relations
 from accounts.actions.profile import update_profile
 from accounts.lists import ListMember
-from accounts.models import LONGEST_NAME, Follow, Insider
+from accounts.models import LONGEST_NAME, Account, Follow, Insider
 from core import http
 from core.errors import Refused
 from links import addresses
@@ -26,17 +26,25 @@ from syndication.models import SHORTEST_PAUSE, Address, Feed
 AT_ONCE = 6
 LONGEST_QUIET_PAUSE = timedelta(hours=2)
 LONGEST_PAUSE = timedelta(days=1)
-# A feed that was not read for this long starts afresh, and its backlog floods nobody.
 LONG_ABSENCE = timedelta(days=7)
 FOLLOWERS_MOVED_AT_ONCE = 100
 BLOCKED = gettext_lazy("Its domain is blocked on this site.")
 
 
+def _is_wanted() -> Q:
+    is_listed = Exists(ListMember.objects.filter(account=OuterRef("account")))
+    return (Q(account__followers_count__gt=0) | is_listed) & Q(account__suspended_at=None)
+
+
 def due() -> QuerySet[Feed]:
     """Nobody's feed is not fetched."""
-    is_listed = Exists(ListMember.objects.filter(account=OuterRef("account")))
-    wanted = Feed.objects.filter(Q(account__followers_count__gt=0) | is_listed)
-    return wanted.filter(due_at__lte=timezone.now(), account__suspended_at=None)
+    return Feed.objects.filter(_is_wanted(), due_at__lte=timezone.now())
+
+
+def rest_unwanted() -> None:
+    """One that nobody has wanted for long starts afresh, so that its backlog floods nobody."""
+    unread = Feed.objects.filter(read_at__lt=timezone.now() - LONG_ABSENCE)
+    unread.exclude(pk__in=unread.filter(_is_wanted())).update(read_at=None)
 
 
 def poll_some() -> None:
@@ -92,8 +100,7 @@ def take(id: int, answer: Answer) -> None:
 
 def _read(feed: Feed, answer: Answer) -> bool:
     _describe(feed, answer)
-    is_first = feed.read_at is None or timezone.now() - feed.read_at > LONG_ABSENCE
-    posted, has_more = items.post_new(feed, answer.items, is_first=is_first)
+    posted, has_more = items.post_new(feed, answer.items, is_first=feed.read_at is None)
     # While items are waiting, the next answer must not be "unchanged".
     feed.etag, feed.last_modified = ("", "") if has_more else (answer.etag, answer.last_modified)
     return posted > 0 or has_more
@@ -115,18 +122,30 @@ def _describe(feed: Feed, answer: Answer) -> None:
 
 
 def _merge(old: Feed, *, into: Feed) -> None:
-    """It has moved to a feed that is here already, so its followers move too."""
+    """It has moved to a feed that is here already, so its followers and lists move too."""
     Address.objects.filter(feed=old).update(feed=into)
     follows = Follow.objects.filter(followee=old.account).select_related("follower")
     for follow in follows.order_by("?")[:FOLLOWERS_MOVED_AT_ONCE]:
         with suppress(Refused), transaction.atomic():
-            if Insider.objects.filter(account=follow.follower, target=old.account).exists():
-                Insider.objects.get_or_create(account=follow.follower, target=into.account)
+            _pass_on_address(follow.follower, old, into)
             relations.follow(
                 account=follow.follower, target=into.account, notify=follow.notify or None
             )
             relations.unfollow(account=follow.follower, target=old.account)
+    listings = ListMember.objects.filter(account=old.account).select_related("list__owner")
+    for listing in listings.order_by("?")[:FOLLOWERS_MOVED_AT_ONCE]:
+        owner, id = listing.list.owner, listing.list_id
+        with suppress(Refused), transaction.atomic():
+            _pass_on_address(owner, old, into)
+            lists.remove_members(owner=owner, id=id, account_ids=[old.pk, into.pk])
+            lists.add_members(owner=owner, id=id, account_ids=[into.pk])
     Feed.objects.filter(pk=old.pk).update(
         error=_("It has moved to %(account)s.") % {"account": into.account},
         checked_at=timezone.now(),
     )
+
+
+def _pass_on_address(account: Account, old: Feed, new: Feed) -> None:
+    """Whoever has the old address is led to the new one by its server."""
+    if Insider.objects.filter(account=account, target=old.account).exists():
+        Insider.objects.get_or_create(account=account, target=new.account)

@@ -20,7 +20,7 @@ def feeds_for(account: Account) -> QuerySet[Feed]:
     insiders = Insider.objects.filter(target=OuterRef("pk"))
     follow = Follow.objects.filter(follower=OuterRef("account"), followee=OuterRef("target"))
     adder = Subquery(insiders.filter(Exists(follow)).order_by("pk").values("account")[:1])
-    return Feed.objects.select_related("account").annotate(
+    return Feed.objects.select_related("account").annotate(  # type: ignore[no-redef]
         gave_address=Exists(insiders.filter(account=account)),
         may_share=Case(
             When(Exact(adder, account.pk), account__private=True, then=True), default=False

@@ -14,7 +14,7 @@ CROSS JOIN LATERAL (
     SELECT follower_id, created_at FROM accounts_follow WHERE followee_id = account.id
     ORDER BY id LIMIT 1
 ) first
-WHERE first.created_at < account.created_at + interval '2 seconds'
+WHERE first.created_at < account.created_at + interval '5 seconds'
 ON CONFLICT DO NOTHING
 """
 

@@ -75,7 +75,7 @@ def test_a_feeds_account_cannot_be_claimed(ana, server):
         make_claim_link(account=Feed.objects.get().account)
 
 
-def test_a_burst_is_spread_over_checks_and_a_long_absence_floods_nobody(ana, server):
+def test_a_burst_is_spread_over_checks(ana, server):
     ana.post("feeds", serve(server))
     serve(server, *range(25, 0, -1), ETag='"a"')
     poll()
@@ -83,10 +83,6 @@ def test_a_burst_is_spread_over_checks_and_a_long_absence_floods_nobody(ana, ser
     poll()
     assert "If-None-Match" not in server.requests[-1].headers
     assert stories(ana) == [f"Story {n}" for n in range(25, 0, -1)]
-    Feed.objects.update(read_at=timezone.now() - timedelta(days=30))
-    serve(server, *range(60, 25, -1))
-    poll()
-    assert len(stories(ana)) == 25 + items.FROM_A_FIRST_FETCH
 
 
 def test_it_polls_with_validators_backs_off_and_tells_followers_of_errors(ana, ben, server):

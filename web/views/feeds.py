@@ -22,7 +22,7 @@ from web.visitors import for_members
 
 class FeedForm(forms.Form):
     url = forms.CharField(
-        label=gettext_lazy("Address of an RSS or Atom feed"),
+        label=gettext_lazy("Address of a feed, or of a blog that has one"),
         max_length=LONGEST_URL,
         help_text=gettext_lazy(
             "Unless it is shared, only those who give this address can find and read it."
