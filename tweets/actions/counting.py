@@ -96,7 +96,7 @@ RETURNING author_id, CASE WHEN counts_for_author THEN 1 ELSE -1 END
 def recount_authors(ids: Collection[int]) -> None:
     """An account's count leaves out what is held or hidden, and retweets of what is out of sight.
 
-    The caller holds the locks of these tweets, and of what they retweet.
+    The caller holds the lock of each tweet, or for a retweet that of its original.
     """
     if changes := db.rows(FLIP_FOR_AUTHORS, {"ids": db.id_array(ids)}):
         _add_to_authors(changes)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models.functions import Coalesce
 
 from accounts.actions import follow_counts
 from core import db
@@ -49,7 +50,8 @@ def _votes(ids: Collection[int]) -> None:
 
 def _tweets(ids: Collection[int]) -> None:
     given = Tweet.objects.filter(pk__in=ids, deleted_at=None)
-    linked = given.values_list("pk", "reply_to", "retweet_of", "quote_of")
+    # A retweet is guarded by its original's lock. Taking its own first deadlocks with an undo.
+    linked = given.values_list(Coalesce("retweet_of", "pk"), "reply_to", "quote_of")
     lock_tweets(id for row in linked for id in row)
     tweets = given.defer("text", "entities").in_bulk()
     flipped = dict(_flip("tweets_tweet", "counts_as_response", "author_id", tweets))
