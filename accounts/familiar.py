@@ -1,7 +1,7 @@
 """Which of the people I follow also follow someone."""
 
 from accounts.models import Account
-from accounts.queries import block_between_sql, follows_known_to, shown_to
+from accounts.queries import block_between_sql, follows_known_to, known_to_sql, shown_to
 from core import db
 
 MOST_FAMILIAR = 10
@@ -16,6 +16,7 @@ CROSS JOIN LATERAL (
     WHERE mine.follower_id = %(me)s LIMIT {MOST_FAMILIAR}
 ) familiar
 WHERE target.id = ANY(%(ids)s::bigint[]) AND target.suspended_at IS NULL
+  AND {known_to_sql("%(me)s", "target")}
   AND NOT {block_between_sql("%(me)s", "target.id")}
 """
 

@@ -122,6 +122,8 @@ class Account(models.Model):
     avatar = models.FileField(blank=True, db_default="")
     header = models.FileField(blank=True, db_default="")
     locked = models.BooleanField(db_default=False)
+    # Only its insiders can find it or follow it. It is locked too, and tweets to followers only.
+    private = models.BooleanField(default=False, db_default=False)
     bot = models.BooleanField(db_default=False)
     discoverable = models.BooleanField(db_default=True)  # may it be suggested, and listed?
     indexable = models.BooleanField(db_default=True)  # may searches find its tweets?
@@ -235,6 +237,9 @@ class Follow(models.Model):
     followee = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     show_retweets = models.BooleanField(db_default=True)
     notify = models.BooleanField(_("bell is on"), db_default=False)
+    # Whether the followee's count and the follower's hold it: see `actions.follow_counts`.
+    counts_as_follower = models.BooleanField(default=True, db_default=True)
+    counts_as_following = models.BooleanField(default=True, db_default=True)
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -259,6 +264,16 @@ class FollowRequest(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["follower", "followee"], name="unique_follow_request")
         ]
+
+
+class Insider(models.Model):
+    """Someone who has shown that they know an account's secret, which for a feed is its address."""
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
+    target = models.ForeignKey(Account, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "target"], name="unique_insider")]
 
 
 class Block(models.Model):

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts import usernames
 from accounts.endings import IN_FORCE, IN_FORCE_SQL
-from accounts.models import Account, Block, Follow, FollowRequest, Invite, Mute
+from accounts.models import Account, Block, Follow, FollowRequest, Insider, Invite, Mute
 from core import db
 from core.errors import NotFound
 from core.ids import IDS_IN_A_SECOND
@@ -15,9 +15,25 @@ from core.models import Site
 from core.paging import Page, Window, paginate
 
 
+def known_to(viewer: Account | None, path: str = "") -> Q:
+    """A private account exists only for its insiders. `path` leads to it, as `followee__` does."""
+    is_open = Q(**{f"{path}private": False})
+    insider = Insider.objects.filter(account=viewer, target=OuterRef(f"{path}pk"))
+    return is_open | Q(Exists(insider)) if viewer else is_open
+
+
+def known_to_sql(viewer: str, account: str) -> str:
+    return f"""(NOT {account}.private OR EXISTS (
+        SELECT FROM accounts_insider WHERE account_id = {viewer} AND target_id = {account}.id))"""
+
+
+def may_know_of(*, viewer: Account, account: Account) -> bool:
+    return not account.private or Insider.objects.filter(account=viewer, target=account).exists()
+
+
 def shown_to(viewer: Account | None) -> QuerySet[Account]:
     """The accounts whose profile this viewer may open."""
-    accounts = Account.objects.in_good_standing()
+    accounts = Account.objects.in_good_standing().filter(known_to(viewer))
     return accounts if viewer else accounts.filter(~Exists(Site.objects.filter(members_only=True)))
 
 
@@ -33,17 +49,19 @@ def get_account_named(*, viewer: Account | None, username: str) -> Account:
     raise NotFound
 
 
-def ids_by_name(names: Collection[str]) -> dict[str, int]:
+def ids_by_name(names: Collection[str], *, viewer: Account | None = None) -> dict[str, int]:
     """The account that each name, present or former, leads to. The keys are in lower case."""
     sql = f"""SELECT name, id FROM {usernames.EVERY_NAME} known WHERE name = ANY(%(names)s::text[])
-              AND (SELECT approved FROM accounts_account WHERE id = known.id)"""
+              AND (SELECT approved AND {known_to_sql("%(viewer)s", "account")}
+                   FROM accounts_account account WHERE id = known.id)"""
     wanted = [name.lower() for name in names if usernames.USERNAME.match(name)]
-    return dict(db.rows(sql, {"names": wanted})) if wanted else {}
+    params = {"names": wanted, "viewer": viewer.pk if viewer else 0}
+    return dict(db.rows(sql, params)) if wanted else {}
 
 
-def get_target(accounts: QuerySet[Account]) -> Account:
+def get_target(accounts: QuerySet[Account], *, viewer: Account) -> Account:
     """The account for a change of relation. It may be suspended: an old mute must be undoable."""
-    if account := accounts.filter(approved=True).first():
+    if account := accounts.filter(known_to(viewer), approved=True).first():
         return account
     raise NotFound
 
@@ -83,6 +101,7 @@ def followers(*, viewer: Account | None, account: Account, window: Window) -> Pa
 
 def following(*, viewer: Account | None, account: Account, window: Window) -> Page[Account]:
     follows = _follows_shown(viewer, account, "followee").filter(follower=account)
+    follows = follows.filter(known_to(viewer, "followee__"))
     return account_page(follows, "followee", viewer=viewer, window=window)
 
 
@@ -179,7 +198,7 @@ LEFT JOIN accounts_mute mute
 LEFT JOIN accounts_follow mine ON mine.follower_id = %(me)s AND mine.followee_id = other.id
 LEFT JOIN accounts_followrequest asked
        ON asked.follower_id = %(me)s AND asked.followee_id = other.id
-WHERE other.id = ANY(%(ids)s::bigint[]) AND other.approved
+WHERE other.id = ANY(%(ids)s::bigint[]) AND other.approved AND {known_to_sql("%(me)s", "other")}
 """
 
 

@@ -29,7 +29,8 @@ class Conditions:
         self.viewer = viewer
         terms = [term for clause in query for term in clause]
         self._ids = ids_by_name(
-            {term.value.removeprefix("@") for term in terms if term.kind in ("@", "from", "to")}
+            {term.value.removeprefix("@") for term in terms if term.kind in ("@", "from", "to")},
+            viewer=viewer,
         )
 
         pairs = [[self._sql(term) for term in clause] for clause in query]

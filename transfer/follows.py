@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
+from accounts.actions import follow_counts
 from accounts.actions.relations import MOST_FOLLOWING
 from accounts.usernames import EVERY_NAME
 from core import db
@@ -102,6 +103,7 @@ def import_follows(rows: Iterable[Row], report: Report) -> None:
             _import_batch(after, report)
             report.on_progress(min(after + BATCH, total), total)
         db.execute("ANALYZE accounts_follow, accounts_account")
+    follow_counts.recount_suspended()  # the file may name them
 
 
 def _parse(values: dict[str, str]) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from accounts.actions import follow_counts
 from accounts.models import Follow, QuotePolicy, Visibility, narrowest
 from accounts.usernames import EVERY_NAME
 from core import db
@@ -76,6 +77,7 @@ def import_tweets(rows: Iterable[Row], report: Report, *, source: str, as_member
             if (after // BATCH + 1).bit_count() == 1 or after + BATCH >= total:
                 db.execute("ANALYZE tweets_tweet, tweets_tagging, tweets_activity")
             report.on_progress(after + len(queued), total)
+    follow_counts.recount_suspended()  # the file may name them
 
 
 def _may_quote(author_id: int, tweet: Tweet) -> bool:

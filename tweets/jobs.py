@@ -1,5 +1,8 @@
 from datetime import timedelta
 
+from django.utils import timezone
+
+from accounts.actions import follow_counts
 from core import live
 from core.events import handles
 from core.ids import IDS_IN_A_SECOND, next_id
@@ -7,9 +10,9 @@ from core.models import Event
 from core.pruning import prune
 from core.tasks import periodic
 from tweets import previews  # noqa: F401  (registers its handlers)
-from tweets.actions import voting
+from tweets.actions import recounting, voting
 from tweets.actions.editing import EDITED
-from tweets.actions.posting import APPROVED, DELETED, POSTED, RELEASED
+from tweets.actions.posting import APPROVED, DELETED, POSTED, RELEASED, RESTRICTION_SET
 from tweets.media import jobs  # noqa: F401  (registers its handlers)
 from tweets.models import PostKey
 
@@ -31,6 +34,24 @@ def announce_deletion(events: list[Event]) -> None:
 @handles(voting.ENDED, name="tweets.announce_result")
 def announce_edit(events: list[Event]) -> None:
     live.publish({"type": "edited", "ids": [event.subject_id for event in events]})
+
+
+@handles(follow_counts.RECOUNT, name="tweets.recount_account")
+def recount_accounts(events: list[Event]) -> list[Event]:
+    parts = recounting.OF_AN_ACCOUNT
+    return [one for one in events if recounting.advance(parts, one.actor_id, one.payload)]
+
+
+@handles(RESTRICTION_SET, name="tweets.recount_retweets")
+def recount_retweets(events: list[Event]) -> list[Event]:
+    parts = recounting.OF_A_TWEET
+    return [one for one in events if recounting.advance(parts, one.subject_id, one.payload)]
+
+
+@periodic(every=timedelta(hours=1))
+def recount_newly_suspended() -> None:
+    """A request that was under way at the suspension may have ended after the first recount."""
+    follow_counts.recount_suspended(since=timezone.now() - timedelta(hours=2))
 
 
 @periodic(every=timedelta(minutes=1))

@@ -70,7 +70,11 @@ def previewed_url(tweet: Tweet) -> str:
     if tweet.visibility == "direct" or tweet.media or tweet.has_poll or tweet.quote_of_id:
         return ""
     urls = (destination(typed, tweet.short_links) for typed in _typed(tweet))
-    return next((u for u in urls if addresses.is_usable(u) and not addresses.is_ours(u)), "")
+    outside = [url for url in urls if addresses.is_usable(url) and not addresses.is_ours(url)]
+    # A feed's item ends with its own link, and its title may name other sites.
+    if len(outside) > 1 and tweet.author.bot and tweet.author.user_id is None:
+        return outside[-1]
+    return outside[0] if outside else ""
 
 
 def share_url(*, account: Account, id: int) -> str:

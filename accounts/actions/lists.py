@@ -13,6 +13,7 @@ from accounts.actions.relations import lock_accounts
 from accounts.list_queries import get_list, lists_holding, lists_of
 from accounts.lists import List, ListMember, RepliesPolicy
 from accounts.models import Account, Block
+from accounts.queries import may_know_of
 from core import db, typed_text
 from core.errors import Forbidden, NotFound, Refused
 from core.ids import NextId
@@ -60,7 +61,8 @@ def add_members(*, owner: Account, id: int, account_ids: Collection[int]) -> Non
     # An import holds its authors' locks, so it either sees these members or is seen by the rebuild.
     locked = lock_accounts(owner.pk, *ids)
     list = get_list(owner=owner, id=id)
-    if not ids <= {a.pk for a in locked.values() if a.approved and not a.suspended_at}:
+    known = [one for one in locked.values() if may_know_of(viewer=owner, account=one)]
+    if not ids <= {a.pk for a in known if a.approved and not a.suspended_at}:
         raise NotFound
     blocks = Q(account=owner, target__in=ids) | Q(account__in=ids, target=owner)
     if Block.objects.filter(blocks).exists():

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from accounts.actions import follow_counts
 from accounts.actions.relations import lock_accounts
 from accounts.models import USERNAME_TAKEN, Account, FormerUsername, Invite, User
 from core import mail, replicas
@@ -113,6 +114,7 @@ def _applicant(account: Account) -> User:
 def set_suspended(*, account: Account, suspended: bool) -> None:
     living = Account.objects.filter(pk=account.pk, deleted_at=None)
     living.update(suspended_at=Now() if suspended else None)
+    follow_counts.recount_later(account.pk)
     emit(ACCESS_ENDED, actor_id=account.pk)
     transaction.on_commit(lambda: replicas.note_write(account.pk))  # no replica lets them in
 

@@ -37,7 +37,7 @@ class ChangeRelation(Endpoint):
     scopes = {"POST": "write:follows"}
 
     def post(self, request: Request, id: str, action: Callable[..., None]) -> HttpResponse:
-        target = queries.get_target(Account.objects.filter(pk=id_in_path(id)))
+        target = queries.get_target(Account.objects.filter(pk=id_in_path(id)), viewer=self.account)
         options = {}
         if action is relations.follow:
             given = validated(request, forms.NewFollow)

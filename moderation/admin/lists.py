@@ -1,6 +1,5 @@
 """The log of decisions, the log of looks at private text, and blocked email domains."""
 
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -11,7 +10,8 @@ from django.utils.translation import gettext_lazy
 
 from accounts.admin import SearchedByUsername, staff_of
 from core.large_admin import LargeAdmin
-from moderation import alerts, email_domains, undoing
+from links import blocking
+from moderation import alerts, undoing
 from moderation.models import BlockedEmailDomain, Decision, Look
 
 
@@ -57,17 +57,10 @@ class LookAdmin(SearchedByUsername[Look]):
     search_fields = ["moderator"]
 
 
-class DomainForm(forms.ModelForm[BlockedEmailDomain]):
-    def clean_domain(self) -> str:
-        if domain := email_domains.domain_in(self.cleaned_data["domain"]):
-            return domain
-        raise forms.ValidationError(_("This is not a domain."))
-
-
 @admin.register(BlockedEmailDomain)
 class BlockedEmailDomainAdmin(LargeAdmin[BlockedEmailDomain]):
-    form = DomainForm
-    list_display = ["domain", "note", "created_at"]
+    form = blocking.DomainForm
+    list_display = ["domain", blocking.reach, "note", "created_at"]
     search_fields = ["domain__exact"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:

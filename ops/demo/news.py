@@ -15,6 +15,7 @@ from ops.demo import scenery
 from syndication import actions as feeds
 from syndication import polling
 from syndication.fetching import Answer
+from syndication.identity import Item
 from syndication.models import Feed
 from tweets.actions import posting
 from tweets.linking import previewed_url
@@ -38,12 +39,12 @@ def add_news(visitor: Account, residents: list[Account], random: Random) -> None
         found = previews.Found(title, summary, picture)
         attach(tweet.pk, previews.make(previewed_url(tweet), found, keep=True))
 
-    feed = feeds.find_or_make(f"{GAZETTE}/feed.xml", "")
+    feed = feeds.find_or_make(f"{GAZETTE}/feed.xml", "", shared=True)
     avatar = ContentFile(scenery.photo(scenery.DAWN, (400, 400), 1))
     update_profile(account=feed.account, changes={"avatar": avatar})
     relations.follow(account=visitor, target=feed.account)
     items = [
-        {"digest": str(number), "text": title, "link": f"{GAZETTE}/news/{number}"}
+        Item(digests=[str(number)], text=title, link=f"{GAZETTE}/news/{number}")
         for number, (title, _) in enumerate(STORIES)
     ]
     polling.take(feed.pk, Answer(title="The Hollow Oak Gazette", items=items))

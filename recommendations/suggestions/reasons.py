@@ -20,7 +20,7 @@ FOLLOWS = follows_known_to("%(viewer)s")
 def is_welcome(account: str) -> str:
     """May the viewer be shown this account? A suspected bot is neither offered nor a witness."""
     return f"""{account}.approved AND {account}.suspended_at IS NULL
-        AND {account}.suspected_at IS NULL
+        AND {account}.suspected_at IS NULL AND NOT {account}.private
         AND NOT {mutes(f"{account}.id")} AND NOT {blocks(f"{account}.id")}
         AND NOT EXISTS (
             SELECT FROM accounts_block WHERE account_id = {account}.id AND target_id = viewer.id)"""

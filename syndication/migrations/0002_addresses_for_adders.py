@@ -27,7 +27,7 @@ UPDATE django_admin_log SET object_repr = 'Feed ' || object_id WHERE content_typ
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("accounts", "0002_private_accounts_and_counted_follows"),
+        ("accounts", "0005_private_accounts_and_counted_follows"),
         ("admin", "0001_initial"),
         ("syndication", "0001_initial"),
     ]

@@ -69,7 +69,7 @@ def read(account: Account, kind: str, file: File[Any]) -> list[NewRow]:
         wanted = db.id_array(filter(None, map(parse_id, names)))
         ids = {str(id): id for id in db.column(SEEN, {"viewer": account.pk, "ids": wanted})}
     else:
-        ids = ids_by_name(names)
+        ids = ids_by_name(names, viewer=account)
 
     rows, met = [], set()
     for row, name in parsed:

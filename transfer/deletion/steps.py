@@ -7,8 +7,9 @@ has to be remembered, and what a request added at the last moment is found too.
 from collections.abc import Callable
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Q
 
+from accounts.actions import follow_counts
 from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Follow
 from links import actions as links
@@ -60,15 +61,7 @@ def _follows(account: Account) -> int:
     follows = Follow.objects.filter(Q(follower=account) | Q(followee=account))
     pairs = list(follows.values_list("pk", "follower", "followee")[:BATCH])
     lock_accounts(*{id for _, *ends in pairs for id in ends})
-    standing = Follow.objects.filter(pk__in=[pk for pk, *_ in pairs])
-    for mine, theirs, my_count, their_count in (
-        ("follower", "followee", "following_count", "followers_count"),
-        ("followee", "follower", "followers_count", "following_count"),
-    ):
-        others = Account.objects.filter(pk__in=standing.filter(**{mine: account}).values(theirs))
-        if lost := others.update(**{their_count: F(their_count) - 1}):
-            Account.objects.filter(pk=account.pk).update(**{my_count: F(my_count) - lost})
-    standing.delete()
+    follow_counts.delete([pk for pk, *_ in pairs])
     return len(pairs)
 
 

@@ -3,18 +3,17 @@
 Call each inside a transaction. Locks go in the usual order: see `tweets.actions.posting`.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from django.db.models import F, Q
 
-from core import db
 from core.events import emit
 from core.ids import IDS_IN_A_DAY, next_id
 from links import actions as links
 from links.models import ShortLink
 from tweets import hooks
 from tweets.actions import tombstones
-from tweets.actions.counting import add_to_counts, count_responses
+from tweets.actions.counting import add_to_counts, count_responses, lock_tweets
 from tweets.actions.posting import DELETED
 from tweets.media import storing
 from tweets.media.jobs import SWEPT_AT_ONCE
@@ -27,12 +26,6 @@ from tweets.models import (
 )
 
 
-def _lock(ids: Iterable[int | None]) -> None:
-    sql = """SELECT FROM tweets_tweet WHERE id = ANY(%(ids)s::bigint[])
-             ORDER BY id DESC FOR NO KEY UPDATE"""
-    db.execute(sql, {"ids": db.id_array({id for id in ids if id})})
-
-
 def erase(ids: Collection[int], *, announce: bool) -> None:
     """As `posting.delete`, for many. They also lose their source, so can be imported again.
 
@@ -41,7 +34,7 @@ def erase(ids: Collection[int], *, announce: bool) -> None:
     given = Tweet.objects.filter(pk__in=ids)
     links_out = given.values_list("reply_to", "retweet_of", "quote_of")
     targets = {id for linked in links_out for id in linked if id}
-    _lock([*ids, *targets])
+    lock_tweets([*ids, *targets])
     tweets = list(given.filter(deleted_at=None).defer("text", "entities"))
     if announce:
         _announce(tweets)
@@ -72,27 +65,29 @@ def _announce(tweets: Collection[Tweet]) -> None:
 
 def take_back_likes(account_id: int, most: int) -> int:
     likes = Like.objects.filter(account_id=account_id)
-    _lock(ids := list(likes.values_list("tweet", flat=True)[:most]))
+    lock_tweets(ids := list(likes.values_list("tweet", flat=True)[:most]))
     standing = likes.filter(tweet__in=ids)
-    add_to_counts("likes_count", list(standing.values_list("tweet", flat=True)), -1)
+    counted = standing.filter(is_counted=True).values_list("tweet", flat=True)
+    add_to_counts("likes_count", list(counted), -1)
     standing.delete()
     return len(ids)
 
 
 def take_back_shares(account_id: int, most: int) -> int:
     shares = Activity.objects.filter(actor_id=account_id, kind=Activity.Kind.SHARE)
-    _lock(ids := list(shares.values_list("tweet", flat=True)[:most]))
+    lock_tweets(ids := list(shares.values_list("tweet", flat=True)[:most]))
     standing = shares.filter(tweet__in=ids)
-    add_to_counts("shares_count", list(standing.values_list("tweet", flat=True)), -1)
+    counted = standing.filter(is_counted=True).values_list("tweet", flat=True)
+    add_to_counts("shares_count", list(counted), -1)
     standing.delete()
     return len(ids)
 
 
 def take_back_votes(account_id: int, most: int) -> int:
     votes = Vote.objects.filter(account_id=account_id)
-    _lock(ids := list(votes.values_list("poll", flat=True)[:most]))
+    lock_tweets(ids := list(votes.values_list("poll", flat=True)[:most]))
     standing = votes.filter(poll__in=ids)
-    for vote in standing.select_related("poll"):
+    for vote in standing.filter(is_counted=True).select_related("poll"):
         poll = vote.poll
         poll.tallies = [n - (option in vote.choices) for option, n in enumerate(poll.tallies)]
         poll.voters_count -= 1

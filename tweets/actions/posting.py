@@ -20,7 +20,13 @@ from core.ids import IDS_IN_A_DAY, next_id
 from core.models import Lane
 from tweets import chats, hooks, linking, screening
 from tweets.actions import content, tombstones, voting
-from tweets.actions.counting import add_to_count, lock_original, lock_tweet, lock_visible
+from tweets.actions.counting import (
+    add_to_count,
+    lock_original,
+    lock_tweet,
+    lock_visible,
+    recount_authors,
+)
 from tweets.media import attaching
 from tweets.models import (
     Activity,
@@ -34,6 +40,7 @@ POSTED = "tweet.posted"
 DELETED = "tweet.deleted"
 RELEASED = "tweet.released"
 APPROVED = "tweet.approved"  # released, and news still: it was never out, or is under a day old
+RESTRICTION_SET = "tweet.restriction_set"  # to any value or none, on a tweet with retweets
 MOST_IN_A_THREAD = 25
 
 
@@ -203,10 +210,11 @@ def retweet(*, account: Account, id: int, visibility: str | None = None) -> Twee
 def _publish(tweet: Tweet) -> None:
     tweet.pk = next_id()  # as late as can be, so that id order is nearly commit order
     tweet.conversation_id = tweet.conversation_id or tweet.pk
+    tweet.counts_for_author = not tweet.restriction
     tweet.save(force_insert=True)
     if tweet.visibility != Visibility.DIRECT:
         Account.objects.filter(pk=tweet.author_id).update(
-            tweets_count=F("tweets_count") + 1,
+            tweets_count=F("tweets_count") + int(tweet.counts_for_author),
             last_tweet_id=Greatest("last_tweet_id", Value(tweet.pk, BigIntegerField())),
         )
     emit(
@@ -248,7 +256,7 @@ def _count_response(tweet: Tweet, change: int) -> None:
         (tweet.quote_of_id or 0, "quotes_count"),
     ]
     for id, count in sorted(counts, reverse=True):
-        if id and tweet.is_open:
+        if id and tweet.is_open and tweet.counts_as_response:
             add_to_count(id, count, change)
 
 
@@ -304,6 +312,9 @@ def restrict(*, id: int, restriction: str) -> None:
     tweet.restriction = restriction
     Tweet.objects.filter(pk=id).update(restriction=restriction, version=F("version") + 1)
     _count_response(tweet, 1)
+    recount_authors([id])
+    if _retweets_of(tweet).exists():
+        emit(RESTRICTION_SET, subject_id=id)
     if not restriction:
         emit(RELEASED, actor_id=tweet.author_id, subject_id=id)
         if not tweet.source and (was_never_out or id > next_id() - IDS_IN_A_DAY):

@@ -30,10 +30,10 @@ def like(*, account: Account, id: int) -> int:
 def unlike(*, account: Account, id: int) -> int:
     """It works even if the account can no longer see the tweet."""
     tweet = lock_original(id)
-    removed, _ = Like.objects.filter(account=account, tweet=tweet).delete()
-    if removed:
+    if removed := Like.objects.filter(account=account, tweet=tweet).first():
+        removed.delete()
         Activity.objects.filter(actor=account, kind=Activity.Kind.LIKE, tweet=tweet).delete()
-        add_to_count(tweet.pk, "likes_count", -1)
+        add_to_count(tweet.pk, "likes_count", -int(removed.is_counted))
         emit(UNLIKED, actor_id=account.pk, subject_id=tweet.author_id)
     return tweet.pk
 

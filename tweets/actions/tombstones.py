@@ -19,7 +19,10 @@ def bury(ids: Collection[int]) -> None:
     tweets = Tweet.objects.filter(pk__in=ids)
     retweets = Tweet.objects.filter(retweet_of__in=ids, deleted_at=None).exclude(pk__in=ids)
     counted = tweets.filter(deleted_at=None).exclude(visibility=Visibility.DIRECT)
-    author_ids = list(counted.values_list("author").union(retweets.values_list("author"), all=True))
+    own, others = (
+        rows.filter(counts_for_author=True).values_list("author") for rows in (counted, retweets)
+    )
+    author_ids = list(own.union(others, all=True))
     tweets.update(
         deleted_at=Coalesce("deleted_at", Now()),
         text="",

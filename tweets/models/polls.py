@@ -32,6 +32,7 @@ class Vote(models.Model):
     poll = models.ForeignKey(Poll, models.CASCADE, related_name="+", db_index=False)
     account = models.ForeignKey(Account, models.CASCADE, related_name="+")
     choices = ArrayField(models.SmallIntegerField())
+    is_counted = models.BooleanField(default=True, db_default=True)  # see `recounting`
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["poll", "account"], name="vote_once")]

@@ -11,6 +11,7 @@ from tweets.models.tweets import Tweet
 class Like(models.Model):
     account = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+", db_index=False)
+    is_counted = models.BooleanField(default=True, db_default=True)  # see `recounting`
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
@@ -35,6 +36,7 @@ class Activity(models.Model):
     tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+", db_index=False)
     owner = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     response_id = models.BigIntegerField(db_default=0)  # the reply or retweet, if it is one
+    is_counted = models.BooleanField(default=True, db_default=True)  # kept only for a share
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:

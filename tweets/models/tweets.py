@@ -71,6 +71,10 @@ class Tweet(models.Model):
     replies_count = models.IntegerField(db_default=0)
     quotes_count = models.IntegerField(db_default=0)
     shares_count = models.IntegerField(db_default=0)
+    # False once `tweets.actions.recounting` has taken it out of its author's count of tweets, or
+    # out of the counts of what it answers, quotes or retweets.
+    counts_for_author = models.BooleanField(default=True, db_default=True)
+    counts_as_response = models.BooleanField(default=True, db_default=True)
 
     # Where an imported tweet came from, and its id there.
     source = models.CharField(max_length=100, blank=True)

@@ -10,7 +10,7 @@ from accounts import list_queries
 from accounts.actions import lists
 from accounts.lists import RepliesPolicy
 from accounts.models import Account
-from accounts.queries import get_account_named
+from accounts.queries import get_account_named, shown_to
 from core.errors import Malformed
 from core.ids import parse_id
 from core.paging import account_window, number_in, tweet_window
@@ -78,7 +78,7 @@ def members(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     form = MemberForm(posted(request))
     if form.is_valid():
         name = form.cleaned_data["username"].removeprefix("@")
-        if account := Account.objects.in_good_standing().named(name).first():
+        if account := (shown_to(viewer) & Account.objects.named(name)).first():
             with refusals_shown_on(form):
                 lists.add_members(owner=viewer, id=id, account_ids=[account.pk])
                 return redirect(request.path)

@@ -107,7 +107,7 @@ def own_list(request: HttpRequest, viewer: Account, query: Query) -> HttpRespons
 @require_POST
 @for_members
 def change_relation(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
-    account = queries.get_target(Account.objects.named(username))
+    account = queries.get_target(Account.objects.named(username), viewer=viewer)
     change = chosen_change(request, CHANGES)
     change(account=viewer, target=account)
     if not is_scripted(request):

@@ -56,7 +56,7 @@ def why(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
 @require_POST
 @for_members
 def prefer(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
-    account = get_target(Account.objects.named(username))
+    account = get_target(Account.objects.named(username), viewer=viewer)
     change, done = chosen_change(request, CHANGES)
     choices.prefer(reader=viewer, account=account, change=change)
     return say_done(request, done % {"account": account})

@@ -57,7 +57,9 @@ def similar(request: HttpRequest, viewer: Account | None, username: str) -> Http
 @require_POST
 @for_members
 def dismiss(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
-    actions.dismiss(account=viewer, target=get_target(Account.objects.named(username)))
+    actions.dismiss(
+        account=viewer, target=get_target(Account.objects.named(username), viewer=viewer)
+    )
     if is_scripted(request):
         return HttpResponse(status=204)
     return HttpResponseRedirect(return_path(request))
