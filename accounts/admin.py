@@ -28,6 +28,7 @@ from accounts.models import (
 )
 from accounts.muted_words.models import MutedTweet, MutedWord, WordFilter
 from accounts.oauth import admin as oauth_admin  # noqa: F401
+from core.changes_admin import SavesOnlyChanges
 from core.confirming import asks_first
 from core.large_admin import LargeAdmin, M
 
@@ -150,7 +151,7 @@ class UserForm(forms.ModelForm[User]):
 
 
 @admin.register(User)
-class UserAdmin(SearchedByUsername[User]):
+class UserAdmin(SavesOnlyChanges[User], SearchedByUsername[User]):
     form = UserForm
     list_display = ["username", "email", "is_active", "is_moderator", "is_staff", "last_login"]
     search_fields = ["username"]

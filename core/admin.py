@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from core import images
+from core.changes_admin import SavesOnlyChanges
 from core.errors import Refused
 from core.large_admin import LargeAdmin, M
 from core.models import LOGO_SIZE, Event, Site
-from core.shown import Shown
 
 
 class SiteForm(forms.ModelForm[Site]):
@@ -22,7 +22,6 @@ class SiteForm(forms.ModelForm[Site]):
         label=gettext_lazy("Logo"), required=False, help_text=gettext_lazy("It is cut to a square.")
     )
     remove_logo = forms.BooleanField(required=False)
-    shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def clean_new_logo(self) -> bytes | None:
         upload: UploadedFile[bytes] | None = self.cleaned_data["new_logo"]
@@ -32,7 +31,7 @@ class SiteForm(forms.ModelForm[Site]):
             raise forms.ValidationError(refusal.message) from refusal
 
 
-class SingleRowAdmin(admin.ModelAdmin[M]):
+class SingleRowAdmin(SavesOnlyChanges[M]):
     """For settings: the list leads straight to the form of the one row."""
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -50,26 +49,15 @@ class SingleRowAdmin(admin.ModelAdmin[M]):
 class SiteAdmin(SingleRowAdmin[Site]):
     form = SiteForm
     fieldsets = [
-        (None, {"fields": ["name", "tagline", "new_logo", "remove_logo", "shown"]}),
+        (None, {"fields": ["name", "tagline", "new_logo", "remove_logo"]}),
         (gettext_lazy("Who can join and read"), {"fields": ["sign_up", "members_only"]}),
         (gettext_lazy("Pages"), {"fields": ["about", "rules", "privacy"]}),
     ]
-    settings = ("name", "tagline", "sign_up", "members_only", "about", "rules", "privacy")
-
-    def _shown(self, request: HttpRequest) -> Shown:
-        return Shown(request, Site.objects.values(*self.settings).get())
-
-    def render_change_form(
-        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
-    ) -> HttpResponse:
-        context["adminform"].form.initial["shown"] = self._shown(request).value()
-        return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Site, form: SiteForm, change: bool) -> None:
-        changed = self._shown(request).changes({name: getattr(obj, name) for name in self.settings})
         if form.cleaned_data["new_logo"] or form.cleaned_data["remove_logo"]:
             obj.logo = images.replace(obj.logo, form.cleaned_data["new_logo"])
-        obj.save(update_fields=[*changed, "logo"])
+        obj.save()
 
 
 @admin.register(Event)

@@ -5,6 +5,7 @@ import pytest
 from accounts.actions import membership
 from accounts.models import Follow
 from core.models import Site
+from moderation.models import Thresholds
 from notifications.queries import inbox_of
 from tests.factories import AccountFactory, FollowFactory, ListFactory
 from tests.people import set_site
@@ -143,3 +144,21 @@ def test_an_admins_old_tab_does_not_open_a_members_only_site(boss):
     first.save(members_only="on")
     second.save(name="Tea Club")
     assert (Site.current().members_only, Site.current().name) == (True, "Tea Club")
+
+
+def test_an_admins_old_tab_does_not_give_back_a_role(boss):
+    former = AccountFactory(admin=True).user
+    path = f"/admin/accounts/user/{former.pk}/change/"
+    first, second = Tab(boss, path), Tab(boss, path)
+    first.save(is_superuser=None)
+    second.save(is_moderator="on")
+    former.refresh_from_db()
+    assert (former.is_superuser, former.is_moderator) == (False, True)
+
+
+def test_an_admins_old_tab_does_not_put_back_a_threshold(boss):
+    boss.page("/admin/moderation/thresholds/")
+    first, second = (Tab(boss, "/admin/moderation/thresholds/1/change/") for _ in range(2))
+    first.save(hold="1")
+    second.save(ask="0.5")
+    assert Thresholds.objects.values_list("ask", "hold").get() == (0.5, 1)
