@@ -4,6 +4,7 @@ from django.http import HttpRequest
 
 from accounts import addresses
 from accounts.queries import count_follow_requests
+from core import mail
 from web.visitors import site_of, viewer_of
 
 
@@ -14,5 +15,6 @@ def site_and_viewer(request: HttpRequest) -> dict[str, Any]:
         "community": lambda: site_of(request),
         "viewer": viewer,
         "must_confirm": viewer and addresses.must_confirm(viewer),
+        "can_mail": mail.can_send,
         "count_requests": lambda: count_follow_requests(viewer) if viewer else 0,
     }

@@ -51,3 +51,14 @@ def test_the_test_mail_is_not_claimed_either():
 
 def test_an_applicant_is_promised_no_mail(nobody):
     assert "will get an email" not in nobody.page("/auth/inactive/")
+
+
+def test_no_page_promises_mail(boss, settings):
+    promises = {
+        "/admin/moderation/case/": "You get an email",
+        "/settings/notifications": "None is sent until you",
+    }
+    assert [path for path, words in promises.items() if words in boss.page(path)] == []
+    assert "cannot send mail" in boss.page("/settings/notifications")
+    settings.EMAIL_BACKEND = "django.core.mail.backends.locmem.EmailBackend"
+    assert [path for path, words in promises.items() if words not in boss.page(path)] == []
