@@ -12,7 +12,8 @@ export class Counter {
   audience = {};
 
   constructor(form, limit) {
-    Object.assign(this, { form, limit, counted: form.elements.text });
+    const edited = form.getAttribute("action").match(/(\d+)\/edit$/)?.[1];
+    Object.assign(this, { form, limit, counted: form.elements.text, path: `/compose/length${edited ? `?edit=${edited}` : ""}` });
     form.addEventListener("focusin", ({ target }) => {
       if (!target.matches("[name=text], [name=part]") || target === this.counted) return;
       this.counted = target;
@@ -35,7 +36,7 @@ export class Counter {
     // Of the views of one draft, only one that is being looked at asks.
     const isCovered = document.querySelector("dialog:modal")?.contains(this.form) === false;
     if (document.hidden || isCovered || !this.form.isConnected) return;
-    const answer = await ask("/compose/length", { text }).then((response) => response.json()).catch(() => null);
+    const answer = await ask(this.path, { text }).then((response) => response.json()).catch(() => null);
     if (!answer || text !== this.counted.value) return;
     this.linkAdjustment = answer.length - graphemes(text);
     this.audience = answer.audience;

@@ -57,3 +57,9 @@ def test_a_long_tweet_can_be_edited(ana, words):
 
 def test_a_short_tweet_cannot_grow_long(ana):
     edit(ana, from_an_archive(ana, "x" * 280), "x" * 281, expect=422)
+
+
+def test_the_composer_names_no_reader_whom_the_edit_leaves_out(ana, ben, cy):
+    id = from_an_archive(ana, "Lunch with @ben")
+    answer = ana.browser.post(f"/compose/length?edit={id}", {"text": "Tea with @ben and @cy"})
+    assert answer.json()["audience"]["private"] == "Only your followers and @cy will see this."

@@ -57,7 +57,7 @@ def fill(
             else _("A tweet can be at most %(most)s characters, and this one has %(length)s.")
         )
         raise Refused(words % {"most": most, "length": length}, field="text")
-    ids = ids_by_name(tweet_text.mentioned_names(text, entities) - _plain_names(tweet))
+    ids = ids_by_name(tweet_text.mentioned_names(text, entities) - plain_names(tweet))
     if allowed_mentions is not None and (unexpected := set(ids.values()) - set(allowed_mentions)):
         raise UnexpectedMentions(unexpected)
     if sensitive is None:
@@ -78,7 +78,7 @@ def _more_bytes(tweet: Tweet) -> int:
     return len(tweet.text.encode()) if tweet.source else 0
 
 
-def _plain_names(tweet: Tweet) -> set[str]:
+def plain_names(tweet: Tweet) -> set[str]:
     """The names in its present text that mention nobody. An edit leaves them so.
 
     Whoever has such a name here, or has taken it since, may be someone else, and must not gain

@@ -163,6 +163,8 @@ def _ask(request: HttpRequest, viewer: Account, draft: Composer) -> HttpResponse
 def length(request: HttpRequest, viewer: Account) -> HttpResponse:
     """The composer asks, since only the server finds links and knows whom a mention names."""
     text = typed_text.clean(request.POST.get("text", ""), field="text")
+    edited = _tweet_named(request, viewer, "edit")
     counted, entities = tweet_text.measure(text)
-    names = list(ids_by_name(tweet_text.mentioned_names(text, entities)))
+    mentioned = tweet_text.mentioned_names(text, entities)
+    names = list(ids_by_name(mentioned - content.plain_names(edited) if edited else mentioned))
     return JsonResponse({"length": counted, "audience": audience(viewer, names)})
