@@ -19,7 +19,7 @@ from tweets.actions.content import MOST_WARNING_BYTES
 
 REQUIRED = ("id", "author", "created_at")
 # Each column's names, ours first.
-VISIBILITY = ("visibility", "privacy", "scope")
+VISIBILITY = ("visibility", "privacy", "scope", "audience")
 WARNING = ("warning", "content_warning", "spoiler_text", "cw")
 LANGUAGE = ("language", "lang")
 VITAL = (*VISIBILITY, *WARNING)
