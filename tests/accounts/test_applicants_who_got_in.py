@@ -1,16 +1,11 @@
 """The migration for applicants whom an admin let in by ticking "can sign in"."""
 
-from importlib import import_module
-
-from django.db import connection
-
 from accounts.models import Account, User
 from tests.accounts.steps import sign_up
+from tests.data_migrations import run_again
 from tests.factories import TweetFactory
 from tests.people import set_site
 from tests.web.test_admin import act
-
-migration = import_module("accounts.migrations.0003_shut_out_applicants").Migration
 
 
 def test_they_are_shut_out_and_what_the_turned_down_wrote_is_hidden(boss, ana):
@@ -23,9 +18,7 @@ def test_they_are_shut_out_and_what_the_turned_down_wrote_is_hidden(boss, ana):
         act(boss, "accounts/account", "turn_down", person.id)
     assert len(ana.ids("timelines/public")) == 2
 
-    with connection.cursor() as cursor:
-        for statement in migration.operations[0].sql:
-            cursor.execute(statement)
+    run_again("accounts", "shut_out_applicants")
     assert {user.username for user in User.objects.filter(is_active=True)} == {"boss", "ana"}
     assert [one.username for one in Account.objects.exclude(suspended_at=None)] == ["eve"]
     assert ana.ids("timelines/public") == [str(kept.pk)]

@@ -49,6 +49,7 @@ def test_a_site_behind_a_proxy_or_on_another_address_is_not_local(flags, is_loca
     assert front.choose(**flags).is_local == is_local
 
 
+@pytest.mark.slow
 def test_a_site_that_was_started_behind_a_proxy_offers_no_reset_link():
     with RealSite() as site:
         site.environment["FEEDSITE_URL"] = site.url

@@ -127,5 +127,6 @@ def test_clicks_at_once_pass_neither_the_budget_nor_the_cap_and_count_once(ana):
     assert Wallet.objects.get().balance == balance == 600 - spent
 
     free = ana.get("promotions/credits")["free"]
-    body = {"status_id": ana.tweet(), "ends_on": day(1), "budget": free, "daily_cap": 1, "bid": 1}
-    assert at_once([(ana, "promotions/campaigns", body)] * 4) == [200, 422, 422, 422]
+    terms = {"ends_on": day(1), "budget": free, "daily_cap": 1, "bid": 1}
+    rivals = [(ana, "promotions/campaigns", terms | {"status_id": ana.tweet()}) for _ in range(4)]
+    assert at_once(rivals) == [200, 422, 422, 422]
