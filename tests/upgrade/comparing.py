@@ -30,7 +30,7 @@ def stored(site):
     return json.loads(site.manage("shell", "--verbosity=0", "-c", DUMP))
 
 
-def lost_values(before, after, *, changed_on_purpose):
+def lost_values(before, after):
     """Names each table that lost a row, by the columns that differ."""
 
     def values(rows, columns):
@@ -38,9 +38,7 @@ def lost_values(before, after, *, changed_on_purpose):
 
     lost = []
     for table, rows in before.items():
-        kept = [
-            name for row in rows[:1] for name in row if f"{table}.{name}" not in changed_on_purpose
-        ]
+        kept = list(rows[0]) if rows else []
         now = after.get(table, [])
         if values(rows, kept) - values(now, kept):
             differing = [name for name in kept if values(rows, [name]) - values(now, [name])]

@@ -1,4 +1,4 @@
-"""The released commits, and what later code changes on purpose in the data that they stored."""
+"""The released commits."""
 
 import subprocess
 import sys
@@ -10,11 +10,6 @@ from tests.upgrade import format_1
 
 # Each with the module that knows how to fill a site of that release.
 RELEASES = {"a748207": format_1}
-
-# Every other stored value must come through the migrations as it was.
-CHANGED_ON_PURPOSE = {
-    "core_event.payload_version": "dropped: it was always 1",
-}
 
 
 def check_out(commit, folder):

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from tests.real_site import CHECKOUT, RealSite, eventually
-from tests.upgrade import comparing
+from tests.upgrade import comparing, on_purpose
 from tests.upgrade.member import Member
-from tests.upgrade.releases import CHANGED_ON_PURPOSE, RELEASES, check_out
+from tests.upgrade.releases import RELEASES, check_out
 
 WAITING = "SELECT handler, error FROM core_event WHERE handler <> 'core.run_task' OR error <> ''"
 
@@ -25,6 +25,7 @@ def old(request, tmp_path_factory):
                 for member in (cast.admin, cast.ana)
             }
         tables, handlers = comparing.stored(site)
+        on_purpose.apply(tables, answers)
         site.manage("backup", backup := folder / "site.zip")
         yield SimpleNamespace(
             release=release,
@@ -60,7 +61,7 @@ def test_the_release_left_rows_in_every_table_and_events_in_every_queue(old):
 
 def test_it_opens_whole_and_gives_the_same_answers(old, site):
     tables, handlers = comparing.stored(site)
-    assert comparing.lost_values(old.tables, tables, changed_on_purpose=CHANGED_ON_PURPOSE) == []
+    assert comparing.lost_values(old.tables, tables) == []
     assert set(old.handlers) <= set(handlers)
 
     site.start()
