@@ -9,7 +9,8 @@ from tests.media.samples import clip, still
 from tests.people import cards_in
 from tests.real_site import eventually
 from tests.transfer.steps import js, tweet
-from tests.upgrade.member import Member, two_factor_code
+from tests.upgrade.member import Member
+from tests.web.test_signing_in import code_for
 from tests.world import POLL, PUSH
 
 # Confirmations were signed links, so nothing ever wrote here.
@@ -86,7 +87,7 @@ def _choose(cast):
 
     ben.submit("/auth/reauthenticate/", password=ben.password)
     secret = re.search(r'value="([A-Z2-7]{32})"', ben.page("/auth/2fa/totp/activate/").text)[1]
-    ben.submit("/auth/2fa/totp/activate/", code=two_factor_code(secret))
+    ben.submit("/auth/2fa/totp/activate/", code=code_for(secret))
     cast.bens_secret = secret
 
 
@@ -154,7 +155,7 @@ def check_the_sign_ins(site, cast):
     assert Member(site, "ana").sign_in().endswith("/home")
     ben = Member(site, "ben")
     assert ben.sign_in().endswith("/auth/2fa/authenticate/")
-    code = two_factor_code(cast.bens_secret, steps_ahead=1)
+    code = code_for(cast.bens_secret, steps_ahead=1)
     assert ben.submit("/auth/2fa/authenticate/", code=code).url.endswith("/home")
 
 

@@ -1,10 +1,8 @@
 """A member of a whole site, with an app's token and a browser's cookies."""
 
-import time
 from functools import cached_property
 
 import requests
-from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 
 from tests.factories import PASSWORD
 
@@ -60,7 +58,3 @@ class Member:
     def sign_in(self):
         """Returns the address that it leads to."""
         return self.submit("/auth/login/", login=self.name, password=self.password).url
-
-
-def two_factor_code(secret, steps_ahead=0):
-    return format_hotp_value(hotp_value(secret, int(time.time()) // 30 + steps_ahead))
