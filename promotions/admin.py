@@ -19,7 +19,7 @@ from accounts.models import Account
 from core.admin import SingleRowAdmin
 from core.errors import Refused
 from core.paging import number_in
-from promotions import actions, ledger
+from promotions import actions, ledger, queries
 from promotions.models import LONGEST_NOTE, Campaign, Entry, Policy, Wallet
 
 
@@ -38,7 +38,6 @@ class DecisionForm(ActionForm):
 class CampaignAdmin(SearchedByUsername[Campaign]):
     list_display = ["id", "account", "now", "promoted", "aimed_at", "dates", "credits"]
     list_filter = ["state"]
-    list_select_related = ["account", "tweet"]
     search_fields = ["account"]
     fields = [
         *("account", "promoted", "now", "note", "dates", "aimed_at", "followers_of"),
@@ -46,6 +45,9 @@ class CampaignAdmin(SearchedByUsername[Campaign]):
     ]
     action_form = DecisionForm
     actions = ["approve", "turn_down"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Campaign]:
+        return queries.with_status(super().get_queryset(request))
 
     @admin.display(description=_("status"))
     def now(self, campaign: Campaign) -> str:

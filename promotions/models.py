@@ -5,6 +5,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account
@@ -58,6 +59,7 @@ class Status(models.TextChoices):
     CAPPED = "capped", _("Today’s cap is reached")
     SPENT = "spent", _("Its budget is spent")
     STOPPED = "stopped", _("Stopped by moderation")
+    OFF = "off", _("Promoted tweets are turned off")
     ENDED = "ended", _("Ended")
 
 
@@ -140,6 +142,11 @@ class Campaign(models.Model):
         is_marked = screening.outcome(self.tweet) != "published"
         return is_marked or bool(self.account.suspended_at or self.account.limited_at)
 
+    @cached_property
+    def promotions_are_on(self) -> bool:
+        """A list of campaigns asks for all of them at once, with `queries.with_status`."""
+        return Policy.objects.filter(is_on=True).exists()
+
     @property
     def status(self) -> Status:
         """For people to read. What is shown and paid for is decided by `rules.CAN_PAY`."""
@@ -150,6 +157,7 @@ class Campaign(models.Model):
             Status.PENDING: self.state == self.State.PENDING,
             Status.SPENT: self.spent + self.bid > self.budget,
             Status.PAUSED: self.is_paused,
+            Status.OFF: not self.promotions_are_on,
             Status.SCHEDULED: self.starts_on > today(),
             Status.CAPPED: self.spent_today + self.bid > self.daily_cap,
         }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Exists, QuerySet
 
 from accounts.models import Account
 from core.errors import NotFound
@@ -21,8 +21,14 @@ def is_on() -> bool:
     return Policy.objects.filter(is_on=True).exists()
 
 
+def with_status(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
+    """With all that `Campaign.status` reads."""
+    are_on = Exists(Policy.objects.filter(is_on=True))
+    return campaigns.select_related("account", "tweet").annotate(promotions_are_on=are_on)
+
+
 def _own(account: Account) -> QuerySet[Campaign]:
-    return Campaign.objects.filter(account=account).select_related("account", "tweet")
+    return with_status(Campaign.objects.filter(account=account))
 
 
 def get_campaign(*, account: Account, id: int) -> Campaign:

@@ -285,3 +285,14 @@ def test_each_list_costs_a_fixed_number_of_statements(boss):
     run(boss)
     run(Person.join("dee"))
     assert list(map(statements, calls)) == with_one
+
+
+def test_a_campaign_does_not_read_as_running_while_promotions_are_off(ana, boss):
+    id = run(ana)
+    pages = [(ana, "/promotions"), (ana, f"/promotions/{id}")]
+    pages += [(boss, "/admin/promotions/campaign/"), (boss, f"/admin/promotions/campaign/{id}/")]
+    for is_on, state in ((False, "off"), (True, "running")):
+        turn_on(is_on=is_on)
+        assert campaign(ana, id)["state"] == state
+        for person, path in pages:
+            assert ("Running" in person.page(path)) == is_on, path
