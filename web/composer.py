@@ -36,6 +36,7 @@ class Composer:
     reply_to_id: int | None = None
     quote_of_id: int | None = None
     edit_id: int | None = None
+    edits_a_poll: bool = False
     base: int = 0  # which version of the tweet an edit starts from
     is_chosen: bool = False  # its writer picked the visibility, rather than left what was offered
     is_returned: bool = False  # it comes from a form that was sent

@@ -74,7 +74,7 @@ def test_hidden_totals_show_when_the_poll_ends(ana, ben, cy):
 
 
 def test_an_edit_keeps_the_votes_only_with_the_options(ana, ben):
-    id = ana.tweet(poll=POLL)
+    id = ana.tweet("again", poll=POLL)
     vote(ben, id, 0)
 
     def edited(**fields):
@@ -82,11 +82,39 @@ def test_an_edit_keeps_the_votes_only_with_the_options(ana, ben):
 
     assert tallies(edited(poll=POLL)) == [1, 0, 0]
     assert tallies(edited(poll=POLL | {"multiple": True})) == [0, 0, 0]
-    assert len(ana.get(f"statuses/{id}/history")) == 3
+    assert len(ana.get(f"statuses/{id}/history")) == 2
     assert tallies(edited(poll=POLL | {"options": ["yes", "no"]})) == [0, 0]
     vote(ben, id, 1)
     assert edited() is None
     ben.get(f"polls/{id}", expect=404)
+
+
+@pytest.mark.parametrize(
+    ("change", "left"),
+    [
+        ({"status": "Coffee?"}, 0),
+        ({"spoiler_text": "Do you hate it?"}, 0),
+        ({"status": " Tea? ", "language": "de"}, 1),
+    ],
+)
+def test_an_edit_of_the_question_clears_the_votes(ana, ben, change, left):
+    id = ana.tweet("Tea?", poll=POLL)
+    vote(ben, id, 0)
+    ana.call("put", f"statuses/{id}", {"status": "Tea?", "poll": POLL} | change)
+    poll = ben.get(f"polls/{id}")
+    assert (tallies(poll), poll["voters_count"], poll["voted"]) == ([left, 0, 0], left, bool(left))
+    vote(ben, id, 1, expect=422 if left else 200)
+
+
+def test_the_edit_page_says_first_that_votes_go_and_does_not_reopen_an_ended_poll(ana, ben):
+    id = ana.tweet("Tea?", poll=POLL)
+    vote(ben, id, 0)
+    Poll.objects.update(ends_at=timezone.now())
+    assert "clears the poll’s votes" in ana.page(f"/tweets/{id}/edit")
+    assert "clears the poll’s votes" not in ana.page(f"/tweets/{ana.tweet()}/edit")
+    ana.browser.post(f"/tweets/{id}/edit", {"text": "Coffee?"})
+    poll = ben.get(f"polls/{id}")
+    assert (tallies(poll), poll["expired"]) == ([0, 0, 0], True)
 
 
 @pytest.mark.django_db(transaction=True)

@@ -68,6 +68,8 @@ def edit(
     tweet.quote_policy = quote_policy or tweet.quote_policy
 
     after = as_revision(tweet, timezone.now())
+    if tweet.has_poll and _question(after) != _question(before):
+        voting.clear(tweet)
     verdict = _screen(tweet, before, after)
     if verdict.warns:
         screening.cover(tweet)
@@ -140,6 +142,12 @@ def _said(revision: Revision) -> tuple[object, ...]:
         revision.poll_options,
         revision.media,
     )
+
+
+def _question(revision: Revision) -> tuple[object, ...]:
+    """What a poll's voters answered. A picture can be the question as well as words can."""
+    files = [file["id"] for file in revision.media or ()]
+    return revision.text.split(), screening.own_warning(revision).split(), files
 
 
 def history(tweet: Tweet) -> list[Revision]:

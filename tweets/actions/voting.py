@@ -76,6 +76,14 @@ def replace(tweet: Tweet, poll: NewPoll | None) -> bool:
     return poll is not None
 
 
+def clear(tweet: Tweet) -> None:
+    """Everyone may vote again, until the poll's end, which stays. The caller locks the tweet."""
+    poll = Poll.objects.get(tweet=tweet)
+    Vote.objects.filter(poll=poll).delete()
+    poll.tallies, poll.voters_count = [0] * len(poll.options), 0
+    poll.save(update_fields=["tallies", "voters_count"])
+
+
 @transaction.atomic
 def vote(*, account: Account, id: int, choices: Collection[int]) -> int:
     tweet = lock_visible(viewer=account, id=id)

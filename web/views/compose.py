@@ -61,12 +61,12 @@ def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         composer = Composer.from_form(request.POST)
         composer.edit_id, composer.visibility = tweet.pk, tweet.visibility
         composer.base, composer.is_chosen = version_of(tweet), True
-        composer.limit = str(content.longest(tweet))
+        composer.limit, composer.edits_a_poll = str(content.longest(tweet)), tweet.has_poll
         return _send(request, viewer, composer)
     warning = screening.own_warning(tweet)
     composer = Composer(tweet.visibility, tweet.text, warning, edit_id=tweet.pk)
     composer.base, composer.limit = version_of(tweet), str(content.longest(tweet))
-    composer.tiles = tray.tiles_on(tweet)
+    composer.tiles, composer.edits_a_poll = tray.tiles_on(tweet), tweet.has_poll
     composer.sensitive = tweet.sensitive and not warning
     return _show(request, viewer, composer)
 
