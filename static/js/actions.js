@@ -2,7 +2,7 @@
 import { removeTweet, updateActions } from "./cards.js";
 import { hidePromotion } from "./promoted.js";
 import { ask, askForHtml } from "./server.js";
-import { dismiss } from "./suggestions.js";
+import { dismiss, undoDismiss } from "./suggestions.js";
 import { report, toast } from "./toast.js";
 import { changeTweet, vote } from "./tweet-menu.js";
 
@@ -10,7 +10,7 @@ const isSignedIn = "signedIn" in document.body.dataset;
 
 async function share(card) {
   const url = isSignedIn
-    ? await (await ask(`/tweets/${card.dataset.tweet}/link`, {})).text()
+    ? await ask(`/tweets/${card.dataset.tweet}/link`, {})
     : card.querySelector("[data-permalink]").href;
   if (navigator.share && matchMedia("(pointer: coarse)").matches) {
     return navigator.share({ url }).then(() => true, () => false);
@@ -52,7 +52,7 @@ async function deleteTweet(link) {
   toast(gettext("Your tweet was deleted."));
 }
 
-const ACTS = [[".promoted > header", hidePromotion], [".dismiss", dismiss], [".tweet-menu", changeTweet], [".poll", vote], [".card", actOnTweet], ["*", changeRelation]];
+const ACTS = [[".promoted > header", hidePromotion], [".dismiss", dismiss], [".undo-dismiss", undoDismiss], [".tweet-menu", changeTweet], [".poll", vote], [".card", actOnTweet], ["*", changeRelation]];
 
 document.forms.act.addEventListener("submit", (event) => {
   const button = event.submitter;

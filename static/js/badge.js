@@ -23,7 +23,7 @@ async function refresh() {
   // A hidden page waits: asking would say that its reader is not away.
   while (isStale && !document.hidden) {
     isStale = false;
-    await ask("/notifications/unread").then((response) => response.json()).then(show, () => {});
+    await ask("/notifications/unread").then(JSON.parse).then(show, () => {});
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   }
   isAsking = false;

@@ -3,9 +3,9 @@
 import { updateContent } from "./cards.js";
 import { Counter } from "./counter.js";
 import { asFields, NAMES, readField, readFields, showFields } from "./draft-fields.js";
-import { draftNamed, narrowest, newKey, remainder, same } from "./draft.js";
+import { draftNamed, narrowest, remainder, same } from "./draft.js";
 import { place } from "./own-tweet.js";
-import { askForHtml } from "./server.js";
+import { askForHtml, newKey } from "./server.js";
 import { report, toast } from "./toast.js";
 import { Tray } from "./tray.js";
 

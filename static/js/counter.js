@@ -1,5 +1,5 @@
 // A composer's count of the characters left, and its note of who will see the tweet.
-import { ask } from "./server.js";
+import { lookUp } from "./server.js";
 
 const DELAY_MS = 350;
 const MAY_HAVE_LINK = /\S\.\S|:\/\//;
@@ -36,7 +36,7 @@ export class Counter {
     // Of the views of one draft, only one that is being looked at asks.
     const isCovered = document.querySelector("dialog:modal")?.contains(this.form) === false;
     if (document.hidden || isCovered || !this.form.isConnected) return;
-    const answer = await ask(this.path, { text }).then((response) => response.json()).catch(() => null);
+    const answer = await lookUp(this.path, { text }).then(JSON.parse).catch(() => null);
     if (!answer || text !== this.counted.value) return;
     this.linkAdjustment = answer.length - graphemes(text);
     this.audience = answer.audience;

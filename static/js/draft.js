@@ -1,5 +1,6 @@
 // Drafts. Each is one record in localStorage, named "draft:ACCOUNT:WHAT", and every composer for
 // the same tweet, in any tab, is a view of it: a view writes what was changed, then all show it.
+import { newKey } from "./server.js";
 
 const PREFIX = "draft:";
 const KEPT_MS = 30 * 24 * 3600 * 1000; // the server remembers a draft's key for as long
@@ -8,7 +9,6 @@ const LEAVING = ["/auth/logout/", "/settings/delete"];
 const drafts = new Map();
 
 export const narrowest = (...visibilities) => WIDEST_FIRST.findLast((one) => visibilities.includes(one));
-export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 function stored(name) {

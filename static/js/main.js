@@ -4,6 +4,7 @@ import "./actions.js";
 import "./badge.js";
 import "./completion.js";
 import "./composer.js";
+import "./double-click.js";
 import "./feed.js";
 import "./keys.js";
 import "./live.js";

@@ -3,7 +3,7 @@ import { ask, askForHtml } from "./server.js";
 import { report, toast } from "./toast.js";
 
 export async function hidePromotion(button) {
-  const done = await (await ask(button.formAction, {})).text();
+  const done = await ask(button.formAction, {});
   const promoted = button.closest(".promoted");
   promoted.nextElementSibling?.querySelector(".names")?.focus({ preventScroll: true });
   promoted.remove();
@@ -12,8 +12,9 @@ export async function hidePromotion(button) {
 
 async function toggleReasons(link) {
   const open = link.closest(".promoted").querySelector(":scope > .reasons");
-  if (open) open.remove();
-  else link.parentElement.after(await askForHtml(link.href));
+  const html = open ? "" : await askForHtml(link.href);
+  link.closest(".promoted").querySelector(":scope > .reasons")?.remove(); // a second press may have opened it meanwhile
+  link.parentElement.after(html);
   link.ariaExpanded = String(!open);
 }
 

@@ -12,14 +12,23 @@ class SuggestionPanel extends LoadedInView {
 
 customElements.define("suggestion-panel", SuggestionPanel);
 
+let lastRemoved = [];
+
 export async function dismiss(button) {
   const row = button.closest(".suggestion");
-  const [list, place] = [row.parentElement, [...row.parentElement.children].indexOf(row)];
-  await ask(button.formAction, {});
-  toast(gettext("That account will not be suggested again."));
+  const [list, place] = [row.parentElement, [...row.parentElement.querySelectorAll(".dismiss")].indexOf(button)];
+  toast(await askForHtml(button.formAction, {}));
   const copies = [...document.querySelectorAll(`[data-suggestion="${row.dataset.suggestion}"]`)];
   const panel = copies.map((copy) => copy.closest("suggestion-panel")).find(Boolean);
-  for (const copy of copies) copy.remove();
+  lastRemoved = copies.map((copy) => [copy, new Comment()]);
+  for (const [copy, mark] of lastRemoved) copy.replaceWith(mark);
   await panel?.load();
-  (list.children[place] ?? list.lastElementChild)?.querySelector(".dismiss")?.focus({ preventScroll: true });
+  (list.querySelectorAll(".dismiss")[place] ?? list.querySelector(".dismiss"))?.focus({ preventScroll: true });
+}
+
+export async function undoDismiss(button) {
+  const removed = lastRemoved;
+  toast(await ask(button.formAction, { undo: "" }));
+  for (const [copy, mark] of removed) mark.replaceWith(copy);
+  await document.querySelector("suggestion-panel")?.load();
 }

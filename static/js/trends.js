@@ -9,7 +9,7 @@ class TrendPanel extends LoadedInView {
     const name = `trends:${document.querySelector(".nav .me")?.pathname ?? ""}`;
     let kept = JSON.parse(sessionStorage.getItem(name));
     if (!kept || Date.now() - kept.at > KEPT_MS) {
-      kept = { at: Date.now(), html: await (await ask("/explore")).text() };
+      kept = { at: Date.now(), html: await ask("/explore") };
       sessionStorage.setItem(name, JSON.stringify(kept));
     }
     this.querySelector("div").innerHTML = kept.html;

@@ -18,7 +18,7 @@ async function openMenu(link) {
 export async function changeTweet(button) {
   const request = ask(button.formAction, { change: button.value });
   closeMenu();
-  toast(await (await request).text());
+  toast(await request);
 }
 
 export async function vote(button) {

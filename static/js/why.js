@@ -5,15 +5,15 @@ import { report, toast } from "./toast.js";
 async function toggleReasons(link) {
   const body = link.closest(".card-body");
   const open = body.querySelector(".reasons");
-  if (open) open.remove();
-  else body.append(await askForHtml(link.href));
+  const html = open ? "" : await askForHtml(link.href);
+  body.querySelector(".reasons")?.remove(); // a second press may have opened it meanwhile
+  body.append(html);
   link.ariaExpanded = String(!open);
 }
 
 async function prefer(form, change) {
-  const done = await (await ask(form.action, { change })).text();
-  const feed = form.closest("tweet-feed");
-  const card = form.closest(".card");
+  const [feed, card] = [form.closest("tweet-feed"), form.closest(".card")];
+  const done = await ask(form.action, { change });
   form.closest(".reasons").remove();
   card.querySelector(".why").ariaExpanded = "false";
   card.querySelector(".why").focus({ preventScroll: true });

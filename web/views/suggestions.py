@@ -1,8 +1,10 @@
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Account
@@ -16,10 +18,11 @@ from timelines import rules
 from timelines.reading import Entry
 from tweets import queries as tweet_queries
 from web import cards
+from web.answers import say_done
 from web.paging import render_piece
 from web.people import with_relations
 from web.renames import redirect_from_old_name
-from web.visitors import for_members, for_readers, is_scripted, return_path
+from web.visitors import for_members, for_readers, is_scripted
 
 IN_PANEL = 3
 SIMILAR_ON_PAGE = 20
@@ -57,12 +60,12 @@ def similar(request: HttpRequest, viewer: Account | None, username: str) -> Http
 @require_POST
 @for_members
 def dismiss(request: HttpRequest, viewer: Account, username: str) -> HttpResponse:
-    actions.dismiss(
-        account=viewer, target=get_target(Account.objects.named(username), viewer=viewer)
-    )
-    if is_scripted(request):
-        return HttpResponse(status=204)
-    return HttpResponseRedirect(return_path(request))
+    target = get_target(Account.objects.named(username), viewer=viewer)
+    if "undo" in request.POST:
+        actions.undo_dismissal(account=viewer, target=target)
+        return say_done(request, _("%(account)s can be suggested again.") % {"account": target})
+    actions.dismiss(account=viewer, target=target)
+    return say_done(request, render_to_string("suggestions/dismissed.html", {"account": target}))
 
 
 def welcome_context(viewer: Account) -> dict[str, Any]:
