@@ -59,7 +59,8 @@ document.forms.act.addEventListener("submit", (event) => {
   if (!isSignedIn && !button.matches(".share")) return; // the server asks them to sign in
   event.preventDefault();
   const [, act] = ACTS.find(([within]) => button.closest(within));
-  act(button).catch(report);
+  button.ariaBusy = "true";
+  act(button).catch(report).finally(() => (button.ariaBusy = null));
 });
 
 document.addEventListener("click", (event) => {
