@@ -1,8 +1,9 @@
 """The one way to call another server. Its address may have come from anyone, so it is guarded.
 
-A name is resolved once, every answer must be public, and the connection goes to that very
-address. It is built on `http.client` because only the owner of the socket can hold a server that
-drips its answer to one deadline. It uses no proxy, keeps no cookies and asks for no compression.
+A name is resolved once, every answer must be public or in FEEDSITE_PRIVATE_NETWORKS, and the
+connection goes to that very address. It is built on `http.client` because only the owner of the
+socket can hold a server that drips its answer to one deadline. It uses no proxy, keeps no cookies
+and asks for no compression.
 """
 
 import socket
@@ -112,6 +113,14 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not any(ip in net for net in SPECIAL)
 
 
+def in_private_networks(address: str) -> bool:
+    """Has the admin listed this IP address in FEEDSITE_PRIVATE_NETWORKS?"""
+    ip = ip_address(address)
+    # Or a wide IPv6 range would open every IPv4 address too.
+    is_mapped = isinstance(ip, IPv6Address) and ip.ipv4_mapped is not None
+    return not is_mapped and any(ip in network for network in settings.PRIVATE_NETWORKS)
+
+
 def parse(url: str) -> Target:
     """Refuses what can be told from the URL alone, without asking anyone."""
     if len(url) > LONGEST_URL:
@@ -128,15 +137,17 @@ def parse(url: str) -> Target:
     if parts.username is not None:
         raise FetchRefused(_("A URL cannot hold a name or a password."))
     with suppress(ValueError):  # a name is judged when it has been resolved
-        _check_public(host)
+        _check_reachable(host)
     path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
     path = quote(path, safe="%/?:@!$&'()*+,;=[]")
     return Target(parts.scheme, host, port or PORTS[parts.scheme], path)
 
 
-def _check_public(address: str) -> None:
-    if not is_public(address):
-        raise FetchRefused(_("Only public addresses can be reached."))
+def _check_reachable(address: str) -> None:
+    if not (is_public(address) or in_private_networks(address)):
+        raise FetchRefused(
+            _("Only public addresses, and networks that the admins have listed, can be reached.")
+        )
 
 
 def _exchange(
@@ -185,7 +196,7 @@ def _time_left(deadline: float) -> float:
 def _connect(target: Target, deadline: float) -> socket.socket:
     addresses = _resolve_by(deadline, target.host)
     for address in addresses:
-        _check_public(address)
+        _check_reachable(address)
     *others, last = addresses[:3]
     for address in others:
         with suppress(OSError):

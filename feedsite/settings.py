@@ -15,6 +15,7 @@ from feedsite.databases import databases
 from feedsite.datadir import DataDir
 from feedsite.loopback import is_loopback
 from feedsite.media_settings import media_storage
+from feedsite.private_networks import private_networks
 
 django_stubs_ext.monkeypatch()  # lets annotations subscript Django's classes
 env = environ.Env()
@@ -45,6 +46,7 @@ ALLOWED_HOSTS += env.list("FEEDSITE_ALLOWED_HOSTS", default=[])
 BEHIND_PROXY: bool = env.bool("FEEDSITE_BEHIND_PROXY", False)
 RATE_LIMITS: bool = env.bool("FEEDSITE_RATE_LIMITS", True)
 FETCH: bool | None = env.bool("FEEDSITE_FETCH", None)  # None: on, except in the demo
+PRIVATE_NETWORKS = private_networks(env.str("FEEDSITE_PRIVATE_NETWORKS", ""))
 LOG_REQUESTS: bool = env.bool("FEEDSITE_LOG_REQUESTS", False)
 METRICS_TOKEN: str = env.str("FEEDSITE_METRICS_TOKEN", "")
 TWEET_LENGTH: int = env.int("FEEDSITE_TWEET_LENGTH", 280)

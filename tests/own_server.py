@@ -5,10 +5,12 @@ import threading
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from ipaddress import ip_network
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from django.test import override_settings
 
 from core import http
 
@@ -38,9 +40,9 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def own_server(monkeypatch, *, tls_folder=None):
-    """`HOST` leads to it, and its address passes for public. `names` is the whole of DNS."""
+    """`HOST` leads to it, and the guard may reach its address. `names` is the whole of DNS."""
     server = ThreadingHTTPServer((ADDRESS, 0), Handler)
-    server.requests, server.names = [], {HOST: [ADDRESS]}
+    server.requests, server.names = [], {HOST: [ADDRESS], ADDRESS: [ADDRESS]}
     server.answer = lambda request: request.reply(201)
     server.url = f"http{'s' * bool(tls_folder)}://{HOST}:{server.server_port}"
     if tls_folder:
@@ -56,11 +58,9 @@ def own_server(monkeypatch, *, tls_folder=None):
             raise OSError("no such name")
         return server.names[host]
 
-    is_public = http.is_public
     monkeypatch.setattr(http, "resolve", resolve)
-    monkeypatch.setattr(http, "is_public", lambda one: one == ADDRESS or is_public(one))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    with server:
+    with server, override_settings(PRIVATE_NETWORKS=[ip_network(ADDRESS)]):
         yield server
         server.shutdown()
 

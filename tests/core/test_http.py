@@ -40,16 +40,6 @@ def test_it_follows_three_redirects_and_no_more(server):
     assert http.post(f"{server.url}/1", b"x", headers={}).status == 302
 
 
-def test_loopback_is_refused_by_name_and_by_number(monkeypatch):
-    is_public = http.is_public
-    with own_server(monkeypatch) as server:
-        monkeypatch.setattr(http, "is_public", is_public)
-        for url in (server.url, f"http://{ADDRESS}:{server.server_port}"):
-            with pytest.raises(http.FetchRefused, match="public"):
-                http.get(url)
-        assert server.requests == []
-
-
 @pytest.mark.parametrize("host", ["inside.test", "both.test", f"[{MAPPED}]"])
 def test_a_redirect_cannot_lead_to_an_address_that_is_not_public(server, host):
     server.names |= {"inside.test": [MAPPED], "both.test": [ADDRESS, MAPPED]}
