@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL import AvifImagePlugin, ExifTags, Image, ImageCms, ImageOps
 
 from core.confined import Unusable
 from core.file_limits import PICTURE_PIXELS, PICTURE_TOO_FINE
@@ -15,9 +15,10 @@ from core.untranslated import gettext_noop
 Size = tuple[int, int]
 
 LONGEST_SIDE = 16_000  # WebP's own limit is just above
-NOT_A_PICTURE = gettext_noop("This is not a whole JPEG, PNG, WebP, GIF or HEIC picture.")
+NOT_A_PICTURE = gettext_noop("This is not a whole JPEG, PNG, WebP, GIF, AVIF or HEIC picture.")
 
 Image.MAX_IMAGE_PIXELS = PICTURE_PIXELS
+AvifImagePlugin.DEFAULT_MAX_THREADS = 2  # or one for each core, and each takes memory
 
 
 @contextmanager
@@ -29,7 +30,7 @@ def opened(path: str) -> Iterator[Image.Image]:
             import pillow_heif  # it takes as long to load as all the rest
 
             pillow_heif.register_heif_opener(thumbnails=False, decode_threads=2)
-            formats = ["HEIF"]
+            formats = ["AVIF", "HEIF"]
     try:
         with Image.open(path, formats=formats) as picture:
             if picture.width * picture.height > PICTURE_PIXELS:

@@ -14,6 +14,7 @@ from links.models import Preview
 from moderation import marks
 from tests.factories import picture
 from tests.links.steps import block
+from tests.media.samples import still
 from tests.own_server import ADDRESS
 from tests.people import set_site
 from tweets.models import Tweet
@@ -147,3 +148,8 @@ def test_a_held_tweet_fetches_nothing_and_gets_its_whole_card_on_release(ana, se
     assert (card(ana, id), server.requests) == (None, [])
     marks.restrict(Tweet.objects.get(pk=id), "")
     assert card(ana, id)["image"]
+
+
+def test_a_cards_picture_may_be_avif(ana, server, url):
+    server.pages["/picture"] = (200, still("AVIF"), {})
+    assert card(ana, ana.tweet(url))["image"]

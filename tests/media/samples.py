@@ -44,10 +44,10 @@ def camera_tags(orientation=6):
     return exif.tobytes()
 
 
-def animation():
-    frames = [Image.new("RGB", (33, 21), colour) for colour in (RED, BLUE, RED)]
+def animation(format="GIF", frames=None, duration=(100, 200, 700), **options):
+    first, *rest = frames or [Image.new("RGB", (33, 21), colour) for colour in (RED, BLUE, RED)]
     return still(
-        "GIF", frames[0], save_all=True, append_images=frames[1:], duration=[100, 200, 700]
+        format, first, save_all=True, append_images=rest, duration=list(duration), **options
     )
 
 

@@ -38,7 +38,7 @@ from tweets.media import jobs, uploading
 from tweets.media.models import Attachment
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "HEIF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF"])
 def test_a_photo_is_turned_upright_and_loses_its_metadata(ana, format):
     made = upload(ana, still(format, exif=camera_tags()), description=" A flag ", focus="-0.5,1")
 
@@ -164,6 +164,7 @@ def gif_claiming(width, height):
         (lambda: clip("avi", "mpeg4", None), "Choose a JPEG"),
         (lambda: still(picture=flag((900, 900)))[:2000], "not a whole JPEG"),
         (lambda: still("HEIF")[:-40], "not a whole JPEG"),
+        (lambda: still("AVIF")[:-20], "not a whole JPEG"),
         (lambda: clip()[:900], "not a whole MP4"),
         (lambda: clip("matroska", "ffv1", None), "codec is not supported"),
         (lambda: png_claiming(7100, 7100), "50 megapixels"),

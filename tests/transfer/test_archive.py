@@ -209,7 +209,7 @@ def test_photos_and_videos_come_in_and_one_that_cannot_becomes_a_link(ana, store
     ]
     archive = {
         "data/tweet.js": js(tweets, "tweet"),
-        "data/tweet_media/1-A.png": still("PNG"),
+        "data/tweet_media/1-A.avif": still("AVIF"),
         "data/tweet_media/1-Z-z.jpg": still(),
         "data/tweets_media/2-big.mp4": clip(),
         "data/tweets_media/4-C.jpg": b"not a picture",

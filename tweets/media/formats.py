@@ -3,13 +3,17 @@
 from core.untranslated import gettext_noop
 
 HEAD_BYTES = 12
-PICTURE_TYPES = ("image/jpeg", "image/png", "image/webp", "image/gif", "image/heic", "image/heif")
+PICTURE_TYPES = (
+    *("image/jpeg", "image/png", "image/apng", "image/webp", "image/gif"),
+    *("image/avif", "image/heic", "image/heif"),
+)
 VIDEO_TYPES = ("video/mp4", "video/quicktime", "video/webm")
 UNKNOWN = gettext_noop(
-    "Choose a JPEG, PNG, WebP, GIF or HEIC picture, or an MP4, MOV or WebM video."
+    "Choose a JPEG, PNG, WebP, GIF, AVIF or HEIC picture, or an MP4, MOV or WebM video."
 )
 
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_AVIF_BRANDS = (b"avif", b"avis")
 _FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")
 
 
@@ -17,8 +21,13 @@ def is_picture(head: bytes) -> bool:
     return (
         head.startswith((b"\xff\xd8\xff", b"\x89PNG", b"GIF8"))
         or (head.startswith(b"RIFF") and head[8:12] == b"WEBP")
-        or (head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS)
+        or (head[4:8] == b"ftyp" and head[8:12] in _HEIF_BRANDS + _AVIF_BRANDS)
     )
+
+
+def converter_for(head: bytes) -> str:
+    """The module of this package that makes an MP4 of a file that moves."""
+    return "animation" if is_picture(head) and not head.startswith(b"GIF8") else "video"
 
 
 def demuxer_for(head: bytes) -> str | None:
@@ -27,4 +36,4 @@ def demuxer_for(head: bytes) -> str | None:
         return "gif"
     if head.startswith(b"\x1a\x45\xdf\xa3"):
         return "matroska"
-    return "mov" if head[4:8] in _FIRST_BOXES and head[8:12] != b"avif" else None
+    return "mov" if head[4:8] in _FIRST_BOXES else None

@@ -50,7 +50,7 @@ class Attachment(models.Model):
 
     class Kind(models.TextChoices):
         IMAGE = "image", _("Photo")
-        ANIMATION = "gifv", _("Animation")  # an animated GIF, or a video without sound
+        ANIMATION = "gifv", _("Animation")  # an animated picture, or a video without sound
         VIDEO = "video", _("Video")
 
     class State(models.TextChoices):

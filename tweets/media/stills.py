@@ -12,13 +12,14 @@ from core import pixels
 
 FULL_AREA = 3840 * 2160
 PREVIEW_AREA = 960 * 540
+MAY_MOVE = ("GIF", "WEBP", "PNG", "AVIF")  # a JPEG's or HEIC's further pictures are no frames
 SAMPLE = 16  # pixels a side, which is plenty for a blurhash's 4 × 4 waves
 
 
 def make_photo(*, source: str, full: str, preview: str) -> dict[str, Any] | None:
-    """Returns None for an animated GIF, which is made as a video is."""
+    """Returns None for an animation, which becomes a video."""
     with pixels.opened(source) as picture:
-        if picture.format == "GIF" and getattr(picture, "is_animated", False):
+        if picture.format in MAY_MOVE and getattr(picture, "is_animated", False):
             return None
         photo = pixels.cleaned(picture, partial(pixels.within, area=FULL_AREA))
     pixels.save(photo, full)

@@ -55,7 +55,8 @@ def upload(
         if facts:
             attachment = Attachment(state=State.READY, file=storing.new_name("webp"))
         else:
-            facts, full = _read("video:inspect", source=source, preview=preview), source
+            facts = _read(f"{_converter(source)}:inspect", source=source, preview=preview)
+            full = source
             attachment = Attachment(state=State.WAITING, file=storing.new_name("upload"))
         if thumbnail:
             with _previewed(thumbnail) as (chosen, chosen_facts):
@@ -82,6 +83,11 @@ def _check_format(file: File[Any]) -> bool:
     if file.size > file_limits.VIDEO_BYTES:
         raise Refused(_(file_limits.VIDEO_TOO_LARGE), field="file")
     return False
+
+
+def _converter(source: Path) -> str:
+    with source.open("rb") as file:
+        return formats.converter_for(file.read(formats.HEAD_BYTES))
 
 
 def _read(function: str, **paths: Path) -> Any:
@@ -132,9 +138,8 @@ def convert(id: int) -> None:
             images.on_disk(upload, field="file") as source,
         ):
             made = source.with_name("made")
-            confined.run(
-                "tweets.media.video:convert", seconds=SECONDS_TO_CONVERT, source=source, target=made
-            )
+            function = f"tweets.media.{_converter(source)}:convert"
+            confined.run(function, seconds=SECONDS_TO_CONVERT, source=source, target=made)
             size = made.stat().st_size
             storing.check_quota(attachment.owner_id, adding=size - attachment.file_bytes)
             storing.save(name, made)

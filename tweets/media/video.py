@@ -73,7 +73,7 @@ def _tracks(container: InputContainer) -> list[Any]:
         raise Unusable(
             gettext_noop("This video's codec is not supported. H.264 with AAC always is.")
         )
-    _check_frame(pictures[0].codec_context)
+    check_frame(pictures[0].codec_context)
     tracks: list[Any] = [pictures[0], *sounds[:1]]
     for track in tracks:
         track.codec_context.options = dict(DECODING)
@@ -85,7 +85,7 @@ def _is_in(track: Any, decoders: tuple[str, ...]) -> bool:
     return track.codec_context is not None and track.codec_context.name in decoders
 
 
-def _check_frame(frame: Any) -> None:
+def check_frame(frame: Any) -> None:
     if frame.width * frame.height > file_limits.VIDEO_PIXELS:
         raise Unusable(file_limits.VIDEO_TOO_FINE)
 
@@ -103,7 +103,7 @@ def _length(container: InputContainer) -> float:
     return length
 
 
-class _Upright:
+class Upright:
     """Brings frames to the size and the way up in which the first one is meant to be seen."""
 
     def __init__(self, first: av.VideoFrame, pixel_shape: Fraction | None) -> None:
@@ -123,7 +123,7 @@ class _Upright:
         self.graph.link_nodes(source, *steps, self.graph.add("buffersink")).configure()
 
     def _scaled(self, frame: av.VideoFrame) -> av.VideoFrame:
-        _check_frame(frame)
+        check_frame(frame)
         return self.scaler.reformat(
             frame,
             self.size[0],
@@ -155,10 +155,10 @@ def _turns(frame: av.VideoFrame) -> list[tuple[str, str | None]]:
     return [step for step, is_wanted in wanted.items() if is_wanted]
 
 
-def _first_frame(container: InputContainer) -> tuple[av.VideoFrame, _Upright]:
+def _first_frame(container: InputContainer) -> tuple[av.VideoFrame, Upright]:
     picture = _tracks(container)[0]
     for frame in container.decode(picture):
-        upright = _Upright(frame, picture.sample_aspect_ratio)
+        upright = Upright(frame, picture.sample_aspect_ratio)
         return upright(frame), upright
     raise Unusable(NOT_A_VIDEO)
 
@@ -178,8 +178,8 @@ def inspect(*, source: str, preview: str) -> dict[str, Any]:
     } | stills.preview_of(poster, preview)
 
 
-class _Picture:
-    def __init__(self, output: OutputContainer, first: av.VideoFrame, upright: _Upright) -> None:
+class PictureTrack:
+    def __init__(self, output: OutputContainer, first: av.VideoFrame, upright: Upright) -> None:
         self.output, self.upright = output, upright
         self.track = output.add_stream("libx264", options=ENCODING)
         self.track.width, self.track.height = first.width, first.height
@@ -208,7 +208,7 @@ class _Picture:
             self.output.mux(packet)
 
 
-class _Sound:
+class _SoundTrack:
     def __init__(self, output: OutputContainer) -> None:
         self.output = output
         self.track = output.add_stream("aac", rate=SAMPLES_A_SECOND, layout="stereo")
@@ -230,20 +230,21 @@ class _Sound:
         self.output.mux(self.track.encode(frame))
 
 
+def new_mp4(path: str) -> OutputContainer:
+    """With its index at the front, a video plays before all of it has arrived."""
+    return av.open(path, "w", format="mp4", options={"movflags": "+faststart"})
+
+
 def convert(*, source: str, target: str) -> None:
     """Only decoded frames cross over, so no metadata does."""
     with _opened(source) as container:
         first, upright = _first_frame(container)
-    # With its index at the front, a video plays before all of it has arrived.
-    with (
-        _opened(source) as container,
-        av.open(target, "w", format="mp4", options={"movflags": "+faststart"}) as output,
-    ):
+    with _opened(source) as container, new_mp4(target) as output:
         tracks = _tracks(container)
         tracks[0].thread_type = "AUTO"
-        writers: dict[str, Any] = {"video": _Picture(output, first, upright)}
+        writers: dict[str, Any] = {"video": PictureTrack(output, first, upright)}
         if len(tracks) > 1:
-            writers["audio"] = _Sound(output)
+            writers["audio"] = _SoundTrack(output)
         start = (container.start_time or 0) / av.time_base
         for packet in container.demux(tracks):
             frames: list[Any] = packet.decode()
