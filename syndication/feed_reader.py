@@ -43,19 +43,22 @@ def read(*, source: str, url: str, content_type: str) -> dict[str, Any]:
     page = _Page()
     with suppress(AssertionError, ValueError):  # how the parser gives up on broken markup
         page.feed(content.decode(errors="replace"))
-    if named := _joined(url, page.named_feed):
+    if named := _joined(url, page.named_feed or page.named_json):
         return {"named_feed": named}
     raise Unusable(NOT_A_FEED)
 
 
 class _Page(HTMLParser):
     named_feed = ""  # the first, as later ones are often of comments
+    named_json = ""  # JSON Feed 1.0 is named so, but so are blogs' APIs
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: (value or "").strip() for name, value in attrs}
         is_alternate = tag == "link" and "alternate" in given.get("rel", "").lower().split()
         if is_alternate and given.get("type", "").lower() in FEED_TYPES:
             self.named_feed = self.named_feed or given.get("href", "")
+        elif is_alternate and given.get("type", "").lower() == "application/json":
+            self.named_json = self.named_json or given.get("href", "")
 
 
 def _newest_first(entries: list[Entry]) -> list[Entry]:

@@ -46,13 +46,14 @@ def _names(entry: Entry, *, has_own_id: bool) -> set[str]:
     """These are stored, as digests, so their form must not change."""
     content = f"{entry.stated_link} {entry.text}"
     dated = f"{content} {entry.published}" if entry.published else content
+    # New ids often come with new links, as when a blog changes its software. Every item has this
+    # name, so it is also known when its id comes, goes, or turns out to be shared.
+    headline = f"{entry.text}\n{entry.published}" if entry.text and entry.published else dated
     if has_own_id:
-        # New ids often come with new links, as when a blog changes its software.
-        has_headline = entry.text and entry.published
-        return {entry.id, f"{entry.text}\n{entry.published}" if has_headline else dated}
+        return {entry.id, headline}
     # Its link and date outlast a correction of its headline.
     place = f"{entry.stated_link}\n{entry.published}"
-    return {content, dated, place} if place.strip() else {content}
+    return {content, dated, headline, place} if place.strip() else {content}
 
 
 def _digest(name: str) -> str:

@@ -60,10 +60,34 @@ def test_a_blogs_address_leads_to_the_feed_that_it_names(ana, ben, server):
     assert Feed.objects.count() == 1
 
 
+def test_a_blog_may_name_its_json_feed_as_plain_json(ana, server):
+    feed = {"version": "https://jsonfeed.org/version/1", "title": "Otters", "items": []}
+    server.pages["/feed.json"] = (200, json.dumps(feed).encode(), {})
+    head = b'<link rel="alternate" type="application/json" href="/feed.json">'
+    server.pages["/"] = (200, head, HTML)
+    assert ana.post("feeds", {"url": server.url})["url"] == f"{server.url}/feed.json"
+
+
 CHANGES = {
     "all share one id": (
         [item("B", id="x"), item("A", id="x")],
         [item("C", id="x"), item("B", id="x"), item("A", id="x")],
+    ),
+    "an id comes to be shared": (
+        [item("A", id="x", link="/a", day=1)],
+        [item(t, id="x", link=f"/{t.lower()}", day=d) for t, d in (("C", 3), ("B", 2), ("A", 1))],
+    ),
+    "undated ones get new ids": (
+        [item("B", id="2", link="/b"), item("A", id="1", link="/a")],
+        [item(t, id=t, link=f"/{t.lower()}") for t in "CBA"],
+    ),
+    "dated ones get ids": (
+        [item("B", link="/b", day=2), item("A", link="/a", day=1)],
+        [item(t, id=t, link=f"/{t.lower()}", day=d) for t, d in (("C", 3), ("B", 2), ("A", 1))],
+    ),
+    "dated ones lose their ids": (
+        [item("B", id="2", link="/b", day=2), item("A", id="1", link="/a", day=1)],
+        [item(t, link=f"/{t.lower()}", day=d) for t, d in (("C", 3), ("B", 2), ("A", 1))],
     ),
     "old ones get new ids": (
         [item("B", id="2", link="/b", day=2), item("A", id="1", link="/a", day=1)],
@@ -131,6 +155,17 @@ def test_an_outage_loses_nothing_but_a_feed_that_nobody_wanted_starts_afresh(ana
     ana.post("feeds", serve(server, *range(15, 0, -1)))
     poll()
     assert len(stories(ana)) == 5 + 3
+
+
+def test_after_a_week_of_errors_each_item_comes_once(ana, server):
+    ana.post("feeds", serve(server, 2, 1))
+    server.pages["/feed"] = (503, b"", {})
+    poll()
+    Feed.objects.update(read_at=timezone.now() - timedelta(days=8))
+    call_command("run_task", "rest_unwanted_feeds")
+    serve(server, *range(7, 0, -1))
+    poll()
+    assert stories(ana) == [f"Story {n}" for n in range(7, 0, -1)]
 
 
 ATOM = '<feed xmlns="http://www.w3.org/2005/Atom"><entry>{}</entry></feed>'
