@@ -56,6 +56,7 @@ class Outcome(models.TextChoices):
     WAITING = "waiting", _("To import")
     IMPORTED = "imported", _("Imported")
     PARTLY = "partly", _("Imported without a photo or video")
+    REQUESTED = "requested", _("Requested: waits for their approval")
     KNOWN = "known", _("Already here")
     REPEATED = "repeated", _("Skipped: repeated in the file")
     RETWEET = "retweet", _("Skipped: a retweet, which is someone else's tweet")

@@ -182,3 +182,44 @@ def test_feeds_go_out_and_back_as_opml(ana, ben):
     assert ben.ids("feeds") == ana.ids("feeds") == [str(feed.pk)]
     refusal = ben.browser.post("/feeds/import", {"file": picture()})
     assert "is a picture, not an OPML file" in refusal.text
+
+
+def test_a_waiting_request_goes_out_and_comes_in_as_a_request(ana, ben, cy):
+    dee = Person.join("dee", locked=True)
+    ana.follow(ben)
+    ana.relate("follow", dee, reblogs=False)
+    content = exported(ana, "follows")
+    assert content == f"{HEADER}dee@{HERE},false,false,\nben@{HERE},true,false,\n"
+    path = bring(cy, content, "follows")
+    assert job_at(path).counts == {"imported": 1, "requested": 1}
+    assert "Requested" in cy.page(path).partition("Line 2<")[2].partition("</li>")[0]
+    assert job_at(bring(cy, content, "follows")).counts == {"known": 1, "requested": 1}
+    assert (following(cy), dee.ids("follow_requests")) == ({ben.id}, [cy.id, ana.id])
+    assert "remove the one that" in ana.page(upload(ana, "ben", "follows"))
+    bring(ana, "ben", "follows", mode="overwrite")
+    assert dee.ids("follow_requests") == [cy.id]
+
+
+def rules(person):
+    return {one["title"]: one["replies_policy"] for one in person.get("lists")}
+
+
+def test_overwriting_lists_sets_their_rules_for_replies_and_merging_keeps_them(ana, ben, cy):
+    before = {"Full": "list", "Plain": "none", "Empty": "none", "Same": "none"}
+    for title, policy in before.items():
+        id = ana.post("lists", {"title": title, "replies_policy": policy})["id"]
+        ana.post(f"lists/{id}/accounts", {"account_ids": [ben.id]})
+    content = "Full,ben,None\nPlain,ben\nEmpty,,followed\nSame,ben,none\nNew,ben\nNew,cy,followed"
+    bring(ana, content, "lists")
+    assert rules(ana) == before | {"New": "followed"}
+    path = bring(ana, content, "lists", mode="overwrite")
+    changed = {"Full": "none", "Plain": "list", "Empty": "followed"}
+    assert rules(ana) == before | changed | {"New": "followed"}
+    assert "rule for replies changed</dt><dd>3<" in ana.page(path)
+
+
+def test_overwriting_spares_a_list_whose_rows_cannot_be_read(ana, ben):
+    bring(ana, "Tea,ben,none\nFar,ben,none", "lists")
+    content = "Tea,ben,nobody\nFar,ben@elsewhere.example,followed\nNew,ben"
+    bring(ana, content, "lists", mode="overwrite")
+    assert exported(ana, "lists") == f"Tea,ben@{HERE},none\nFar,,followed\nNew,ben@{HERE}\n"

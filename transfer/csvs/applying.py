@@ -22,6 +22,7 @@ def clear_some(job: Import) -> None:
         if is_time_up():
             break
     else:
+        format.overwrite_settings(job)
         job.move_to(State.RUNNING)
     job.save(update_fields=["facts"])
 
@@ -33,8 +34,7 @@ def apply_some(job: Import) -> None:
     for row in job.next_rows(BATCH):
         try:
             with transaction.atomic():
-                is_new = format.apply(job.account, row)
-            row.outcome = Outcome.IMPORTED if is_new else Outcome.KNOWN
+                row.outcome = format.apply(job.account, row)
         except RateLimited:
             job.move_to(State.PAUSED)
             break

@@ -20,7 +20,8 @@ from core.file_limits import MB
 from core.ids import parse_id
 from transfer import tables
 from transfer.csvs.cells import unguarded
-from transfer.csvs.kinds import ADDRESS, FORMATS, Format, domain
+from transfer.csvs.format import ADDRESS, Format, domain
+from transfer.csvs.kinds import FORMATS
 from transfer.models import Kind, NewRow, Outcome
 from transfer.report import BadRow
 from tweets.visibility import MAY_SEE, TWEETS
@@ -84,7 +85,7 @@ def read(account: Account, kind: str, file: File[Any]) -> list[NewRow]:
             else:
                 met.add(identity)
         rows.append(row)
-    return rows
+    return format.reconcile(rows)
 
 
 def _table(kind: str, file: File[Any]) -> list[tables.Row]:
@@ -117,6 +118,7 @@ def _parse(format: Format, read: tables.Row) -> tuple[NewRow, str]:
     label = ", ".join(filter(None, (values.get(column) for column in format.required)))
     rank = -read.line if format.is_newest_first else read.line
     row = NewRow(read.line, label[:LONGEST_LABEL].replace("\0", ""), rank=rank)
+    row = row._replace(data=format.salvage(values))
     name = ""
     try:
         if read.fault:
