@@ -8,7 +8,7 @@ from moderation import notices as wording
 from moderation.models import Notice, Report
 from promotions.models import Campaign, Day, Entry
 from promotions.terms import Terms
-from transfer.csvs.kinds import address_of
+from transfer.csvs.format import address_of
 from transfer.download.tweet_shapes import Shape
 
 

@@ -25,7 +25,8 @@ from promotions.models import Campaign, Entry
 from syndication import opml
 from transfer import slices
 from transfer.csvs import writing
-from transfer.csvs.kinds import FORMATS, address_of
+from transfer.csvs.format import address_of
+from transfer.csvs.kinds import FORMATS
 from transfer.download import dealings, tweet_shapes
 from tweets.models import Attachment, Bookmark, Like, Tweet, Vote
 
