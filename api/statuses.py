@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 from accounts.models import Account, QuotePolicy
 from api import filters, media, previews, shapes
 from core import fragments
+from links import addresses, redirects
+from links.queries import blocked_among
 from tweets import muted_words, queries, screening
 from tweets import text as tweet_text
 from tweets.media import links
@@ -65,7 +67,8 @@ def by_id(viewer: Account, ids: Collection[int]) -> dict[int, bytes]:
 def each(cards: Sequence[Card]) -> list[bytes]:
     every = [*cards, *(card.shown() for card in cards if card.is_retweet)]
     every += [card.quoted for card in cards if card.quoted]
-    names = {c.id: f"{FORMAT}:{c.id}:{c.version}:{c.author.version}" for c in every}
+    format = f"{FORMAT}:{redirects.blocklist_version()}" if cards else ""
+    names = {c.id: f"{format}:{c.id}:{c.version}:{c.author.version}" for c in every}
     found = fragments.fetch(names, _render)
     caught = muted_words.matches(cards)
     return [_finish(card, found, caught) for card in cards]
@@ -75,8 +78,11 @@ def _finish(
     card: Card, found: dict[int, bytes], caught: muted_words.Matches, is_quoted: bool = False
 ) -> bytes:
     author, is_retweet = card.author, card.is_retweet
+    fragment = found[card.id]
+    if card.quoted and not is_retweet:
+        fragment = _name_quoted_author(fragment, card.quoted.id, found[card.quoted.id])
     return ENDING % (
-        media.for_reader(found[card.id], card.viewer_id),
+        media.for_reader(fragment, card.viewer_id),
         author.followers,
         author.following,
         author.tweets,
@@ -96,6 +102,15 @@ def _finish(
         _quote(card, found, caught, is_quoted) if card.quote_of_id and not is_retweet else b"null",
         _finish(card.shown(), found, caught) if is_retweet else b"null",
     )
+
+
+def _name_quoted_author(fragment: bytes, quoted_id: int, quoted: bytes) -> bytes:
+    """A fragment is for every reader, so it cannot say who wrote a tweet that some may not see."""
+    url = quoted.partition(b'"uri":"')[2].partition(b'"')[0].decode()
+    nameless, named = (
+        orjson.dumps(_quote_link(one))[1:-1] for one in (tweet_text.nameless_url(quoted_id), url)
+    )
+    return fragment.replace(nameless, named)
 
 
 def _quote(
@@ -130,9 +145,11 @@ def poll(id: int, state: PollState) -> dict[str, Any]:
 
 def edit(revision: Revision, tweet: Tweet) -> dict[str, Any]:
     options = [{"title": title} for title in revision.poll_options]
+    text, entities, short_links = revision.text, revision.entity_list, tweet.short_links
+    blocked = blocked_among(tweet_text.destinations(text, entities, short_links))
     return {
         "content": tweet_text.to_html(
-            revision.text, revision.entity_list, absolute=True, short_links=tweet.short_links
+            text, entities, absolute=True, short_links=short_links, blocked=blocked
         ),
         "spoiler_text": revision.warning,
         "sensitive": revision.sensitive,
@@ -147,10 +164,15 @@ def edit(revision: Revision, tweet: Tweet) -> dict[str, Any]:
 def _render(ids: list[int]) -> dict[int, bytes]:
     tweets = load(ids)
     mentioned = Account.objects.in_bulk({id for t in tweets.values() for id in t.mentioned_ids})
-    return {id: orjson.dumps(_status(tweet, mentioned))[:-2] for id, tweet in tweets.items()}
+    blocked = blocked_among(
+        url
+        for tweet in tweets.values()
+        for url in tweet_text.destinations(tweet.text, tweet.entity_list, tweet.short_links)
+    )
+    return {id: orjson.dumps(_status(one, mentioned, blocked))[:-2] for id, one in tweets.items()}
 
 
-def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
+def _status(tweet: Tweet, mentioned: dict[int, Account], blocked: set[str]) -> dict[str, Any]:
     url = settings.SITE_URL + tweet.get_absolute_url()
     entities = tweet.entity_list
     # Apps know a mention by its link, which must be the one in `mentions`, also after a rename.
@@ -169,9 +191,14 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
         "url": url,
         "moderation": screening.outcome(tweet),
         "content": _restriction_note(tweet)
-        + _quote_link(tweet)
+        + (_quote_link(tweet_text.nameless_url(tweet.quote_of_id)) if tweet.quote_of_id else "")
         + tweet_text.to_html(
-            tweet.text, entities, absolute=True, usernames=names, short_links=tweet.short_links
+            tweet.text,
+            entities,
+            absolute=True,
+            usernames=names,
+            short_links=tweet.short_links,
+            blocked=blocked,
         ),
         "pinned": tweet.pinned_at is not None,
         "application": None,
@@ -179,9 +206,17 @@ def _status(tweet: Tweet, mentioned: dict[int, Account]) -> dict[str, Any]:
         "mentions": [_mention(mentioned[id]) for id in tweet.mentioned_ids],
         "tags": [shapes.tag(name) for name in tweet_text.tags(tweet.text, entities)],
         "emojis": [],
-        "card": tweet.link_preview and previews.card(tweet.link_preview),
+        "card": _card(tweet, blocked),
         "account": shapes.profile(tweet.author),
     }
+
+
+def _card(tweet: Tweet, blocked: set[str]) -> dict[str, Any] | None:
+    if not (preview := tweet.link_preview) or preview["url"] in blocked:
+        return None
+    if code := tweet_text.pasted_code_for(preview["url"], tweet.short_links):
+        preview = preview | {"url": settings.SITE_URL + addresses.START + code}
+    return previews.card(preview)
 
 
 def _restriction_note(tweet: Tweet) -> str:
@@ -192,10 +227,9 @@ def _restriction_note(tweet: Tweet) -> str:
     return f"<p><em>{escape(note)}</em></p>"
 
 
-def _quote_link(tweet: Tweet) -> str:
+def _quote_link(url: str) -> str:
     """For apps that know no quotes. Those that do hide it by its class."""
-    url = f"{settings.SITE_URL}/tweets/{tweet.quote_of_id}"
-    return f'<p class="quote-inline">RE: <a href="{url}">{url}</a></p>' if tweet.quote_of_id else ""
+    return f'<p class="quote-inline">RE: <a href="{url}">{url}</a></p>'
 
 
 def _mention(account: Account) -> dict[str, str]:

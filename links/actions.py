@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy
 from accounts.models import Account
 from core.errors import Refused
 from core.events import emit
+from core.ids import first_id_at
 from core.models import Lane
 from core.ratelimits import Rate
 from links import addresses, redirects
@@ -14,6 +15,7 @@ from links.models import BlockedDomain, ShortLink
 from links.queries import block_on, get_link
 
 BLOCKED = "domain.blocked"
+DELETED = "link.deleted"  # its subject is the first tweet id since the link was made
 NEW_LINKS = Rate("links", 300, 3 * 3600, gettext_lazy("new short links in 3 hours"))
 
 
@@ -48,19 +50,24 @@ def delete(*, owner: Account, id: int) -> None:
 
 @transaction.atomic
 def discard(links: QuerySet[ShortLink]) -> None:
-    redirects.forget(links.values_list("code", flat=True))
+    doomed = list(links)
+    redirects.forget(link.code for link in doomed)
     links.delete()
+    if made := [link for link in doomed if not link.tweet_id and not link.url.startswith("/")]:
+        since = first_id_at(min(link.created_at for link in made))
+        codes = [link.code for link in made]
+        emit(DELETED, lane=Lane.LONG, subject_id=since, payload={"codes": codes})
 
 
 @transaction.atomic
 def block(blocked: BlockedDomain) -> None:
     """Its domain is as `addresses.domain_of` gives it."""
     blocked.save()
-    redirects.forget_all()
+    redirects.forget_blocklist()
     emit(BLOCKED, lane=Lane.LONG, payload={"domain": blocked.domain})
 
 
 @transaction.atomic
 def unblock(blocked: QuerySet[BlockedDomain]) -> None:
     blocked.delete()
-    redirects.forget_all()
+    redirects.forget_blocklist()

@@ -76,6 +76,12 @@ def path_to(url: str, code: str = "") -> str:
     return START + code if code else f"{THROUGH}?{urlencode({'to': url, 's': signature(url)})}"
 
 
+def code_in(url: str) -> str:
+    """The code, if this is a short link on any site. Ours may have had another address."""
+    code = urlsplit(url).path.removeprefix(START)
+    return code if CODE.fullmatch(code) else ""
+
+
 def read_own(url: str) -> tuple[str, str]:
     """The reverse of `path_to`: the code or the address in a link of ours, or neither."""
     if not is_ours(url):
@@ -84,5 +90,4 @@ def read_own(url: str) -> tuple[str, str]:
     if parts.path == THROUGH:
         to = parse_qs(parts.query).get("to", [""])[-1]
         return "", to if is_usable(to) else ""
-    code = parts.path.removeprefix(START)
-    return code if CODE.fullmatch(code) else "", ""
+    return code_in(url), ""

@@ -1,4 +1,6 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from django.db import DEFAULT_DB_ALIAS
 
 from accounts.models import Account
 from core.errors import NotFound
@@ -7,10 +9,22 @@ from links import addresses, clicks
 from links.models import BlockedDomain, ShortLink
 
 
-def block_on(url: str) -> BlockedDomain | None:
+def _enclosing_domains(url: str) -> set[str]:
     labels = addresses.domain_of(url).split(".")
-    enclosing = [".".join(labels[start:]) for start in range(len(labels))]
-    return BlockedDomain.objects.filter(domain__in=enclosing).first()
+    return {".".join(labels[start:]) for start in range(len(labels))}
+
+
+def block_on(url: str) -> BlockedDomain | None:
+    return BlockedDomain.objects.filter(domain__in=_enclosing_domains(url)).first()
+
+
+def blocked_among(urls: Iterable[str]) -> set[str]:
+    """It asks the primary: the answer is cached, and would outlast a replica's lag."""
+    domains = {url: _enclosing_domains(url) for url in urls}
+    rows = BlockedDomain.objects.using(DEFAULT_DB_ALIAS)
+    rows = rows.filter(domain__in=set().union(*domains.values()))
+    blocked = set(rows.values_list("domain", flat=True))
+    return {url for url, enclosing in domains.items() if enclosing & blocked}
 
 
 def links_of(*, owner: Account, window: Window) -> Page[ShortLink]:

@@ -1,40 +1,39 @@
 """Gives a tweet's links their short codes, and asks for its preview card.
 
-`Tweet.short_links` maps a link as typed to its code and, if a short link of ours was pasted, the
-address behind that. Only tweets that anyone may see get codes. A tweet with no link costs nothing.
+`Tweet.short_links` maps a link as typed to its code and, if it is a link of ours that leads on, the
+address behind it. Only tweets that anyone may see get codes. A short link that was pasted gets
+none: it stays its owner's. A tweet with no link costs nothing.
 """
+
+from contextlib import suppress
 
 from django.conf import settings
 
 from accounts.models import Account
-from core.errors import RateLimited
+from core.errors import NotFound, RateLimited
 from core.events import emit
 from core.models import Lane
-from links import actions, addresses
+from links import actions, addresses, redirects
 from links.models import ShortLink
 from tweets.models import OPEN_VISIBILITIES, Tweet
 from tweets.queries import get_card, tweet_of
-from tweets.text import destination
+from tweets.text import destinations, linked_tweet_id, typed_links
 
 WANTS_PREVIEW = "tweet.wants_preview"
-
-
-def _typed(tweet: Tweet) -> list[str]:
-    found = (entity.within(tweet.text) for entity in tweet.entity_list if entity.kind == "link")
-    return list(dict.fromkeys(found))
 
 
 def prepare(tweet: Tweet) -> list[ShortLink]:
     """Call it before saving a new or edited tweet, and `record` with its result afterwards."""
     before, tweet.short_links, new = tweet.short_links, {}, []
-    for typed in _typed(tweet):
+    for typed in typed_links(tweet.text, tweet.entity_list):
         if typed in before:
             tweet.short_links[typed] = before[typed]
             continue
-        behind = _behind(addresses.with_scheme(typed))
+        pasted, url = addresses.read_own(addresses.with_scheme(typed))
+        behind = address_behind(pasted) if pasted else url or _named_address(typed, tweet.author)
         url, code = behind or addresses.with_scheme(typed), ""
         is_outside = addresses.is_usable(url) and not addresses.is_ours(url)
-        if is_outside and tweet.visibility in OPEN_VISIBILITIES:
+        if is_outside and not pasted and tweet.visibility in OPEN_VISIBILITIES:
             new.append(ShortLink(owner_id=tweet.author_id, url=url))
             code = new[-1].code
         if code or behind:
@@ -46,10 +45,23 @@ def prepare(tweet: Tweet) -> list[ShortLink]:
     return new
 
 
-def _behind(url: str) -> str:
-    code, address = addresses.read_own(url)
-    link = ShortLink.objects.filter(code=code).first() if code else None
-    return link.long_url if link else address
+def address_behind(code: str) -> str:
+    """Empty if the short link leads nowhere."""
+    try:
+        url = redirects.of_code(code).url
+    except NotFound:
+        return ""
+    return settings.SITE_URL + url if url.startswith("/") else url
+
+
+def _named_address(typed: str, viewer: Account) -> str:
+    """`/@name/ID` for a link to `/tweets/ID`, unless that would tell who wrote a closed tweet."""
+    if id := linked_tweet_id(addresses.with_scheme(typed)):
+        with suppress(NotFound):
+            linked = tweet_of(get_card(viewer=viewer, id=id))
+            if linked.is_open and not linked.restriction:
+                return settings.SITE_URL + linked.get_absolute_url()
+    return ""
 
 
 def record(tweet: Tweet, new: list[ShortLink]) -> None:
@@ -69,7 +81,7 @@ def previewed_url(tweet: Tweet) -> str:
     """The first link to another site, unless this is a message or has something else to show."""
     if tweet.visibility == "direct" or tweet.media or tweet.has_poll or tweet.quote_of_id:
         return ""
-    urls = (destination(typed, tweet.short_links) for typed in _typed(tweet))
+    urls = destinations(tweet.text, tweet.entity_list, tweet.short_links)
     outside = [url for url in urls if addresses.is_usable(url) and not addresses.is_ours(url)]
     # A feed's item ends with its own link, and its title may name other sites.
     if len(outside) > 1 and tweet.author.bot and tweet.author.user_id is None:

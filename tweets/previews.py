@@ -1,16 +1,17 @@
-"""Puts preview cards on tweets, and takes them off when their domain is blocked."""
+"""Puts preview cards on tweets, and takes them off when their link is blocked or deleted."""
 
 from django.db import transaction
 from django.db.models import F, Q
 
 from core.events import handles
 from core.models import Event
-from links import fetching, previews
-from links.actions import BLOCKED
+from links import fetching, previews, redirects
+from links.actions import BLOCKED, DELETED
 from links.models import Preview, ShortLink
 from links.queries import block_on
-from tweets.linking import WANTS_PREVIEW, previewed_url
+from tweets.linking import WANTS_PREVIEW, address_behind, previewed_url
 from tweets.models import Tweet
+from tweets.text import pasted_code_for
 
 FETCHED_AT_ONCE = 4
 JUDGED_AT_ONCE = 100
@@ -51,6 +52,8 @@ def attach(id: int, preview: Preview) -> None:
     tweet = Tweet.objects.select_for_update(no_key=True).get(pk=id)
     if not preview.title or previewed_url(tweet) != preview.url or block_on(preview.url):
         return
+    if (code := pasted_code_for(preview.url, tweet.short_links)) and not address_behind(code):
+        return
     card = preview.as_card()
     links = ShortLink.objects.filter(tweet_id=id, url=preview.url)
     # A picture's address never expires, and its file is kept only while a short link holds it.
@@ -61,6 +64,7 @@ def attach(id: int, preview: Preview) -> None:
 
 @handles(BLOCKED, name="tweets.remove_previews")
 def remove_previews(events: list[Event]) -> None:
+    redirects.insist_on_new_blocklist()
     for event in events:
         domain = event.payload["domain"]
         shown = Tweet.objects.filter(link_preview__isnull=False).filter(
@@ -69,3 +73,16 @@ def remove_previews(events: list[Event]) -> None:
         for id in shown.values_list("pk", flat=True).iterator():  # one lock at a time
             shown.filter(pk=id).update(link_preview=None, version=F("version") + 1)
         Preview.objects.filter(Q(domain=domain) | Q(domain__endswith=f".{domain}")).update(title="")
+
+
+@handles(DELETED, name="tweets.remove_previews_of_links")
+def remove_previews_of_links(events: list[Event]) -> None:
+    for event in events:
+        codes = event.payload["codes"]
+        may_hold_one = Q(pk__gte=event.subject_id) | Q(edited_at__isnull=False)
+        shown = Tweet.objects.filter(may_hold_one, link_preview__isnull=False)
+        for tweet in shown.filter(text__regex="|".join(codes)).iterator():
+            card = tweet.link_preview
+            if card and pasted_code_for(card["url"], tweet.short_links) in codes:
+                same = shown.filter(pk=tweet.pk, link_preview=card)
+                same.update(link_preview=None, version=F("version") + 1)

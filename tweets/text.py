@@ -1,7 +1,7 @@
 """A tweet's text: how long it counts as, whom it mentions, and how it looks as HTML."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from html import escape
 from urllib.parse import quote
 
@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from core.errors import Refused
+from core.ids import parse_id
 from core.typed_text import count_graphemes
 from links import addresses
 from tweets.entities import Entity, find_entities
@@ -71,10 +72,12 @@ def to_html(
     absolute: bool,
     usernames: Mapping[int, str] | None = None,
     short_links: ShortLinks | None = None,
+    blocked: Container[str] | None = None,
 ) -> SafeString:
     """Paragraphs and links, in the markup that Mastodon's apps know. All else is escaped.
 
-    Given a tweet's `short_links`, its links to other sites go through this one.
+    Given a tweet's `short_links`, its links to other sites go through this one. Apps distrust
+    such links, so for them give the `blocked` of its `destinations` too: then only those do.
     """
     if not text:
         return SafeString("")
@@ -84,7 +87,7 @@ def to_html(
     for entity in find_entities(text) if entities is None else entities:
         parts += [
             escape(text[position : entity.start]),
-            _link(entity.within(text), site, short_links)
+            _link(entity.within(text), site, short_links, blocked)
             if entity.kind == "link"
             else _anchor(text, entity, site, usernames or {}),
         ]
@@ -106,38 +109,88 @@ def _anchor(text: str, entity: Entity, site: str, usernames: Mapping[int, str]) 
     return f'<a href="{href}" class="mention hashtag" rel="tag">#<span>{escape(name)}</span></a>'
 
 
-def destination(typed: str, short_links: ShortLinks) -> str:
+def typed_links(text: str, entities: Iterable[Entity]) -> list[str]:
+    return list(dict.fromkeys(entity.within(text) for entity in entities if entity.kind == "link"))
+
+
+def destinations(text: str, entities: Iterable[Entity], short_links: ShortLinks) -> list[str]:
+    return [_destination(typed, short_links) for typed in typed_links(text, entities)]
+
+
+def _destination(typed: str, short_links: ShortLinks) -> str:
     _code, behind = short_links.get(typed, ("", ""))
     return behind or addresses.with_scheme(typed)
 
 
+def _pasted_code(typed: str, short_links: ShortLinks) -> str:
+    """The code, if what was typed is a short link of ours."""
+    _code, behind = short_links.get(typed, ("", ""))
+    return addresses.code_in(addresses.with_scheme(typed)) if behind else ""
+
+
+def _links_to(url: str, short_links: ShortLinks) -> list[str]:
+    return [typed for typed in short_links if _destination(typed, short_links) == url]
+
+
+def pasted_code_for(url: str, short_links: ShortLinks) -> str:
+    """The code, if a tweet leads to `url` only by a short link that was pasted into it."""
+    codes = [_pasted_code(typed, short_links) for typed in _links_to(url, short_links)]
+    return codes[0] if codes and all(codes) else ""
+
+
 def path_to(url: str, short_links: ShortLinks) -> str:
     """The path on this site by which a tweet's link to `url` is followed."""
-    codes = (
-        link[0] for typed, link in short_links.items() if destination(typed, short_links) == url
-    )
-    return addresses.path_to(url, next(codes, ""))
+    own = (short_links[typed][0] for typed in _links_to(url, short_links))
+    code = pasted_code_for(url, short_links) or next(filter(None, own), "")
+    return addresses.path_to(url, code)
 
 
-def _link(typed: str, site: str, short_links: ShortLinks | None) -> str:
+def linked_tweet_id(url: str) -> int | None:
+    return parse_id(url.removeprefix(f"{settings.SITE_URL}/tweets/"))
+
+
+def nameless_url(tweet_id: int) -> str:
+    """Apps know a link to a tweet by the form `/@name/ID`, and its page takes any name."""
+    return f"{settings.SITE_URL}/@_/{tweet_id}"
+
+
+def _link(
+    typed: str, site: str, short_links: ShortLinks | None, blocked: Container[str] | None
+) -> str:
+    if short_links is None:
+        return _link_to(addresses.with_scheme(typed), shown=typed)
+    code, behind = short_links.get(typed, ("", ""))
+    url, is_for_apps = _destination(typed, short_links), blocked is not None
+    if pasted := _pasted_code(typed, short_links):
+        path = addresses.path_to(url, pasted)
+        link = _link_to(site + path, shown=settings.SITE_URL + path)
+        # So that a short link cannot hide where it goes.
+        has_note = not is_for_apps and not addresses.is_ours(url)
+        return f"{link} ({escape(addresses.domain_of(url))})" if has_note else link
+    if is_for_apps and (id := linked_tweet_id(url)):
+        return _link_to(nameless_url(id))
+    # A host that we cannot read may be a blocked one to a browser.
+    is_cleared = blocked is not None and url not in blocked and addresses.domain_of(url)
+    if is_cleared or addresses.is_ours(url):
+        return _link_to(url, shown=behind or typed)
+    through = site + addresses.path_to(url, code)
+    return _link_to(through) if is_for_apps else _link_to(through, shown=behind or typed, title=url)
+
+
+def _link_to(href: str, *, shown: str = "", title: str = "") -> str:
     """Shows the whole host, so that a reader always knows where a link goes."""
-    code, behind = (short_links or {}).get(typed, ("", ""))
-    url = behind or typed
+    url = shown or href
     has_scheme = url.lower().startswith(("http://", "https://"))
     start = url.index("//") + 2 if has_scheme else 0
     path_start = url.find("/", start)
     end = len(url) if path_start < 0 else path_start + LONGEST_SHOWN_PATH
     pieces = [("invisible", url[:start]), ("ellipsis" if url[end:] else "", url[start:end])]
     pieces.append(("invisible", url[end:]))
-    shown = "".join(
+    words = "".join(
         f'<span class="{name}">{escape(piece)}</span>' for name, piece in pieces if piece
     )
-    real = addresses.with_scheme(url)
-    if short_links is None or addresses.is_ours(real):
-        leads = f'href="{escape(real)}"'
-    else:
-        leads = f'href="{escape(site + addresses.path_to(real, code))}" title="{escape(real)}"'
-    return f'<a {leads} rel="nofollow noopener noreferrer" target="_blank">{shown}</a>'
+    leads = f'href="{escape(href)}"' + (f' title="{escape(title)}"' if title else "")
+    return f'<a {leads} rel="nofollow noopener noreferrer" target="_blank">{words}</a>'
 
 
 def text_or_warning(text: str, warning: str) -> str:

@@ -1,6 +1,13 @@
+from functools import partial
+
 import pytest
 
 from tests.own_server import own_server
+
+
+@pytest.fixture
+def committed(django_capture_on_commit_callbacks):
+    return partial(django_capture_on_commit_callbacks, execute=True)
 
 
 @pytest.fixture

@@ -1,5 +1,4 @@
 import re
-from functools import partial
 
 import pytest
 from redis import RedisError
@@ -9,22 +8,17 @@ from core.redis import key, queue_store, timeline_store
 from core.tasks import tasks
 from links import clicks, redirects
 from links.models import BlockedDomain, ShortLink
-from tests.links.steps import block, hrefs
+from tests.links.steps import block, hrefs, hrefs_on_page
 
 URL = "https://news.example/a?b=1&c=2"
 
 
-@pytest.fixture
-def committed(django_capture_on_commit_callbacks):
-    return partial(django_capture_on_commit_callbacks, execute=True)
-
-
-def test_a_tweets_link_is_short_but_shows_its_real_domain(ana, ben):
+def test_a_tweets_link_is_short_on_pages_but_shows_its_real_domain(ana, ben):
     id = ana.tweet(f"see {URL} and {URL}")
     [link] = ana.get("links")
     assert (link["url"], link["domain"], link["status_id"]) == (URL, "news.example", id)
     assert re.fullmatch(r"[A-Za-z0-9]{9}", link["code"])
-    assert hrefs(ben, id) == [link["short_url"]] * 2
+    assert hrefs(ben, id) == [URL] * 2
     assert ">news.example/a?b=1&amp;c=2<" in ben.get(f"statuses/{id}")["content"]
     assert f'href="/l/{link["code"]}"' in ben.page(f"/@ana/{id}")
     assert ana.get(f"statuses/{id}/source")["text"] == f"see {URL} and {URL}"
@@ -76,8 +70,10 @@ def test_a_closed_tweets_link_is_stored_nowhere_else(ana, ben, boss, visibility)
     id = ana.tweet(f"@ben {URL}", visibility=visibility)
     reply = ben.reply(id, "@ana https://news.example/reply")
     assert not ShortLink.objects.exists()
-    assert ben.browser.get(hrefs(ben, id)[-1])["Location"] == URL
-    assert ana.browser.get(hrefs(ana, reply)[-1])["Location"] == "https://news.example/reply"
+    assert ben.browser.get(hrefs_on_page(ben, id)[0])["Location"] == URL
+    assert (
+        ana.browser.get(hrefs_on_page(ana, reply)[-1])["Location"] == "https://news.example/reply"
+    )
     shared = ben.post(f"statuses/{id}/share")["share_url"]
     assert "news.example" not in boss.page(shared, expect=404)
     assert "news.example" not in boss.page("/admin/links/shortlink/")
@@ -91,24 +87,23 @@ def test_an_address_that_the_site_did_not_sign_is_not_followed(nobody):
         assert nobody.browser.get(f"/l/{code}").status_code == 404
 
 
-def test_a_pasted_short_link_cannot_hide_its_domain(ana, ben):
-    for short in (
-        ben.post("links", {"url": URL})["short_url"],
-        hrefs(ben, ben.tweet(URL, visibility="private"))[0],
-    ):
-        assert ">news.example/a" in ana.get(f"statuses/{ana.tweet(short)}")["content"]
+def test_a_pasted_short_link_cannot_hide_its_domain(ana, ben, settings):
+    short = ben.post("links", {"url": URL})["short_url"]
+    assert "(news.example)" in ana.page(f"/@ana/{ana.tweet(short)}")
+    [without_code] = hrefs_on_page(ben, ben.tweet(URL, visibility="private"))
+    assert hrefs(ana, ana.tweet(settings.SITE_URL + without_code)) == [URL]
     assert "<strong>news.example</strong>" in ana.page(ben.get("links")[0]["short_url"] + "+")
 
 
 def test_links_go_with_an_edit_or_a_deletion(ana, committed):
     id = ana.tweet("https://a.example https://b.example")
-    kept, dropped = hrefs(ana, id)
+    kept, dropped = hrefs_on_page(ana, id)
     made = ana.post("links", {"url": URL})
     statuses = lambda *urls: [ana.app.get(url).status_code for url in urls]  # noqa: E731
     assert statuses(kept, dropped, made["short_url"]) == [302] * 3
     with committed():
         ana.call("put", f"statuses/{id}", {"status": "https://a.example https://c.example"})
-    same, added = hrefs(ana, id)
+    same, added = hrefs_on_page(ana, id)
     assert (same, statuses(kept, dropped, added)) == (kept, [302, 404, 302])
     ana.call("delete", f"links/{ana.get('links')[0]['id']}", expect=422)
     with committed():
@@ -119,8 +114,8 @@ def test_links_go_with_an_edit_or_a_deletion(ana, committed):
 
 def test_a_blocked_domain_warns_at_once_until_it_is_unblocked(ana, boss, nobody, committed):
     urls = [
-        hrefs(ana, ana.tweet("https://WWW.News.example/x"))[0],
-        hrefs(ana, ana.tweet(URL, visibility="private"))[0],
+        hrefs_on_page(ana, ana.tweet("https://WWW.News.example/x"))[0],
+        hrefs_on_page(ana, ana.tweet(URL, visibility="private"))[0],
         ana.post("links", {"url": "https://news.example./"})["short_url"],
     ]
     other = ana.post("links", {"url": "https://goodnews.example/"})["short_url"]
