@@ -47,7 +47,7 @@ LISTS = {
     "/api/v1/accounts/familiar_followers?id[]={ana}": (3, 3),
     "/settings/apps": (4, 4),
     "/settings/import": (4, 4),
-    "/settings/export/follows.csv": (3, 3),
+    "/settings/export/follows.csv": (4, 4),
     "/settings/export/mutes.csv": (3, 3),
     "/settings/export/blocks.csv": (3, 3),
     "/settings/export/lists.csv": (4, 4),

@@ -10,6 +10,7 @@ from accounts import usernames
 from accounts.actions.renaming import BETWEEN_CHANGES
 from accounts.models import BROADCAST, LONGEST_BIO, LONGEST_NAME, QuotePolicy
 from core.shown import Shown
+from tweets.media.formats import PICTURE_TYPES
 
 
 class Renderer(TemplatesSetting):
@@ -21,9 +22,9 @@ def _picture(label: StrOrPromise, shape: StrOrPromise) -> forms.FileField:
         label=label,
         required=False,
         help_text=format_lazy(
-            _("JPEG, PNG, WebP or GIF, up to 16 MB. It is cut to {shape}."), shape=shape
+            _("JPEG, PNG, WebP, GIF, AVIF or HEIC, up to 16 MB. It is cut to {shape}."), shape=shape
         ),
-        widget=forms.FileInput({"accept": "image/jpeg,image/png,image/webp,image/gif"}),
+        widget=forms.FileInput({"accept": ",".join(PICTURE_TYPES)}),
     )
 
 

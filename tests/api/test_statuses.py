@@ -23,7 +23,7 @@ def test_a_status_has_mastodons_shape(ana, ben, settings):
     assert status["content"].startswith(f'<p>Hi <span class="h-card"><a href="{site}/@ben"')
     assert ", @nobody</p><p>" in status["content"]
     [link] = ana.get("links")
-    assert f'href="{link["short_url"]}" title="https://example.org"' in status["content"]
+    assert 'href="https://example.org"' in status["content"]
     assert ana.app.get(link["short_url"])["Location"] == "https://example.org"
     assert (status["language"], status["visibility"], status["reblog"]) == ("pt", "public", None)
     assert status["account"] == ana.get(f"accounts/{ana.id}")

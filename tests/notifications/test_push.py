@@ -190,6 +190,20 @@ def test_a_name_that_turns_out_not_to_be_public_is_dropped(ana, ben, device, ser
     assert (device.received(), PushSubscription.objects.count()) == ([], 0)
 
 
+def test_a_private_address_is_pushed_to_only_while_it_is_listed(
+    ana, ben, device, service, settings
+):
+    device.subscribe(ana, "mention")
+    ben.tweet("@ana")
+    assert len(device.received()) == 1
+    service.requests.clear()
+    settings.PRIVATE_NETWORKS = []
+    ben.tweet("@ana again")
+    assert device.received() == []
+    by_number = f"https://{ADDRESS}:{service.server_port}"
+    assert "public" in device.subscribe(ana, expect=422, endpoint=by_number)["error"]
+
+
 def test_a_bad_subscription_is_refused_by_its_field(ana, device, service):
     for field, changes in [
         ("subscription[endpoint]", {"endpoint": service.url.replace("https", "http")}),

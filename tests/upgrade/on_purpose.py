@@ -3,7 +3,9 @@
 Every other stored value and answer must come through as it was.
 """
 
+import re
 from collections import Counter
+from urllib.parse import urlsplit
 
 
 def apply(tables, answers):
@@ -11,6 +13,28 @@ def apply(tables, answers):
         event.pop("payload_version", None)  # it was always 1
     if "counts_for_author" not in tables["tweets_tweet"][0]:
         _uncount_held_and_hidden_tweets(tables, answers)
+    _give_apps_real_addresses(tables, answers)
+
+
+def _give_apps_real_addresses(tables, answers):
+    """No migration does this: it is how links are rendered."""
+    blocked = {row["domain"] for row in tables["links_blockeddomain"]}
+
+    def link(found):
+        through, real, rest, words = found.groups()
+        if urlsplit(real).hostname not in blocked:
+            return f'<a href="{real}"{rest}{words}</a>'
+        scheme, address = through.split("//")
+        words = f'<span class="invisible">{scheme}//</span><span class="">{address}</span>'
+        return f'<a href="{through}"{rest}{words}</a>'
+
+    for shape in _objects_in(answers):
+        if isinstance(shape.get("content"), str):
+            anchor = r'<a href="([^"]+)" title="([^"]+)"( [^>]+>)(.*?)</a>'
+            shape["content"] = re.sub(anchor, link, shape["content"])
+        if quote := shape.get("quote"):
+            name = quote["quoted_status"]["account"]["acct"] if quote.get("quoted_status") else "_"
+            shape["content"] = shape["content"].replace("/tweets/", f"/@{name}/", 2)
 
 
 def _uncount_held_and_hidden_tweets(tables, answers):

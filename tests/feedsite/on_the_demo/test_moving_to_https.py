@@ -109,7 +109,7 @@ def test_the_restored_site_takes_tweets_and_tells_secure_sockets(move):
         live.recv(30)
         tweet = new.api(move.token, "statuses", {"status": "We moved: https://example.org/a"})
         eventually(lambda: tweet["id"] in live.recv(30))
-    assert f'href="{new.url}/l/' in tweet["content"]
+    assert new.api(move.token, "links")[0]["short_url"].startswith(f"{new.url}/l/")
     assert new.api(move.token, "timelines/home")[0]["id"] == tweet["id"]
 
 
