@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core import db, pruning
-from core.ids import SEQUENCE_BITS, time_of
+from core.ids import SEQUENCE_BITS, first_id_at, time_of
 from recommendations.ranking import features
+from recommendations.ranking.facts import READERS_TWEETS
 from recommendations.ranking.training import MOST_SHOWINGS, Showing
 
 KEPT = timedelta(days=30)
@@ -16,6 +17,7 @@ KEPT = timedelta(days=30)
 ALWAYS_KEPT = 200
 # A tweet is not passed over until the reader has had this long to respond.
 TIME_TO_RESPOND = timedelta(minutes=10)
+LATELY = timedelta(hours=2)
 
 
 class Example(NamedTuple):
@@ -46,22 +48,46 @@ def record(*, reader_id: int, seen: Mapping[int, Example | None], stamp: int = 0
         )
 
 
+class History(NamedTuple):
+    """What a reader had done by some moment. The first three are the ids of tweets."""
+
+    shown: set[int]
+    engaged: set[int]
+    quotes: set[int]  # the reader's quotes, and what they quote
+    answered_ids: set[int]  # the accounts that they had lately responded to, quoted or named
+
+
 def _earlier(table: str, reader: str) -> str:
     return f"""ARRAY(SELECT tweet_id FROM {table} WHERE {reader} = %(reader)s
         AND tweet_id = ANY(%(ids)s::bigint[]) AND created_at <= %(until)s)"""
 
 
-SEEN = f"""SELECT {_earlier("recommendations_impression", "reader_id")},
-                  {_earlier("tweets_activity", "actor_id")}"""
+_OWN_TWEETS = f"""(
+    SELECT id, quote_of_id, mentioned_ids FROM tweets_tweet
+    WHERE author_id = ANY(ARRAY[%(reader)s]) AND deleted_at IS NULL AND id < %(stamp)s
+    ORDER BY author_id DESC, id DESC LIMIT {READERS_TWEETS})"""
+
+HISTORY = f"""
+WITH own AS {_OWN_TWEETS}
+SELECT {_earlier("recommendations_impression", "reader_id")},
+       {_earlier("tweets_activity", "actor_id")},
+       ARRAY(SELECT unnest(ARRAY[id, quote_of_id]) FROM own WHERE quote_of_id IS NOT NULL),
+       ARRAY(SELECT owner_id FROM tweets_activity
+             WHERE actor_id = %(reader)s AND created_at BETWEEN %(since)s AND %(until)s
+             UNION
+             SELECT unnest(mentioned_ids || ARRAY(
+                 SELECT author_id FROM tweets_tweet WHERE id = own.quote_of_id))
+             FROM own WHERE id >= %(first_id)s)
+"""
 
 
-def seen_and_engaged(
-    *, reader_id: int, ids: Collection[int], stamp: int
-) -> tuple[set[int], set[int]]:
-    """Which of the tweets the reader had seen by then, and which they had responded to."""
-    params = {"reader": reader_id, "ids": db.id_array(ids), "until": time_of(stamp)}
-    [(seen, engaged)] = db.rows(SEEN, params)
-    return set(seen), set(engaged)
+def history(*, reader_id: int, ids: Collection[int], stamp: int) -> History:
+    """Of those shown and those engaged with, it gives only the ones in `ids`."""
+    until = time_of(stamp)
+    since = until - LATELY
+    params = {"reader": reader_id, "ids": db.id_array(ids), "stamp": stamp}
+    span = {"since": since, "until": until, "first_id": first_id_at(since)}
+    return History(*map(set, db.rows(HISTORY, params | span)[0]))
 
 
 # A response from before the feed was ranked is left out: the features would give it away.

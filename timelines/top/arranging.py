@@ -1,7 +1,8 @@
 """Puts scored tweets in the order of the feed: the new ones, then those seen before.
 
-Within each, the best goes first, but for three rules:
+Within each, the best goes first, but for four rules:
 
+- No tweet passes an unread one by an account that the reader has just responded to.
 - A reply's original takes on the reply's score, if that is higher, and so stands above it.
 - One account's tweets get two places, and from then on at most one in five.
 - Tweets that followees liked get at most one place in ten.
@@ -11,27 +12,38 @@ A tweet that must wait for its place has its score lowered to fit, so scores nev
 
 import heapq
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from timelines import folding
-from timelines.top.items import CONVERSATION, PREFERENCE, VARIETY, Items
+from timelines.top.items import AFFINITY, CONVERSATION, PREFERENCE, VARIETY, Items
 
 PLACES_FOR_AN_AUTHOR = 5
 PLACES_FOR_A_LIKED = 10
 FIRST_LIKED_PLACE = 2
 JUST_ABOVE = 1e-4
+HELD_ABOVE = 20 * JUST_ABOVE  # leaves room for the originals of the reply below
 STEP = 4  # what one More multiplies an account's scores by, and one Less divides them by
 
 
-def arrange(items: Items, preferences: Mapping[int, int]) -> Items:
+def arrange(
+    items: Items,
+    preferences: Mapping[int, int],
+    *,
+    last: Items | None = None,
+    answered_ids: Collection[int] = (),
+) -> Items:
+    """`last` is the reader's feed before this one."""
     items = items[np.argsort(items["shown_id"])]
     items["lifts"][:, PREFERENCE:] = 0
     pairs = zip(items["author_id"].tolist(), items["sender_id"].tolist(), strict=True)
     steps = [sum(preferences.get(id, 0) for id in {*pair}) for pair in pairs]
     items["lifts"][:, PREFERENCE] = np.multiply(steps, np.log(STEP))
     _lift_originals(items)
+    if last is not None and answered_ids:
+        _hold_places(items, last, answered_ids)
+        _lift_originals(items)
     sections = (items[items["is_seen"] == is_seen] for is_seen in (False, True))
     arranged = np.concatenate([_with_folds(_spread(section)) for section in sections])
 
@@ -50,7 +62,30 @@ def _lift_originals(oldest_first: Items) -> None:
             is_seen[original] &= is_seen[reply]
             if is_seen[original] == is_seen[reply]:
                 lifted[original] = max(lifted[original], lifted[reply] + JUST_ABOVE)
-    oldest_first["lifts"][:, CONVERSATION] = lifted - scores
+    oldest_first["lifts"][:, CONVERSATION] += lifted - scores
+
+
+def _hold_places(items: Items, last: Items, answered_ids: Collection[int]) -> None:
+    """Lifts these accounts' unread tweets above all that they were above in the last feed.
+
+    Scores alone cannot promise that. A response also lifts whatever its target has liked, and
+    a network may weigh it either way.
+    """
+    last = last[~last["is_seen"]]
+    _, rows, last_rows = np.intersect1d(items["shown_id"], last["shown_id"], return_indices=True)
+    lifts, last_lifts = items["lifts"][rows], last["lifts"][last_rows]
+    # The last order as it would be with today's More and Less, so that those still count.
+    last_lifts[:, PREFERENCE], last_lifts[:, VARIETY] = lifts[:, PREFERENCE], 0
+    rows = rows[np.lexsort((-last_rows, last_lifts.sum(axis=1, dtype=float)))]
+    rows = rows[~items["is_seen"][rows]]
+    scores = items["lifts"][rows].sum(axis=1, dtype=float).tolist()
+    is_held = np.isin(items["author_id"][rows], list(answered_ids)).tolist()
+    best_below = -np.inf
+    for row, score, held in zip(rows.tolist(), scores, is_held, strict=True):
+        lift = max(0, best_below + HELD_ABOVE - score) if held else 0
+        if lift:
+            items["lifts"][row, AFFINITY] += lift
+        best_below = max(best_below, score + lift)
 
 
 def _spread(section: Items) -> Items:

@@ -13,6 +13,7 @@ from recommendations.ranking.scoring import REASONS, Scores
 # What multiplies a score: the model's reasons, the reader's More and Less, and then two that
 # `arranging` sets.
 PARTS = (*REASONS, "preference", "conversation", "variety")
+AFFINITY = PARTS.index("affinity")
 PREFERENCE, CONVERSATION, VARIETY = range(len(REASONS), len(PARTS))
 
 

@@ -73,14 +73,14 @@ def current_feed(reader: Account, state: State) -> Feed:
     feed = store.open_latest(reader.pk)
     if feed is None or feed.basis != state.basis or feed.scored_at < state.now - OLDEST_SCORES:
         seen.note_responses(reader.pk, feed, state.now)
-        feed = rank(reader, state)
+        feed = rank(reader, state, feed)
     elif _has_arrivals(reader, state, feed):
         known = set(feed.items["shown_id"].tolist())
         latest = sources.between(reader, feed.stamp - OVERLAP, state.now)
         new = _score(reader, state, [source for source in latest if source.shown_id not in known])
-        feed = _arrange(reader, state, np.concatenate([feed.items, new]), feed.scored_at)
+        feed = _arrange(reader, state, np.concatenate([feed.items, new]), feed.scored_at, feed)
     elif feed.last_impression_id != state.last_impression_id:
-        feed = _arrange(reader, state, feed.items.copy(), feed.scored_at)
+        feed = _arrange(reader, state, feed.items.copy(), feed.scored_at, feed)
     else:
         return feed
     store.open_new(reader.pk, feed)
@@ -125,13 +125,15 @@ def rank_again(reader: Account, state: State, stamp: int | None) -> Feed:
 
 def rank_for_next_visit(reader: Account) -> None:
     state = State.of(reader)
-    seen.note_responses(reader.pk, store.opened(reader.pk), state.now)
-    store.keep_for_next_visit(reader.pk, rank(reader, state))
+    last = store.opened(reader.pk)
+    seen.note_responses(reader.pk, last, state.now)
+    store.keep_for_next_visit(reader.pk, rank(reader, state, last))
 
 
-def rank(reader: Account, state: State) -> Feed:
+def rank(reader: Account, state: State, last: Feed | None = None) -> Feed:
+    """`last` is the feed that it replaces."""
     found = sources.every(reader, state.now, with_liked=state.shows_liked)
-    return _arrange(reader, state, _score(reader, state, found), state.now)
+    return _arrange(reader, state, _score(reader, state, found), state.now, last)
 
 
 def _score(reader: Account, state: State, found: list[Source]) -> Items:
@@ -144,9 +146,16 @@ def _score(reader: Account, state: State, found: list[Source]) -> Items:
     return make_items([by_id[tweet.id] for tweet in facts.candidates], scores)
 
 
-def _arrange(reader: Account, state: State, items: Items, scored_at: int) -> Feed:
+def _arrange(
+    reader: Account, state: State, items: Items, scored_at: int, last: Feed | None
+) -> Feed:
     ids = items["shown_id"].tolist()
-    shown, engaged = impressions.seen_and_engaged(reader_id=reader.pk, ids=ids, stamp=state.now)
-    items["is_seen"] = np.isin(ids, [*shown, *engaged])
-    items = arrange(items, choices.preferences(reader.pk))
+    history = impressions.history(reader_id=reader.pk, ids=ids, stamp=state.now)
+    seen.mark(items, reader.pk, history)
+    items = arrange(
+        items,
+        choices.preferences(reader.pk),
+        last=last.items if last else None,
+        answered_ids=history.answered_ids - {reader.pk},
+    )
     return Feed(state.now, scored_at, state.last_impression_id, state.basis, items)

@@ -39,5 +39,18 @@ def note_responses(reader_id: int, feed: Feed | None, now: int) -> None:
     """A tweet that was responded to was seen, though its page may never have been paged past."""
     if feed:
         ids = feed.items["shown_id"].tolist()
-        shown, engaged = impressions.seen_and_engaged(reader_id=reader_id, ids=ids, stamp=now)
-        note(reader_id, feed, feed.items[np.isin(ids, [*engaged - shown])], with_folded=False)
+        history = impressions.history(reader_id=reader_id, ids=ids, stamp=now)
+        unnoted = np.isin(ids, [*history.engaged - history.shown])
+        note(reader_id, feed, feed.items[unnoted], with_folded=False)
+
+
+def mark(items: Items, reader_id: int, history: impressions.History) -> None:
+    """Sets `is_seen`. The reader's responses to others are not news to them, unlike a thread."""
+    own = items[items["author_id"] == reader_id][["shown_id", "reply_to_id"]].tolist()
+    in_threads: set[int] = set()
+    for id, reply_to_id in sorted(own):
+        if id not in history.quotes and (not reply_to_id or reply_to_id in in_threads):
+            in_threads.add(id)
+    responses = {id for id, _ in own} - in_threads
+    seen = history.shown | history.engaged | history.quotes | responses
+    items["is_seen"] = np.isin(items["shown_id"], list(seen))

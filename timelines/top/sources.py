@@ -53,10 +53,11 @@ def between(reader: Account, low: int, high: int) -> list[Source]:
 def every(reader: Account, stamp: int, *, with_liked: bool) -> list[Source]:
     start = stamp - SPAN
     found = between(reader, start, stamp)
-    if len(found) < FEWEST:
+    # Were the reader's own counted, each answer would push an older tweet out.
+    if (missing := FEWEST - sum(source.sender_id != reader.pk for source in found)) > 0:
         older = read_page(
             viewer=reader,
-            window=Window(FEWEST - len(found), high=start + 1),
+            window=Window(missing, high=start + 1),
             stretches=[Stretch(from_sql(candidates.HOME, account=reader.pk))],
             rule=rules.HOME,
             fold=True,
