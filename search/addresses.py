@@ -2,6 +2,8 @@
 
 import re
 from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 
@@ -9,30 +11,48 @@ from accounts.models import Account
 from accounts.queries import get_account_named
 from core.errors import NotFound
 from core.ids import parse_id
+from links import addresses, redirects
 from tweets.queries import Card, cards
 
-_PROFILE_PATH = re.compile(r"/@(\w+)/?(?:[?#].*)?")
-_TWEET_PATH = re.compile(r"/(?:@\w+|tweets)/(\d+)/?(?:[?#].*)?")
+# Each takes in the pages under it, such as a tweet's likes.
+_PROFILE_PATH = re.compile(r"/@(\w+)(?:/[a-z_]*)?")
+_TWEET_PATH = re.compile(r"/(?:@\w+|tweets|api/v1/statuses)/(\d+)(?:/[a-z_]*)?")
 
 
-def is_ours(text: str) -> bool:
-    """Is it the address of a profile or a tweet, whether or not that exists?"""
-    return bool(_named(text, _PROFILE_PATH) or _named(text, _TWEET_PATH))
+class Address(NamedTuple):
+    """That of a profile or of a tweet, whether or not it exists."""
+
+    username: str = ""
+    tweet_id: int | None = None
+
+    def profiles(self, viewer: Account | None) -> list[Account]:
+        if self.username:
+            with suppress(NotFound):
+                return [get_account_named(viewer=viewer, username=self.username)]
+        return []
+
+    def tweets(self, viewer: Account | None) -> list[Card]:
+        return list(cards(viewer=viewer, ids=[self.tweet_id]).values()) if self.tweet_id else []
 
 
-def profiles_at(*, viewer: Account | None, address: str) -> list[Account]:
-    if username := _named(address, _PROFILE_PATH):
+def read(text: str) -> Address | None:
+    """A short link stands for where it leads. Reading it is no click."""
+    path = _path_here(text)
+    if path.startswith(addresses.START):
         with suppress(NotFound):
-            return [get_account_named(viewer=viewer, username=username)]
-    return []
+            url = redirects.of_code(path.removeprefix(addresses.START).rstrip("/")).url
+            path = url if url.startswith("/") else _path_here(url)
+    if match := _TWEET_PATH.fullmatch(path):
+        return Address(tweet_id=parse_id(match[1]))
+    if match := _PROFILE_PATH.fullmatch(path):
+        return Address(username=match[1])
+    return None
 
 
-def tweets_at(*, viewer: Account | None, address: str) -> list[Card]:
-    id = parse_id(_named(address, _TWEET_PATH))
-    return list(cards(viewer=viewer, ids=[id]).values()) if id else []
-
-
-def _named(text: str, path: re.Pattern[str]) -> str:
-    is_here = text.startswith(settings.SITE_URL)
-    match = path.fullmatch(text.removeprefix(settings.SITE_URL)) if is_here else None
-    return match[1] if match else ""
+def _path_here(text: str) -> str:
+    """Empty unless the text is an address on this site, by either scheme or none."""
+    with suppress(ValueError):
+        parts = urlsplit(addresses.with_scheme(text))
+        if parts.netloc.lower() == urlsplit(settings.SITE_URL).netloc.lower():
+            return unquote(parts.path)
+    return ""

@@ -1,8 +1,9 @@
 """A parsed query as SQL about a row named `entry`. Whatever was typed goes in as a parameter."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import Account
@@ -113,5 +114,6 @@ def _any(conditions: list[str]) -> str:
 
 
 def _first_id_on(day: str) -> int:
-    moment = datetime.fromisoformat(day).replace(tzinfo=UTC)
+    """The day begins in the zone in which the reader is shown dates."""
+    moment = timezone.make_aware(datetime.fromisoformat(day))
     return min(max(first_id_at(moment), 0), LARGEST_ID)

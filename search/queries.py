@@ -16,15 +16,18 @@ from search import matching
 from search.conditions import Conditions
 from search.parsing import Query
 from tweets.queries import Card, walk_cards
-from tweets.visibility import ANONYMOUS, IS_LISTED, MAY_SEE, TWEETS, mutes
+from tweets.visibility import ANONYMOUS, IS_LISTED, MAY_SEE, TWEETS, follows, mutes
 
 LARGEST_OFFSET = 1000
 RANKED = 500  # Top orders this many of the newest matches that the viewer may find
 MOST_LOOKED_AT = 10 * RANKED
 
+# A feed is an automated account that nobody signs in to. It cannot tweet in public.
+_IS_FROM_A_FOLLOWED_FEED = f"author.bot AND author.user_id IS NULL AND {follows('author.id')}"
+
 # On top of Rule 1. A private or direct tweet is found by those who may see it.
 MAY_FIND = f"""(tweet.author_id = viewer.id
-    OR ({IS_LISTED} OR tweet.visibility IN ('private', 'direct'))
+    OR ({IS_LISTED} OR tweet.visibility IN ('private', 'direct') OR {_IS_FROM_A_FOLLOWED_FEED})
     AND author.indexable AND NOT {mutes("tweet.author_id")})"""
 
 POINTS = f"""

@@ -24,10 +24,10 @@ _IGNORED = regex.compile(
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 )
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD = regex.compile(
     rf"""[0-9\#*]\u20e3
-       | [[\p{{L}}\p{{N}}]--{_UNSPACED}] [[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]*+
+       | [[\p{{L}}\p{{N}}]--{UNSPACED}] [[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]*+
        | [\p{{L}}\p{{N}}] \p{{M}}*+
        | (?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}]) \X""",
     regex.VERSION1 | regex.VERBOSE,

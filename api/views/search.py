@@ -1,11 +1,13 @@
 """Finding tweets, accounts and hashtags, and whatever a pasted address of this site names."""
 
+from datetime import UTC
 from typing import Any
 from urllib.parse import urlencode
 
 import orjson
 from django.conf import settings
 from django.http import HttpResponse
+from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +15,6 @@ from rest_framework.response import Response
 from accounts.familiar import familiar_followers
 from accounts.models import Account
 from accounts.search import LONGEST_QUERY
-from accounts.usernames import without_own_domain
 from api import forms, shapes, statuses
 from api.endpoint import CURSORS, Endpoint
 from api.formats import ids_in_query, json_response, validated
@@ -70,7 +71,9 @@ class Search(Endpoint):
             )
         if asked["type"] in ("", "statuses") and asked["q"]:
             try:
-                tweets, further = self._tweets(request, asked)
+                # Like every time in the API, even if a browser sends its zone along.
+                with timezone.override(UTC):
+                    tweets, further = self._tweets(request, asked)
             except parsing.Hint:
                 # It may be a name, such as "_", and no query for tweets at all.
                 if not accounts and not tags:
@@ -86,9 +89,8 @@ class Search(Endpoint):
         self, request: Request, asked: dict[str, Any]
     ) -> tuple[list[Card], dict[str, object]]:
         """With the parameter that leads to the next page, if there may be one."""
-        if addresses.is_ours(asked["q"]):
-            named = addresses.tweets_at(viewer=self.viewer, address=asked["q"])
-            return named[asked["offset"] :], {}
+        if address := addresses.read(asked["q"]):
+            return address.tweets(self.viewer)[asked["offset"] :], {}
         terms = {
             "viewer": self.viewer,
             "query": parsing.parse(asked["q"]),
@@ -111,12 +113,12 @@ def _next_link(request: Request, further: dict[str, object]) -> str:
 
 
 def _accounts(viewer: Account | None, asked: dict[str, Any], *, usual: int) -> list[dict[str, Any]]:
-    if addresses.is_ours(asked["q"]):
-        found = addresses.profiles_at(viewer=viewer, address=asked["q"])[asked["offset"] :]
+    if address := addresses.read(asked["q"]):
+        found = address.profiles(viewer)[asked["offset"] :]
     else:
         found = people.find(
             viewer=viewer,
-            text=without_own_domain(asked["q"]),
+            text=asked["q"],
             limit=min(asked["limit"] or usual, 2 * usual),
             offset=asked["offset"],
             followed_only=asked["following"],

@@ -1,7 +1,14 @@
 import html
 import re
+from datetime import UTC, datetime
 
+from core.ids import first_id_at
+from core.paging import Window
+from links.actions import shorten
+from links.models import ShortLink
+from links.queries import links_of
 from search.models import Entry
+from tests.factories import PastTweetFactory
 from tests.people import cards_in, set_site
 from tests.search.steps import tweets
 
@@ -70,3 +77,44 @@ def test_the_admin_shows_no_words_and_can_index_again(ana, boss):
     Entry.objects.update(words="", keys=[])
     boss.browser.post("/admin/search/entry/", {"action": "index_again", "_selected_action": id})
     assert tweets(ana, "secret") == [id]
+
+
+def test_every_address_of_a_tweet_opens_it(ana, ben, settings):
+    id = ana.tweet()
+    shared = ben.browser.post(f"/tweets/{id}/link").text
+    site = settings.SITE_URL
+    paths = [f"/tweets/{id}", f"/api/v1/statuses/{id}", f"/@ANA/{id}/?a=b#c"]
+    paths += [f"/@ana/{id}/{tab}" for tab in ("likes", "retweets", "quotes", "history")]
+    addresses = [shared, f" {shared}?utm_source=x ", shared.partition("//")[2]]
+    addresses += [site.upper() + paths[0], *(site + path for path in paths)]
+    addresses += [shorten(owner=ben.account, url=site + paths[0]).short_url]
+    for address in addresses:
+        assert ben.browser.get("/search", {"q": address}).url == f"/@ana/{id}", address
+        assert tweets(ben, address) == [id], address
+    assert ben.browser.get("/search", {"q": f"{site}/@ana/media"}).url == "/@ana"
+    assert [link.clicks for link in links_of(owner=ben.account, window=Window(9)).items] == [0, 0]
+
+
+def test_a_short_link_opens_nothing_that_following_it_would_not(ana, ben, settings):
+    private, public = (ana.tweet(visibility=one) for one in ("private", "public"))
+    secret, deleted = (ana.browser.post(f"/tweets/{id}/link").text for id in (private, public))
+    assert tweets(ana, secret) == [private]
+    ana.browser.post(f"/links/{ShortLink.objects.latest('pk').pk}/delete")
+    outside = shorten(owner=ana.account, url=f"https://example.org/tweets/{public}").short_url
+    for address in (secret, deleted, outside, f"{settings.SITE_URL}/l/x", "http://[/tweets/1"):
+        assert "No tweets found" in ben.browser.get("/search", {"q": address}).text
+        assert tweets(ben, address) == []
+
+
+def test_days_are_the_readers_on_the_page_and_utc_for_apps(ana):
+    late = first_id_at(datetime(2024, 3, 1, 20, tzinfo=UTC))
+    id = str(PastTweetFactory(author=ana.account, text="tea", id=late).pk)
+    days = {"UTC": 1, "Asia/Tokyo": 2, "America/Los_Angeles": 1}
+    for zone, day in days.items():
+        ana.browser.cookies["zone"] = ana.app.cookies["zone"] = zone
+        for start in (1, 2):
+            q = f"tea since:2024-03-0{start} until:2024-03-0{start + 1}"
+            for tab in ("latest", "top"):
+                assert cards_in(ana.page(f"/search?q={q}&tab={tab}")) == [id] * (start == day)
+            assert tweets(ana, q) == [id] * (start == 1)
+        assert cards_in(ana.page("/search?q=tea since:0001-01-01 until:9999-12-31")) == [id]

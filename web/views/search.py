@@ -48,10 +48,11 @@ def search(request: HttpRequest, viewer: Account | None) -> HttpResponse:
     status = 200
     try:
         parsing.check(text)
-        for account in addresses.profiles_at(viewer=viewer, address=text):
-            return redirect(account)
-        for card in addresses.tweets_at(viewer=viewer, address=text):
-            return redirect(tweet_of(card))
+        if address := addresses.read(text):
+            for account in address.profiles(viewer):
+                return redirect(account)
+            for card in address.tweets(viewer):
+                return redirect(tweet_of(card))
         if text:
             read = {"people": _people, "hashtags": _hashtags}.get(tab, _tweets)
             context |= read(request, viewer, text, tab)
