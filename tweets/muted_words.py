@@ -10,9 +10,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from accounts.endings import IN_FORCE_SQL
-from accounts.muted_words.matching import fold, holds
+from accounts.muted_words.matching import fold, names_an_address
 from accounts.muted_words.models import Place, WordFilter
 from core import db
+from tweets.muted_text import MutedText
 from tweets.queries import Card
 
 
@@ -44,7 +45,8 @@ FROM accounts_wordfilter mine WHERE account_id = %(reader)s AND {IN_FORCE_SQL} O
 TEXTS = """
 SELECT id, ARRAY[text, warning]
     || ARRAY(SELECT unnest(options) FROM tweets_poll WHERE tweet_id = tweet.id)
-    || ARRAY(SELECT item ->> 'description' FROM jsonb_array_elements(media) item)
+    || ARRAY(SELECT item ->> 'description' FROM jsonb_array_elements(media) item),
+    short_links::json
 FROM tweets_tweet tweet WHERE id = ANY(%(ids)s::bigint[])
 """
 
@@ -93,27 +95,28 @@ def _matches(reader_id: int, cards: Sequence[Card]) -> dict[int, list[Match]]:
     if not filters:
         return {}
     rows = db.rows(TEXTS, {"ids": db.id_array(set().union(*sources.values()))})
-    # A folded word holds no line end, so it cannot match across two parts.
-    texts = {id: "\n".join(map(fold, parts)) for id, parts in rows}
+    texts = {id: MutedText(parts, short_links) for id, parts, short_links in rows}
     return _apply(map(Filter._make, filters), sources, texts)
 
 
 def _apply(
-    filters: Iterable[Filter], sources: Mapping[int, set[int]], texts: Mapping[int, str]
+    filters: Iterable[Filter], sources: Mapping[int, set[int]], texts: Mapping[int, MutedText]
 ) -> dict[int, list[Match]]:
-    page = "\n".join(texts.values())
+    page = "\n".join(text.whole for text in texts.values())
     found = defaultdict(list)
     for filter in filters:
         # Most words are nowhere on the page, and one search of it all settles those.
         likely = [
-            (typed, word, whole) for typed, whole in filter.words if (word := fold(typed)) in page
+            (typed, word, whole)
+            for typed, whole in filter.words
+            if (word := fold(typed)) in page or names_an_address(word)
         ]
         named = texts.keys() & filter.tweet_ids
         for id, source_ids in sources.items() if likely or named else ():
             words = [
                 typed
                 for typed, word, whole in likely
-                if any(holds(texts[source], word, whole_word=whole) for source in source_ids)
+                if any(texts[source].holds(word, whole_word=whole) for source in source_ids)
             ]
             if words or named & source_ids:
                 found[id].append(Match(filter, words, sorted(named & source_ids)))

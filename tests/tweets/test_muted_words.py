@@ -5,11 +5,14 @@ from django.db import connection
 from django.db.models.functions import Now
 from django.test.utils import CaptureQueriesContext
 
-from accounts.muted_words.matching import fold, holds
 from accounts.muted_words.models import Place, WordFilter
+from core.runner import drain
+from links.actions import shorten
 from tests.api.test_filters import make, v2, words_of
 from tests.people import cards_in
+from tests.trends.steps import crowd, look, say
 from timelines import audience
+from trends import watching
 
 
 def caught(person, id):
@@ -21,35 +24,96 @@ def warned_in(html):
     return re.findall(r'(?s)<details class="filtered">.*?data-tweet="(\d+)"', html)
 
 
-@pytest.mark.parametrize(
-    ("word", "text", "as_whole", "as_part"),
-    [
-        ("and", "candle", False, True),
-        ("and", "candle AND wax", True, True),
-        ("cat", "the cat's #cat", True, True),
-        ("#cat", "a cat", False, False),
-        ("#cat", "#cats", False, True),
-        ("c++", "I like C++17", True, True),
-        ("a.c", "abc", False, False),
-        ("red  fox", "Red\nfox", True, True),
-        ("straße", "STRASSE", True, True),
-        ("istanbul", "İSTANBUL", True, True),
-        ("café", "CAFE\u0301", True, True),
-        ("caf", "café", False, True),
-        ("tea", "ＴＥ\u200bＡ", True, True),
-        ("кот", "Котлета", False, True),
-        ("οδός", "ΟΔΌΣ", True, True),
-        ("कम", "कमी", False, True),
-        ("شاي", "الشاي", False, True),
-        ("ねこ", "私はねこが好き", True, True),
-        ("iphone", "新しいiPhoneを", True, True),
-        ("แมว", "ฉันรักแมวมาก", True, True),
-        ("❤️", "I❤you", True, True),
-    ],
-)
-def test_what_a_word_matches(word, text, as_whole, as_part):
-    found = [holds(fold(text), fold(word), whole_word=whole) for whole in (True, False)]
-    assert found == [as_whole, as_part]
+# A word, a text, and whether the one catches the other as a whole word and as a part of one.
+CASES = [
+    ("and", "candle", False, True),
+    ("and", "candle AND wax", True, True),
+    ("cat", "the cat's #cat", True, True),
+    ("#cat", "a cat", False, False),
+    ("#cat", "#cats", False, True),
+    ("c++", "I like C++17", True, True),
+    ("a.c", "abc", False, False),
+    ("red  fox", "Red\nfox", True, True),
+    ("straße", "STRASSE", True, True),
+    ("istanbul", "İSTANBUL", True, True),
+    ("café", "CAFE\u0301", True, True),
+    ("caf", "café", False, True),
+    ("tea", "ＴＥ\u200bＡ", True, True),
+    ("кот", "Котлета", False, True),
+    ("οδός", "ΟΔΌΣ", True, True),
+    ("कम", "कमी", False, True),
+    ("شاي", "الشاي", False, True),
+    ("ねこ", "私はねこが好き", True, True),
+    ("iphone", "新しいiPhoneを", True, True),
+    ("แมว", "ฉันรักแมวมาก", True, True),
+    ("❤️", "I❤you", True, True),
+    ("don't", "I don’t", True, True),
+    ("don’t", "I don't", True, True),
+    ("don't", "donʼt", True, True),
+    ("don‘t", "don´t", True, True),
+    ("don't", "don`t", True, True),
+    ("don't", "ｄｏｎ＇ｔ", True, True),
+    ("cat", "catʼs", True, True),
+    ('"woke"', "“woke”", True, True),
+    ("covid-19", "COVID\u201119", True, True),
+    ("acme", "Acme™", True, True),
+    ("news", "see https://example.org/news/1", False, False),
+    ("news", "news.example.org", False, False),
+    ("news", "example.org/news is news", True, True),
+    ("#news", "https://example.org/#news", False, False),
+    ("red fox", "red example.org fox", False, False),
+    ("example.org", "https://www.Example.org/a", True, True),
+    ("example.org", "example.org.", True, True),
+    ("example.org", "my-example.org example.org.uk anexample.org", False, True),
+    ("www.example.org", "example.org/a", True, True),
+    ("https://example.org/a/", "http://example.org/a?b=c", True, True),
+    ("https://example.org/a", "example.org/a-b", False, True),
+    ("https://example.org", "anexample.org", False, False),
+    ("example.org/news", "example.org/news/1", True, True),
+    ("example.org/news", "example.org/sport", False, False),
+    ("/news/", "example.org/news/1", True, True),
+    (".ru", "example.ru/a", True, True),
+    ("https://", "example.org", True, True),
+    ("see example.org", "See example.org", True, True),
+    ("node.js", "Node.js-based", True, True),
+]
+
+
+def test_what_a_word_matches(ana, ben):
+    wrong = []
+    for word, text, *expected in CASES:
+        words = [{"keyword": word, "whole_word": whole} for whole in (True, False)]
+        ids = [make(ana, keywords_attributes=[one])["id"] for one in words]
+        filtered = ana.get(f"statuses/{ben.tweet(text)}")["filtered"]
+        if [id in [one["filter"]["id"] for one in filtered] for id in ids] != expected:
+            wrong.append((word, text))
+        WordFilter.objects.all().delete()
+    assert wrong == []
+
+
+def test_links_are_told_apart_in_every_part_of_a_tweet(ana, ben):
+    make(ana, "news", "example.org")
+    short = shorten(owner=ben.account, url="https://example.org/news").short_url
+    for id in (
+        ben.tweet("x", spoiler_text="example.org/news"),
+        ben.tweet("x", poll={"options": ["example.org/news", "b"], "expires_in": 3600}),
+        ben.tweet(short),
+    ):
+        assert caught(ana, id) == ["example.org"]
+
+
+def test_notifications_and_trends_match_in_the_same_way(ana, ben):
+    make(ana, "news", "don't", filter_action="hide", context=Place.values)
+    linked = ben.tweet("@ana example.org/news")
+    ben.tweet("@ana don’t")
+    drain()
+    assert cards_in(ana.page("/notifications")) == [linked]
+    say(crowd(4), "example.org/news")
+    watching.memory.cache_clear()
+    look()
+    assert "example.org/news" in ana.page("/explore")
+    make(ana, "www.example.org", context=["public"])
+    assert "example.org/news" not in ana.page("/explore")
 
 
 def test_words_are_sought_in_all_that_an_author_wrote(ana, ben):
