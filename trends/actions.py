@@ -9,8 +9,8 @@ from tweets.entities import find_entities
 
 
 def term_in(text: str) -> str:
-    """What an admin typed, as it is counted."""
-    terms = terms_of(text, find_entities(text))
+    """What an admin typed, as a trend would spell it."""
+    terms = list(terms_of(text, find_entities(text)).values())
     if len(terms) != 1:
         raise Refused(_("Give one hashtag, link or word that can trend."), field="term")
     return terms[0]

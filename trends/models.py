@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from core.ids import time_of
 from trends.categories import DISASTER, OTHER, POLITICS
 from trends.stories import title_of
-from trends.terms import LONGEST_TERM
+from trends.terms import LONGEST_TERM, query_for, term_for
 from tweets.models import Tweet
 from tweets.text import tag_path
 
@@ -17,7 +17,8 @@ from tweets.text import tag_path
 class Trend(models.Model):
     """A term that is trending now. Each look brings the rows up to date."""
 
-    term = models.TextField(unique=True)
+    term = models.TextField(unique=True)  # in its commonest spelling
+    has_other_spellings = models.BooleanField(default=False, db_default=False)
     kind = models.CharField(max_length=4, choices=[(k, k) for k in ("tag", "word", "link")])
     score = models.FloatField()
     authors = models.IntegerField()
@@ -31,10 +32,10 @@ class Trend(models.Model):
         return self.term
 
     def get_absolute_url(self) -> str:
-        """Where its tweets are, or for a link, where it leads."""
-        if self.kind == "tag":
+        """Where its tweets are. A hashtag's own page has only those of one spelling."""
+        if self.kind == "tag" and not self.has_other_spellings:
             return tag_path(self.term[1:])
-        return self.term if self.kind == "link" else f"/search?{urlencode({'q': self.term})}"
+        return f"/search?{urlencode({'q': query_for(self.term)})}"
 
     @property
     def label(self) -> str:
@@ -50,6 +51,11 @@ class HiddenTerm(models.Model):
     def __str__(self) -> str:
         return self.term
 
+    @classmethod
+    def terms(cls) -> set[str]:
+        """As they are counted, so that each covers its other spellings."""
+        return set(map(term_for, cls.objects.values_list("term", flat=True)))
+
 
 class Happening(models.Model):
     """What readers know as an event. In the code that word means the outbox's."""
@@ -60,7 +66,8 @@ class Happening(models.Model):
         choices=[(DISASTER, _("Disaster")), (POLITICS, _("Politics")), (OTHER, _("Other"))],
     )
     score = models.FloatField()
-    authors = models.IntegerField()
+    authors = models.IntegerField(_("people at its height"))
+    voices = models.JSONField(default=list, db_default=[])  # see `trends.voices`
     # Moments, as ids.
     started = models.BigIntegerField()
     seen = models.BigIntegerField(db_index=True)

@@ -9,10 +9,11 @@ from accounts.models import Account
 from core.errors import NotFound
 from core.ids import next_id
 from links.queries import block_on
+from trends import voices
 from trends.bursts import FEWEST_AUTHORS
 from trends.models import Happening, HiddenTerm, RisingTweet, Trend
 from trends.sources import is_a_person, still_counted
-from trends.terms import Kind
+from trends.terms import Kind, term_for
 from trends.usual import DAY
 from tweets.queries import Card, cards
 from tweets.visibility import IS_LISTED, mutes
@@ -29,8 +30,9 @@ class ShownEvent(NamedTuple):
 
 def trends(*kinds: Kind) -> list[Trend]:
     """The strongest first. Like any count, they are the same for every reader."""
-    rows = Trend.objects.filter(kind__in=kinds).exclude(term__in=HiddenTerm.objects.values("term"))
-    found = list(rows.order_by("-score", "term"))
+    found = list(Trend.objects.filter(kind__in=kinds).order_by("-score", "term"))
+    hidden = HiddenTerm.terms() if found else set()
+    found = [one for one in found if term_for(one.term) not in hidden]
     found = [one for one in found if one.kind != "link" or not block_on(one.term)]
     counted = still_counted({id for trend in found for id in trend.tweet_ids}) if found else set()
     return [one for one in found if len(counted.intersection(one.tweet_ids)) >= FEWEST_AUTHORS]
@@ -69,11 +71,10 @@ def _standing(rows: Sequence[Happening]) -> list[Happening]:
     if not rows:
         return []
     counted = still_counted({id for row in rows for id in row.tweet_ids})
-    terms = {term for row in rows for term in row.terms}
-    hidden = set(HiddenTerm.objects.filter(term__in=terms).values_list("term", flat=True))
-    rows = [row for row in rows if row.terms[0] not in hidden]
+    hidden = HiddenTerm.terms()
+    rows = [row for row in rows if term_for(row.terms[0]) not in hidden]
     for row in rows:
-        row.terms = [term for term in row.terms if term not in hidden]
+        row.terms = [term for term in row.terms if term_for(term) not in hidden]
         row.tweet_ids = [id for id in row.tweet_ids if id in counted]
     return [row for row in rows if row.title and len(row.tweet_ids) >= FEWEST_AUTHORS]
 
@@ -83,6 +84,9 @@ def _with_cards(
 ) -> list[ShownEvent]:
     if not rows:
         return []
+    people = voices.count(rows)
+    for row in rows:
+        row.authors = max(people[row.pk], len(row.tweet_ids))  # each of those is by another author
     found = cards(viewer=viewer, ids={id for row in rows for id in row.tweet_ids}, where=_WANTED)
     shown = [
         ShownEvent(row, [found[id] for id in row.tweet_ids if id in found][:most]) for row in rows

@@ -9,7 +9,7 @@ from core import db
 from trends import usual
 from trends.bursts import MOST_POSTS, SPANS, usual_days
 from trends.models import CountedDay
-from trends.terms import Post, terms_of
+from trends.terms import Post
 from trends.usual import DAY, Day, Level, Usual
 from tweets.entities import Entity
 from tweets.models import Tweet
@@ -26,11 +26,14 @@ def is_a_person(account: str) -> str:
 COUNTED = f"""(SELECT -1 AS id) viewer, {TWEETS}
 WHERE tweet.retweet_of_id IS NULL AND {is_a_person("author")} AND {IS_LISTED} AND {MAY_SEE}"""
 
+# A trend leads to a search, so it needs tweets that a search finds.
+FINDABLE = f"{COUNTED} AND author.indexable"
+
 RECENT = f"""
-SELECT tweet.id, tweet.version FROM {COUNTED} AND tweet.id > %(start)s AND tweet.id <= %(now)s
+SELECT tweet.id, tweet.version FROM {FINDABLE} AND tweet.id > %(start)s AND tweet.id <= %(now)s
 ORDER BY tweet.id DESC LIMIT {MOST_POSTS}"""
 
-IN_A_DAY = f"{COUNTED} AND tweet.id >= %(start)s AND tweet.id < %(start)s + {DAY}"
+IN_A_DAY = f"{FINDABLE} AND tweet.id >= %(start)s AND tweet.id < %(start)s + {DAY}"
 SAMPLE = f"""
 SELECT id FROM (SELECT tweet.id, row_number() OVER (ORDER BY tweet.id) AS place FROM {IN_A_DAY}) day
 WHERE mod(place - 1, %(step)s) = 0"""
@@ -47,14 +50,14 @@ COUNTING_SECONDS = 3  # then the worker is given back, and the next look goes on
 
 
 def still_counted(ids: Iterable[int]) -> set[int]:
-    sql = f"SELECT tweet.id FROM {COUNTED} AND tweet.id = ANY(%(ids)s::bigint[])"
+    sql = f"SELECT tweet.id FROM {FINDABLE} AND tweet.id = ANY(%(ids)s::bigint[])"
     return set(db.column(sql, {"ids": db.id_array(ids)}))
 
 
 def _posts(ids: list[int]) -> list[Post]:
     rows = Tweet.objects.filter(pk__in=ids).order_by("pk")
     return [
-        Post(id, author, terms_of(text, (Entity(*stored) for stored in entities)))
+        Post.read(id, author, text, (Entity(*stored) for stored in entities))
         for id, author, text, entities in rows.values_list("pk", "author", "text", "entities")
     ]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from trends.bursts import Burst
 from trends.categories import DISASTER, category_of
-from trends.terms import Post, kind_of
+from trends.terms import Post, kind_of, term_for
 from trends.usual import HOUR
 
 MOST_BURSTS = 200
@@ -37,7 +37,7 @@ def title_of(terms: Sequence[str]) -> str:
     names: dict[str, str] = {}
     for term in terms:
         if kind_of(term) != "link":
-            names.setdefault(term.removeprefix("#"), term)
+            names.setdefault(term_for(term).removeprefix("#"), term)
     return ", ".join(list(names.values())[:TITLE_TERMS])
 
 

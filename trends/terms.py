@@ -1,14 +1,19 @@
-"""What can trend in a tweet. A term is `#tag`, a link with its scheme, or a plain word."""
+"""What can trend in a tweet. A term is `#tag`, a link with its scheme, or a plain word.
+
+Terms are counted as search compares them, without accents, and shown in their commonest spelling.
+"""
 
 import sys
 import tomllib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 import regex
 
+from search.words import UNSPACED, fold, words_of
 from tweets.entities import Entity
 from tweets.text import fold_tag
 
@@ -18,15 +23,21 @@ MOST_TERMS = 60  # of one tweet
 LONGEST_READ = 2_000
 LONGEST_TERM = 500  # characters, so that any term fits an index
 WORDS = {
-    name: frozenset(words.split())
+    name: frozenset(fold(words).split())
     for name, words in tomllib.loads(Path(__file__).with_name("words.toml").read_text()).items()
 }
 # Where no spaces are written, a run of one script stands in for a word.
 _WORD = regex.compile(
-    r"\p{Han}{2,}|[\p{Katakana}ー]{2,}|\p{Hangul}{2,}"
-    r"|[\p{L}\p{M}--[\p{Han}\p{Katakana}\p{Hiragana}ー\ufe0f]]{3,}",
-    regex.V1,
+    rf"""\p{{Han}}{{2,}} | [\p{{Katakana}}ー]{{2,}} | \p{{Hangul}}{{2,}}
+       | [[\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}]&&[\p{{L}}\p{{M}}]]{{3,}}
+       | [[\p{{L}}\p{{N}}]--{UNSPACED}]
+         [[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u2060]--{UNSPACED}--\ufe0f]++""",
+    regex.V1 | regex.VERBOSE,
 )
+# Two letters say too little, unlike G7. So do numbers, dates, times and amounts.
+_is_slight = regex.compile(
+    rf"[\D--{UNSPACED}]{{0,2}}|\P{{L}}*(?:st|nd|rd|th|am|pm|[hkms])?", regex.V1
+).fullmatch
 _LINK = regex.compile(r"(?i)(https?://)?([^/?#]*)([^?#]*)\??([^#]*)")
 _TRACKING = ("utm_", "fbclid=", "gclid=")
 
@@ -38,9 +49,17 @@ class Post:
     id: int
     author: int
     terms: tuple[str, ...]
+    spellings: Mapping[str, str] = field(default_factory=dict)  # those that differ from their term
+
+    @classmethod
+    def read(cls, id: int, author: int, text: str, entities: Iterable[Entity]) -> "Post":
+        found = terms_of(text, entities)
+        differing = {term: spelling for term, spelling in found.items() if term != spelling}
+        return cls(id, author, tuple(found), differing)
 
 
-def terms_of(text: str, entities: Iterable[Entity]) -> tuple[str, ...]:
+def terms_of(text: str, entities: Iterable[Entity]) -> dict[str, str]:
+    """Each term, with its spelling in this text."""
     marked, prose, position = [], [], 0
     for entity in entities:
         prose.append(text[position : entity.start])
@@ -49,12 +68,58 @@ def terms_of(text: str, entities: Iterable[Entity]) -> tuple[str, ...]:
             marked.append(f"#{fold_tag(entity.name(text))}")
         elif entity.kind == "link":
             marked.append(plain_link(entity.within(text)))
-    rest = fold_tag(" ".join([*prose, text[position:]])[:LONGEST_READ])
+    rest = fold_tag(" ".join([*prose, text[position:]])[:LONGEST_READ].replace("™", " "))
     # A name that nobody here has is no mention, and no word either.
     rest = " ".join(piece for piece in rest.split() if "@" not in piece) if "@" in rest else rest
-    words = [word for word in _WORD.findall(rest) if word not in WORDS["common"]]
-    terms = [term for term in dict.fromkeys(marked + words) if len(term) <= LONGEST_TERM]
-    return tuple(map(sys.intern, terms[:MOST_TERMS]))
+    indexed = _as_indexed(text)
+    found: dict[str, str] = {}
+    for spelling in dict.fromkeys(marked + _WORD.findall(rest)):
+        if len(found) < MOST_TERMS and _can_trend(spelling, indexed):
+            found.setdefault(sys.intern(term_for(spelling)), spelling)
+    return found
+
+
+def _can_trend(spelling: str, indexed: str) -> bool:
+    """Not if search would miss the tweet, as it would for a word that runs into a link."""
+    if len(spelling) > LONGEST_TERM:
+        return False
+    match kind_of(spelling):
+        case "tag":
+            return True
+        case "link":
+            return all(_as_indexed(phrase) in indexed for phrase in _phrases(spelling))
+        case "word":
+            word = fold(spelling)
+            if word in WORDS["common"] or _is_slight(word):
+                return False
+            return f" {word} " in indexed or _as_indexed(word) in indexed
+
+
+def _as_indexed(text: str) -> str:
+    return f" {' '.join(words_of(text))} "
+
+
+def term_for(spelling: str) -> str:
+    return spelling if kind_of(spelling) == "link" else fold(spelling)
+
+
+def spellings_of(term: str, posts: Iterable[Post]) -> list[str]:
+    """The commonest first. In a tie, accents win."""
+    counts = Counter(post.spellings.get(term, term) for post in posts)
+    return sorted(counts, key=lambda spelling: (counts[spelling], spelling), reverse=True)
+
+
+def query_for(spelling: str) -> str:
+    """The search that finds the tweets with a term."""
+    if kind_of(spelling) == "link":
+        return " ".join(f'"{phrase}"' for phrase in _phrases(spelling))
+    return spelling
+
+
+def _phrases(link: str) -> list[str]:
+    """A copy may have tracking between its parameters. Two of them still fit in a query."""
+    address, _, query = link.partition("://")[2].partition("?")
+    return [address.removesuffix("/"), *filter(words_of, query.split("&"))][:3]
 
 
 def plain_link(url: str) -> str:

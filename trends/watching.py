@@ -10,13 +10,13 @@ from django.db.models import Q
 
 from core import db
 from core.ids import IDS_IN_A_SECOND
-from trends import alerts, stories
+from trends import alerts, stories, voices
 from trends.bursts import SPANS, Burst, Detector
 from trends.categories import DISASTER
 from trends.models import Happening, HiddenTerm, Trend
 from trends.sources import Source
 from trends.stories import Story
-from trends.terms import Post, kind_of
+from trends.terms import Post, kind_of, spellings_of, term_for
 from trends.usual import DAY
 from tweets.models import Activity, Tweet
 
@@ -25,7 +25,10 @@ CURVE_POINTS = 24
 TWEETS_KEPT = 20
 JUDGED_FOR_BEST = 200
 RESPONSE = {"like": 1, "retweet": 2, "reply": 1}
-CHANGING = ["score", "authors", "expected", "minutes", "curve", "history", "tweet_ids"]
+CHANGING = [
+    *("has_other_spellings", "score", "authors", "expected", "minutes"),
+    *("curve", "history", "tweet_ids"),
+]
 LOCK = "SELECT pg_advisory_xact_lock(hashtext('trends'))"
 
 
@@ -43,7 +46,7 @@ def look(now: int) -> bool:
     if not source.catch_up(now):
         return False
     bursts = detector.look(now, source.recent(now), source.usual)
-    hidden = set(HiddenTerm.objects.values_list("term", flat=True))
+    hidden = HiddenTerm.terms()
     shown = [burst for burst in bursts if burst.is_trend and burst.term not in hidden]
     trends = [
         _trend(burst, detector.windows[-1].users[burst.term], source, now)
@@ -69,8 +72,10 @@ def _trend(burst: Burst, posts: set[Post], source: Source, now: int) -> Trend:
         level = source.days[number].level(burst.term)
         history.append([number, level.uses, level.authors])
     newest_first = sorted(burst.posts, key=lambda post: -post.id)
+    spelling, *other_spellings = spellings_of(burst.term, posts)
     return Trend(
-        term=burst.term,
+        term=spelling,
+        has_other_spellings=bool(other_spellings),
         kind=kind_of(burst.term),
         score=burst.score,
         authors=burst.authors,
@@ -85,14 +90,23 @@ def _trend(burst: Burst, posts: set[Post], source: Source, now: int) -> Trend:
 def _follow_stories(bursts: Sequence[Burst], now: int) -> None:
     rows = Happening.objects.filter(seen__gt=now - stories.OPEN_FOR).order_by("pk").in_bulk()
     known = [
-        Story(row.terms, row.category, row.score, row.authors, row.started, row.seen, id=row.pk)
-        for row in rows.values()
+        Story(
+            list(_spelled(row)), row.category, row.score, row.authors, row.started, row.seen, id=id
+        )
+        for id, row in rows.items()
     ]
-    for story in stories.follow(known, bursts, now):
-        row = rows[story.id] if story.id else Happening(started=story.started)
-        values = {
-            name: getattr(story, name) for name in ("terms", "category", "score", "authors", "seen")
-        }
+    bursting = stories.follow(known, bursts, now)
+    people = voices.count([rows[story.id] for story in bursting if story.id])
+    posts = {burst.term: burst.posts for burst in bursts}
+    for story in bursting:
+        row = rows[story.id] if story.id else Happening(started=story.started, terms=[])
+        values = {name: getattr(story, name) for name in ("category", "score", "seen")}
+        spelled = _spelled(row)
+        values["terms"] = [
+            spelled.get(term) or spellings_of(term, posts[term])[0] for term in story.terms
+        ]
+        if (authors := len({post.author for post in story.posts})) >= people.get(row.pk, 0):
+            values |= {"authors": authors, "voices": voices.of(story.posts)}
         is_news = story.category == DISASTER and not (row.alerted or row.hidden)
         values |= {"tweet_ids": _best(story.posts), "alerted": row.alerted or is_news}
         for name, value in values.items():
@@ -100,6 +114,10 @@ def _follow_stories(bursts: Sequence[Burst], now: int) -> None:
         row.save(update_fields=values if story.id else None)  # an admin may be hiding it
         if is_news:
             alerts.tell_admins(row)
+
+
+def _spelled(row: Happening) -> dict[str, str]:
+    return {term_for(spelling): spelling for spelling in row.terms}
 
 
 def _best(posts: Sequence[Post]) -> list[int]:

@@ -13,7 +13,7 @@ from transfer import tweet_rows
 from trends import stories, usual
 from trends.bursts import MOST_POSTS, SPANS, Burst, Detector, usual_days
 from trends.stories import Story
-from trends.terms import Post, terms_of
+from trends.terms import Post
 from trends.usual import DAY, HOUR, Day, Usual
 from tweets.entities import find_entities
 
@@ -38,7 +38,7 @@ def read_posts(path: Path) -> list[Post]:
 
 
 def post_of(id: int, author: int, text: str) -> Post:
-    return Post(id, author, terms_of(text, find_entities(text)))
+    return Post.read(id, author, text, find_entities(text))
 
 
 def date_of(id: int) -> date:
