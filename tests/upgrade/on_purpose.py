@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 def apply(tables, answers):
     for event in tables["core_event"]:
         event.pop("payload_version", None)  # it was always 1
+    if "voices" not in tables["trends_happening"][0]:
+        _count_terms_again(tables)
     if "counts_for_author" not in tables["tweets_tweet"][0]:
         _uncount_held_and_hidden_tweets(tables, answers)
     _give_apps_real_addresses(tables, answers)
@@ -35,6 +37,14 @@ def _give_apps_real_addresses(tables, answers):
         if quote := shape.get("quote"):
             name = quote["quoted_status"]["account"]["acct"] if quote.get("quoted_status") else "_"
             shape["content"] = shape["content"].replace("/tweets/", f"/@{name}/", 2)
+
+
+def _count_terms_again(tables):
+    for day in tables["trends_countedday"]:
+        day["tweets"] = -1
+    for trend in tables["trends_trend"]:
+        if trend["kind"] == "word":
+            trend["tweet_ids"] = []
 
 
 def _uncount_held_and_hidden_tweets(tables, answers):
