@@ -10,6 +10,9 @@ from api import unsupported
 from api.media_forms import Ids, WithMedia
 from core.ids import LARGEST_ID
 
+MOST_TAGS = 20
+LONGEST_TAG = 280
+
 
 class Id(serializers.IntegerField):
     def __init__(self, **options: Any) -> None:
@@ -17,6 +20,18 @@ class Id(serializers.IntegerField):
 
     def validate_empty_values(self, data: Any) -> tuple[bool, Any]:
         return super().validate_empty_values(serializers.empty if data == "" else data)
+
+
+class Names(serializers.ListField):
+    """A list, or one name alone. Blank ones are left out."""
+
+    def __init__(self, *, most: int, longest: int = 50) -> None:
+        name = serializers.CharField(max_length=longest, allow_blank=True)
+        super().__init__(child=name, required=False, max_length=most)
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        names = super().to_internal_value([data] if isinstance(data, str) else data)
+        return [name for name in names if name]
 
 
 def _text() -> serializers.CharField:
@@ -98,6 +113,12 @@ class AccountStatuses(serializers.Serializer[Any]):
 class OpenTimeline(serializers.Serializer[Any]):
     remote = serializers.BooleanField(default=False)
     only_media = serializers.BooleanField(default=False)
+
+
+class HashtagTimeline(OpenTimeline):
+    any = Names(most=MOST_TAGS, longest=LONGEST_TAG)
+    all = Names(most=MOST_TAGS, longest=LONGEST_TAG)
+    none = Names(most=MOST_TAGS, longest=LONGEST_TAG)
 
 
 class Offset(serializers.Serializer[Any]):

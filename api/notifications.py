@@ -128,7 +128,8 @@ def _group(group: Group, oldest_ids: dict[int, int] | None) -> dict[str, Any]:
         "group_key": group_key(newest, is_grouped=group.is_grouped),
         "notifications_count": group.size,
         "type": APP_TYPES[newest.kind],
-        "most_recent_notification_id": str(newest.pk),
+        "most_recent_notification_id": newest.pk,  # a number, unlike other ids
+        "latest_page_notification_at": shapes.timestamp(newest.created_at),
         "sample_account_ids": [str(id) for id in group.actor_ids],
     }
     if newest.tweet_id:
@@ -136,5 +137,4 @@ def _group(group: Group, oldest_ids: dict[int, int] | None) -> dict[str, Any]:
     if oldest_ids is not None:
         shape["page_min_id"] = str(oldest_ids[group.id])
         shape["page_max_id"] = str(group.id)
-        shape["latest_page_notification_at"] = shapes.timestamp(newest.created_at)
     return shape

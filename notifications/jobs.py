@@ -1,12 +1,15 @@
 from collections.abc import Callable
 from datetime import timedelta
 
+from django.utils import timezone
+
 from accounts.actions.relations import FOLLOWED, PARTED, REQUESTED, SILENCED
 from core import db
 from core.events import emit, handles
 from core.models import Event
 from core.tasks import periodic
 from notifications import causes, email, rules, store
+from notifications.ids import id_at
 from notifications.models import Kind
 from notifications.push import sending
 from tweets.actions.editing import EDITED
@@ -95,7 +98,8 @@ def recount(events: list[Event]) -> None:
 
 @periodic(every=timedelta(days=1))
 def prune_notifications() -> None:
-    while not store.remove("n.id < %(oldest)s", {"oldest": causes.oldest_kept_id()}):
+    oldest = id_at(timezone.now() - causes.KEPT)
+    while not store.remove("n.id < %(oldest)s", {"oldest": oldest}):
         pass
 
 

@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Account, Token
-from core.ids import NextId, time_of
+from notifications.ids import NextId, time_of
 from tweets.models import Tweet
 
 

@@ -91,7 +91,8 @@ def _take_away(change: str, where: str, params: db.Params) -> bool:
 
 
 def _lock_groups() -> None:
-    # Two writers could give a group two heads. Each holds this for one slice, so one lock will do.
+    # Two writers could give a group two heads, or draw one id. Each holds this for one slice, so
+    # one lock will do.
     db.execute("SELECT pg_advisory_xact_lock(%(lock)s)", {"lock": GROUPS_LOCK})
 
 

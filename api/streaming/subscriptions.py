@@ -9,13 +9,12 @@ from accounts import tokens
 from accounts.list_queries import get_list
 from accounts.models import Account
 from api.access import check_scope
+from api.forms import LONGEST_TAG
 from core import typed_text
 from core.errors import Malformed, NotFound
 from core.ids import parse_id
 from timelines import audience
 from tweets.text import fold_tag
-
-LONGEST_TAG = 280
 
 # The parameter that each stream needs, if any.
 STREAMS = {

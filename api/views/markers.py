@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.http import HttpResponse
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,15 +12,23 @@ from api import forms, shapes
 from api.endpoint import Endpoint
 from api.formats import validated
 from notifications.actions import mark_read
+from notifications.ids import is_in_the_future
 
 
 class Position(serializers.Serializer[Any]):
     last_read_id = forms.Id()
 
 
+class NotificationPosition(Position):
+    def validate_last_read_id(self, id: int) -> int:
+        if is_in_the_future(id):  # it would mark those that are yet to come as read
+            raise serializers.ValidationError(_("No notification has so large an id."))
+        return id
+
+
 class Positions(serializers.Serializer[Any]):
     home = Position(required=False)
-    notifications = Position(required=False)
+    notifications = NotificationPosition(required=False)
 
 
 def _by_timeline(markers: Iterable[Marker]) -> dict[str, Any]:

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -14,8 +15,9 @@ from api import notifications as rendering
 from api.endpoint import Endpoint, id_in_path, paged_response
 from api.formats import json_response, validated
 from core.errors import NotFound
-from core.paging import account_window, number_in
+from core.paging import Window, account_window, number_in
 from notifications import actions, queries
+from notifications.ids import is_in_the_future
 from notifications.models import GROUPED, Kind, Notification
 from notifications.queries import Group, Selection
 from tweets.models import Tweet
@@ -25,21 +27,11 @@ MOST_COUNTED = 1000
 MOST_TYPES = 40
 
 
-class Types(serializers.ListField):
-    def __init__(self) -> None:
-        name = serializers.CharField(max_length=50, allow_blank=True)
-        super().__init__(child=name, required=False, max_length=MOST_TYPES)
-
-    def to_internal_value(self, data: Any) -> list[str]:
-        names = super().to_internal_value([data] if isinstance(data, str) else data)
-        return [name for name in names if name]
-
-
 class Filters(serializers.Serializer[Any]):
-    types = Types()
-    exclude_types = Types()
+    types = forms.Names(most=MOST_TYPES)
+    exclude_types = forms.Names(most=MOST_TYPES)
     account_id = forms.Id(required=False)
-    grouped_types = Types()
+    grouped_types = forms.Names(most=MOST_TYPES)
     expand_accounts = serializers.ChoiceField(["full", "partial_avatars"], default="full")
 
 
@@ -61,6 +53,13 @@ class Reading(Endpoint):
             with_messages=self.with_messages,
         )
 
+    def window(self) -> Window:
+        """An app that asks from an id in the future would hear nothing. It gets the unread."""
+        window = account_window(self.request.query_params)
+        if is_in_the_future(window.low):
+            return replace(window, low=queries.position(self.account).read_id)
+        return window
+
     def check_may_read(self, notification: Notification) -> None:
         message = Tweet.objects.filter(pk=notification.tweet_id or 0, visibility=Visibility.DIRECT)
         if not self.with_messages and message.exists():
@@ -79,7 +78,7 @@ class Writing(Endpoint):
 class Notifications(Reading):
     def get(self, request: Request) -> HttpResponse:
         selection = self.selection(validated(request, Filters))
-        window = account_window(request.query_params)
+        window = self.window()
         page = queries.notifications(account=self.account, window=window, selection=selection)
         actions.note_seen(account=self.account)
         body = b"[%b]" % b",".join(rendering.each(self.account, page.items))
@@ -118,9 +117,8 @@ class Dismiss(Writing):
 class Groups(Reading):
     def get(self, request: Request) -> HttpResponse:
         filters = validated(request, Filters)
-        window = account_window(request.query_params)
         page = queries.groups(
-            account=self.account, window=window, selection=self.selection(filters)
+            account=self.account, window=self.window(), selection=self.selection(filters)
         )
         actions.note_seen(account=self.account)
         body = rendering.grouped(

@@ -65,7 +65,7 @@ def _response(subscription: PushSubscription) -> HttpResponse:
     wanted = {APP_TYPES[kind] for kind in subscription.kinds}
     return Response(
         {
-            "id": str(subscription.pk),
+            "id": subscription.pk,  # a number, unlike other ids
             "endpoint": subscription.endpoint,
             "standard": subscription.is_standard,
             "alerts": {name: name in wanted for name in TYPES},

@@ -133,7 +133,7 @@ def _message(
     return orjson.dumps(
         {
             **credentials,
-            "notification_id": str(notification.pk),
+            "notification_id": notification.pk,
             "notification_type": wording.APP_TYPES[notification.kind],
             "preferred_locale": settings.LANGUAGE_CODE,
             "title": summary.title,

@@ -15,7 +15,7 @@ from core.events import handlers
 from core.models import Event
 from core.runner import drain, run_round
 from core.tasks import tasks
-from notifications import causes, store
+from notifications import jobs, store
 from notifications.models import Notification
 from tests.notifications.steps import like, news, told, unread, v2
 from tests.people import Person
@@ -274,7 +274,7 @@ def test_old_notifications_are_pruned(ana, ben, cy, monkeypatch):
     like(cy, id)
     tasks["prune_notifications"].run()
     assert len(news(ana)) == 3
-    monkeypatch.setattr(causes, "oldest_kept_id", lambda: int(ana.ids("notifications")[0]))
+    monkeypatch.setattr(jobs, "id_at", lambda _moment: int(ana.ids("notifications")[0]))
     tasks["prune_notifications"].run()
     assert told(ana) == [("favourite", "cy", id)]
     assert [group["notifications_count"] for group in v2(ana)["notification_groups"]] == [1]

@@ -90,6 +90,7 @@ def test_an_app_is_pushed_the_kinds_that_it_asked_for(ana, ben, device, service)
     assert json.loads(decoded(signature.split(".")[1]))["aud"] == service.url
     [message] = device.received()
     assert (message["title"], message["body"]) == ("ben mentioned you", "@ana tea?")
+    assert (type(answer["id"]), type(message["notification_id"])) == (int, int)
     assert ana.get(f"notifications/{message['notification_id']}")["type"] == "mention"
     assert tokens.digest(message["access_token"]) == PushSubscription.objects.get().token.digest
     assert message["access_token"] not in PushSubscription.objects.get().credential

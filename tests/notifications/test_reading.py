@@ -127,7 +127,7 @@ def test_each_group_comes_once_in_the_place_of_its_newest(ana, ben, cy):
     [group] = first["notification_groups"]
     assert group["group_key"] == ana.get(f"notifications/{oldest}")["group_key"]
     assert (group["sample_account_ids"], group["status_id"]) == ([cy.id, ben.id], id)
-    assert (group["page_min_id"], group["most_recent_notification_id"]) == (newest, newest)
+    assert (group["page_min_id"], group["most_recent_notification_id"]) == (newest, int(newest))
     assert [[a["id"] for a in first[name]] for name in ("accounts", "partial_accounts")] == [
         [cy.id],
         [ben.id],

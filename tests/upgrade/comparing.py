@@ -66,7 +66,8 @@ def paths_to_ask(member):
         if decision.name.startswith("GET /api/") and not VARYING.search(decision.path)
         for id in ids.get(decision.whose, [])
     }
-    return [*sorted(paths), "/api/v2/search?q=oak&type=statuses", "/api/v1/timelines/tag/oak"]
+    paths |= {"/api/v1/timelines/tag/oak", "/api/v1/markers?timeline[]=notifications"}
+    return [*sorted(paths), "/api/v2/search?q=oak&type=statuses"]
 
 
 def answers(member, paths):

@@ -35,6 +35,7 @@ def fill(site, folder):
     _choose(cast)
     _run_the_site(admin)
     site.manage("drain")
+    _read(cast)
     site.manage("run_task", "--all")
     ana.submit("/settings/export/archive")
     site.manage("drain")
@@ -89,6 +90,13 @@ def _choose(cast):
     secret = re.search(r'value="([A-Z2-7]{32})"', ben.page("/auth/2fa/totp/activate/").text)[1]
     ben.submit("/auth/2fa/totp/activate/", code=code_for(secret))
     cast.bens_secret = secret
+
+
+def _read(cast):
+    for member in (cast.admin, cast.ana):
+        _newest, read, *_older = member.api("notifications")
+        member.api("markers", {"notifications": {"last_read_id": read["id"]}})
+    cast.ben.api("notifications/clear", {})
 
 
 def _run_the_site(admin):
