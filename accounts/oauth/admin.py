@@ -12,6 +12,7 @@ from core.large_admin import LargeAdmin
 @admin.register(App)
 class AppAdmin(LargeAdmin[App]):
     list_display = ["name", "website", "scope", "created_at"]
+    list_filter = ["was_used"]
     search_fields = ["name"]
     search_help_text = gettext_lazy("A whole name, or a client id.")
     actions = ["remove"]

@@ -17,6 +17,8 @@ from core.errors import Refused
 from core.ratelimits import Rate
 
 REGISTRATIONS = Rate("apps", 50, 600, gettext_lazy("new apps in 10 minutes"))
+# Apps keep their client id for good, so none is ever pruned. This and the lengths bound them.
+DAILY_REGISTRATIONS = Rate("apps-a-day", 200, 86400, gettext_lazy("new apps a day"))
 LONGEST_URI = 2000
 MOST_REDIRECT_URIS = 10
 # A browser runs or shows these itself, and would hand the code to no app.
@@ -44,6 +46,11 @@ def register(
             raise Refused(
                 _("Its scheme is not allowed, or it has a fragment."), field="redirect_uris"
             )
+    if sum(map(len, redirect_uris)) > LONGEST_URI:
+        raise Refused(
+            _("Together they can be at most %(most)s characters.") % {"most": f"{LONGEST_URI:,}"},
+            field="redirect_uris",
+        )
     if website and _scheme_of(website, field="website") not in ("http", "https"):
         raise Refused(_("Must be an http or https address."), field="website")
     wanted = scopes.parse(scope)
@@ -52,6 +59,7 @@ def register(
         raise Refused(_("There is no scope named %(scope)s.") % {"scope": scope}, field="scopes")
 
     REGISTRATIONS.spend(address)
+    DAILY_REGISTRATIONS.spend(address)
     secret = secrets.token_urlsafe(32)
     app = App.objects.create(
         name=name,

@@ -6,6 +6,7 @@ from html import unescape
 
 import pytest
 from django.db import connection
+from django.db.models.functions import Now
 from django.test import Client
 from django.utils import timezone
 
@@ -311,6 +312,7 @@ def test_an_app_keeps_only_its_newest_tokens_for_an_account(app, ana, ben, monke
         ("redirect_uris", ["a://b c"]),
         ("redirect_uris", ["a://b"] * 11),
         ("redirect_uris", "a:" + "b" * 2000),
+        ("redirect_uris", ["a:" + "b" * 1000] * 2),
         ("scopes", "read everything"),
         ("website", "javascript:alert(1)"),
     ],
@@ -328,9 +330,22 @@ def test_an_app_registers_by_form_with_a_stale_token_on_a_members_only_site():
     assert (app["redirect_uris"], app["scopes"]) == ([OOB, CALLBACK], ["read"])
 
 
-def test_registering_is_limited_by_address():
-    use_up(apps.REGISTRATIONS, "127.0.0.1", leaving=1)
+@pytest.mark.parametrize("rate", ["REGISTRATIONS", "DAILY_REGISTRATIONS"])
+def test_registering_is_limited_by_address(rate):
+    use_up(getattr(apps, rate), "127.0.0.1", leaving=1)
     assert [register().status_code for _ in range(2)] == [200, 429]
+
+
+def test_an_app_that_nobody_signed_in_to_stays_until_an_admin_removes_it(ana, boss):
+    late = App(client_name="Late")
+    App(client_name="Abandoned")
+    models.App.objects.update(created_at=Now() - timedelta(days=3650))
+    for name, task in tasks.items():
+        if name.startswith("prune_"):
+            task.run()
+    assert late.token_for(ana)
+    unused = boss.page("/admin/accounts/app/?was_used__exact=0")
+    assert ("Abandoned" in unused, "Late" in unused) == (True, False)
 
 
 def test_browser_apps_may_call_what_the_metadata_names_but_not_read_consent(client, settings):
