@@ -6,6 +6,7 @@ from accounts.models import Account, User
 from core.runner import drain
 from tests.apps import App, with_token
 from tests.factories import PASSWORD
+from tests.moderation.steps import act, undo
 from tests.people import set_site
 
 pytestmark = pytest.mark.django_db
@@ -39,6 +40,19 @@ def test_where_an_admin_approves_the_token_waits_for_that():
     assert User.objects.get().reason == "I bake"
     membership.approve(account=Account.objects.get())
     assert app.get("/api/v1/accounts/verify_credentials").status_code == 200
+
+
+def test_an_applicant_who_was_turned_down_is_told_so_until_that_is_undone(boss):
+    set_site(sign_up="approval")
+    app = with_token(sign_up(reason="I bake").json()["access_token"])
+    act(boss, "accounts/account", "turn_down", Account.objects.get(username="Dee").pk)
+    refusal = app.get("/api/v1/accounts/verify_credentials")
+    assert (refusal.status_code, refusal.json()) == (
+        403,
+        {"error": "Your request to join was turned down"},
+    )
+    undo(boss)
+    assert "pending approval" in app.get("/api/v1/accounts/verify_credentials").text
 
 
 @pytest.mark.parametrize("mode", ["invite", "closed"])
