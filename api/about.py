@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 from django.templatetags.static import static
 
 from accounts.census import census
+from accounts.models import LONGEST_BIO, LONGEST_NAME
 from accounts.oauth import scopes, server
 from core import file_limits
 from core.models import Site
@@ -82,7 +83,12 @@ def _common(site: Site) -> dict[str, Any]:
 
 def _limits() -> dict[str, Any]:
     return {
-        "accounts": {"max_featured_tags": 0},
+        "accounts": {
+            "max_display_name_length": LONGEST_NAME,
+            "max_note_length": LONGEST_BIO,
+            "max_profile_fields": 0,
+            "max_featured_tags": 0,
+        },
         "statuses": {
             "max_characters": settings.TWEET_LENGTH,
             "max_media_attachments": MOST_ATTACHMENTS,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import IO, Any, cast
 
 import orjson
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse, QueryDict
 from django.utils.translation import gettext as _
 from rest_framework import negotiation, parsers, renderers, serializers
@@ -60,7 +61,7 @@ def parameters(request: Request) -> dict[str, Any]:
 
 
 def checked_by(form: type[serializers.Serializer[Any]], given: dict[str, Any]) -> dict[str, Any]:
-    serializer = form(data=_without_nulls(given))
+    serializer = form(data=_without_nulls(_without_empty_files(form, given)))
     if not serializer.is_valid():
         field, problem = _first_error(serializer.errors)
         raise Refused(problem, field=field)
@@ -90,6 +91,19 @@ def _nested(data: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(group, dict):
             group[last] = value
     return result
+
+
+def _without_empty_files(
+    form: type[serializers.Serializer[Any]], given: dict[str, Any]
+) -> dict[str, Any]:
+    """Web apps send their untouched file inputs. Django reads one with no file name as text."""
+
+    def is_empty_file(name: str, value: Any) -> bool:
+        if isinstance(value, UploadedFile):
+            return not value.size
+        return value == "" and isinstance(form._declared_fields.get(name), serializers.FileField)
+
+    return {name: value for name, value in given.items() if not is_empty_file(name, value)}
 
 
 def _without_nulls(given: dict[str, Any]) -> dict[str, Any]:

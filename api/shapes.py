@@ -94,7 +94,7 @@ def own_account(own: Account) -> dict[str, Any]:
 
 
 def tag(name: str) -> dict[str, Any]:
-    return {"name": name, "url": settings.SITE_URL + tag_path(name)}
+    return {"name": name, "url": settings.SITE_URL + tag_path(name), "following": False}
 
 
 def suggestion(suggested: Suggestion) -> dict[str, Any]:

@@ -43,6 +43,16 @@ class InteractionPolicy(Unsupported):
         return isinstance(allowed, list) and "public" in allowed
 
 
+class ProfileFields(Unsupported):
+    """A profile's table of names and values. Apps send its blank rows too."""
+
+    def is_harmless(self, data: Any) -> bool:
+        rows = data.values() if isinstance(data, dict) else data  # a form numbers them
+        return isinstance(data, dict | list) and all(
+            isinstance(row, dict) and not any(row.values()) for row in rows
+        )
+
+
 class OnAStatus(serializers.Serializer[Any]):
     scheduled_at = Unsupported()
     # glitch-soc, Hometown and GoToSocial
@@ -57,6 +67,7 @@ class OnAStatus(serializers.Serializer[Any]):
 
 
 class OnAProfile(serializers.Serializer[Any]):
+    fields_attributes = ProfileFields()
     # GoToSocial. Pages here show both public and unlisted tweets.
     web_visibility = Unsupported(("unlisted",))
     enable_rss = Unsupported(YES)

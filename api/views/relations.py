@@ -14,7 +14,10 @@ from api import forms, shapes
 from api.endpoint import Endpoint, id_in_path, paged_response
 from api.formats import ids_in_query, validated
 from api.views.accounts import accounts_response
-from core.paging import MOST_ACCOUNTS_PER_PAGE, Page, account_window
+from core.paging import Page, account_window
+
+# Elk asks for everyone on its page at once. Django reads at most 1,000 parameters.
+MOST_RELATIONSHIPS = 900
 
 
 class NewMute(serializers.Serializer[Any]):
@@ -26,7 +29,7 @@ class Relationships(Endpoint):
     scopes = {"GET": "read:follows"}
 
     def get(self, request: Request) -> HttpResponse:
-        ids = ids_in_query(request, most=MOST_ACCOUNTS_PER_PAGE)
+        ids = ids_in_query(request, most=MOST_RELATIONSHIPS)
         found = queries.relationships(viewer=self.account, ids=ids)
         return Response([shapes.relationship(id, found[id]) for id in ids if id in found])
 

@@ -6,7 +6,7 @@ from api.endpoint import Endpoint, paged_response
 from api.formats import validated
 from core import replicas
 from core.paging import Page, tweet_window
-from timelines import queries
+from timelines import hashtags, queries
 from timelines.media import with_media
 from timelines.reading import Entry
 
@@ -38,9 +38,18 @@ class Open(Endpoint):
 
     def get(self, request: Request, tag: str | None = None) -> HttpResponse:
         window = tweet_window(request.query_params)
-        filters = validated(request, forms.OpenTimeline)
+        filters = validated(request, forms.HashtagTimeline if tag else forms.OpenTimeline)
         if filters["remote"]:
             page: Page[Entry] = Page()  # no tweet is remote
+        elif tag and filters.keys() & {"any", "all", "none"}:
+            page = hashtags.combined(
+                viewer=self.viewer,
+                window=window,
+                any_of=[tag, *filters.get("any", ())],
+                all_of=filters.get("all", ()),
+                none_of=filters.get("none", ()),
+                only_media=filters["only_media"],
+            )
         elif filters["only_media"]:
             page = with_media(viewer=self.viewer, window=window, tag=tag)
         elif tag:
