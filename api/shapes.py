@@ -94,7 +94,12 @@ def own_account(own: Account) -> dict[str, Any]:
 
 
 def tag(name: str) -> dict[str, Any]:
-    return {"name": name, "url": settings.SITE_URL + tag_path(name), "following": False}
+    return {"name": name, "url": settings.SITE_URL + tag_path(name)}
+
+
+def found_tag(name: str) -> dict[str, Any]:
+    """In a search or among the trends. Ice Cubes refuses one that lacks either field."""
+    return tag(name) | {"following": False, "history": []}
 
 
 def suggestion(suggested: Suggestion) -> dict[str, Any]:
