@@ -1,12 +1,11 @@
 from datetime import timedelta
 
 from django.contrib.sessions.models import Session
-from django.db.models import Exists, OuterRef
 from django.db.models.functions import Now
 
 from accounts.actions.membership import ACCESS_ENDED
-from accounts.models import Invite, Mute, Token
-from accounts.oauth.models import App, AuthorizationCode
+from accounts.models import Invite, Mute
+from accounts.oauth.models import AuthorizationCode
 from accounts.oauth.server import CODES_LAST
 from core import live
 from core.events import handles
@@ -39,12 +38,3 @@ def prune_mutes() -> None:
 @periodic(every=timedelta(days=1))
 def prune_codes() -> None:
     prune(AuthorizationCode.objects.filter(created_at__lt=Now() - CODES_LAST))
-
-
-@periodic(every=timedelta(days=1))
-def prune_apps() -> None:
-    """Anyone can register one. One that has ever had a token stays: apps keep their client id."""
-    unused = App.objects.filter(was_used=False, created_at__lt=Now() - timedelta(days=30))
-    for holding in (Token, AuthorizationCode):
-        unused = unused.exclude(Exists(holding.objects.filter(app=OuterRef("pk"))))
-    prune(unused)

@@ -13,10 +13,11 @@ from django.utils.translation import gettext as _
 from accounts.models import Account
 from core import db, mail
 from core.errors import NotFound
-from core.ids import first_id_at, next_id
+from core.ids import first_id_at
 from core.models import Site
 from core.paging import Window
 from notifications import queries, rules, wording
+from notifications.ids import id_at
 from notifications.models import Inbox, Kind
 
 AWAY = timedelta(days=1)  # also the least time between two emails
@@ -36,7 +37,7 @@ JOIN accounts_user person ON person.id = account.user_id
 LEFT JOIN notifications_inbox inbox ON inbox.account_id = account.id
 WHERE person.is_active AND account.suspended_at IS NULL AND inbox.wants_email IS NOT false
   AND greatest(inbox.seen_at, person.last_login, account.created_at) < %(left)s
-  AND greatest(inbox.emailed_id, account.last_tweet_id) < %(left_id)s
+  AND account.last_tweet_id < %(left_tweet_id)s AND coalesce(inbox.emailed_id, 0) < %(left_id)s
   AND waiting.newest_id > greatest(inbox.emailed_id, {rules.read_id("account.id")})
 """
 
@@ -44,11 +45,12 @@ WHERE person.is_active AND account.suspended_at IS NULL AND inbox.wants_email IS
 def send_due() -> None:
     now = timezone.now()
     params = {
-        "oldest": first_id_at(now - LOOKS_BACK),
-        "newest": first_id_at(now - GRACE),
+        "oldest": id_at(now - LOOKS_BACK),
+        "newest": id_at(now - GRACE),
         "kinds": [kind.value for kind in KINDS],
         "left": now - AWAY,
-        "left_id": first_id_at(now - AWAY),
+        "left_id": id_at(now - AWAY),
+        "left_tweet_id": first_id_at(now - AWAY),
     }
     for id in db.column(DUE, params):
         _send(Account.objects.get(pk=id))
@@ -66,9 +68,9 @@ def _send(account: Account) -> None:
     if (address := confirmed_address(account)) is None:
         return
     inbox, _is_new = Inbox.objects.select_for_update().get_or_create(account=account)
-    if inbox.emailed_id > first_id_at(timezone.now() - AWAY):  # by another run of this task
+    if inbox.emailed_id > id_at(timezone.now() - AWAY):  # by another run of this task
         return
-    window = Window(MOST_LISTED + 1, low=inbox.emailed_id, high=next_id())
+    window = Window(MOST_LISTED + 1, low=inbox.emailed_id, high=id_at(timezone.now()))
     missed = queries.notifications(
         account=account, window=window, selection=queries.Selection(KINDS), unread=True
     ).items

@@ -8,8 +8,6 @@ from django.db import connection
 from django.db.models.functions import Now
 from django.test.utils import CaptureQueriesContext
 
-from accounts.models import Token
-from accounts.oauth.models import App as StoredApp
 from core import pruning, runner, stats
 from core.models import Event, Lane
 from core.redis import key, queue_store, timeline_store
@@ -17,7 +15,6 @@ from core.tasks import tasks
 from links import redirects
 from recommendations.models import Impression
 from recommendations.ranking import impressions
-from tests.apps import App
 
 LONG_AGO = Now() - timedelta(days=31)
 # Their number is fixed. The clicks are taken away every minute.
@@ -71,17 +68,6 @@ def test_old_failed_events_go_unless_something_depends_on_them(db):
     }
     tasks["prune_events"].run()
     assert set(Event.objects.all()) == kept
-
-
-def test_an_app_goes_only_if_it_was_never_used(ana):
-    App(client_name="Abandoned")
-    App(client_name="Signed out").token_for(ana)
-    Token.objects.all().delete()
-    App(client_name="Signing in").code(ana)
-    StoredApp.objects.update(created_at=LONG_AGO)
-    App(client_name="New")
-    tasks["prune_apps"].run()
-    assert {app.name for app in StoredApp.objects.all()} == {"Signed out", "Signing in", "New"}
 
 
 def test_impressions_are_pruned_across_batches_of_readers_and_of_rows(ana, ben, cy):

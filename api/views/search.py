@@ -78,7 +78,7 @@ class Search(Endpoint):
                 # It may be a name, such as "_", and no query for tweets at all.
                 if not accounts and not tags:
                     raise
-        named: list[dict[str, Any]] = [shapes.tag(name) | {"history": []} for name in tags]
+        named: list[dict[str, Any]] = [shapes.found_tag(name) for name in tags]
         found = (orjson.dumps(accounts), statuses.many(tweets), orjson.dumps(named))
         response = json_response(b'{"accounts":%b,"statuses":%b,"hashtags":%b}' % found)
         if further:

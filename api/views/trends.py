@@ -54,17 +54,13 @@ def _history(trend: Trend) -> list[dict[str, str]]:
 class Tags(Ranked):
     def items(self, offset: int, limit: int) -> list[Any]:
         found = _trends("tag", offset, limit)
-        return [shapes.tag(one.term[1:]) | {"history": _history(one)} for one in found]
+        return [shapes.found_tag(one.term[1:]) | {"history": _history(one)} for one in found]
 
 
 class Links(Ranked):
     def items(self, offset: int, limit: int) -> list[Any]:
-        return [_card(one) | {"history": _history(one)} for one in _trends("link", offset, limit)]
-
-
-def _card(trend: Trend) -> dict[str, Any]:
-    named = {"url": trend.term, "title": trend.label, "domain": trend.label.partition("/")[0]}
-    return previews.card(named | {"description": "", "picture": ""})
+        found = _trends("link", offset, limit)
+        return [previews.trending(one) | {"history": _history(one)} for one in found]
 
 
 class Statuses(Ranked):
