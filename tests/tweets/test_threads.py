@@ -1,6 +1,11 @@
+import random
 import re
+from html import unescape
+
+import pytest
 
 from tests.people import cards_in
+from tweets import threads
 
 
 def chain(person, length):
@@ -78,3 +83,70 @@ def test_hidden_replies_do_not_fill_a_page_or_become_its_cursor(ana, ben, nobody
     last = ben.reply(root)
     page = nobody.page(f"/@ana/{root}")
     assert (cards_in(page), "More replies" in page) == ([root, last], False)
+
+
+def reachable(person, path):
+    """The tweets on a thread's page, and on those that its links to further replies lead to."""
+    found, paths = set(), [path]
+    for path in paths:
+        page = person.page(path)
+        found.update(cards_in(page))
+        links = re.findall(r'href="([^"]+)"(?:>Continue this thread| rel="next")', page)
+        paths += [link for link in map(unescape, links) if link not in paths]
+    return found
+
+
+@pytest.mark.parametrize("gaps", [[4], [5], [6], [5, 6], [1, 3, 5, 7], list(range(1, 8))], ids=str)
+def test_no_gap_cuts_a_chain_short(ana, nobody, gaps):
+    ids = chain(ana, 8)
+    for place in gaps:
+        ana.delete(ids[place])
+    standing = {id for place, id in enumerate(ids) if place not in gaps}
+    assert reachable(nobody, f"/@ana/{ids[0]}") == standing
+
+
+@pytest.mark.parametrize("way", ["private", "blocked", "muted", "muted word"])
+def test_a_hidden_reply_is_a_gap_like_a_deleted_one(ana, ben, cy, way):
+    ids = chain(ana, 4)
+    gap = ben.reply(ids[-1], "@ana spoiler", visibility="private" if way == "private" else "public")
+    ids.append(ana.reply(gap, visibility="public"))
+    if way in ("blocked", "muted"):
+        cy.relate("block" if way == "blocked" else "mute", ben)
+    elif way == "muted word":
+        cy.post("filters", {"phrase": "spoiler", "context": ["thread"], "irreversible": True})
+    assert reachable(cy, f"/@ana/{ids[0]}") == set(ids)
+
+
+def test_a_run_of_gaps_is_one_note_however_long(ana, nobody, monkeypatch):
+    monkeypatch.setattr("web.views.tweets.ANCESTORS_ON_A_PAGE", 3)
+    root, *between, leaf = chain(ana, 8)
+    for id in between:
+        ana.delete(id)
+    for id in (root, leaf):
+        page = nobody.page(f"/@ana/{id}")
+        assert cards_in(page) == [root, leaf]
+        assert page.count("This tweet is not available") == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_reply_can_be_reached_when_pages_are_full(ana, nobody, monkeypatch, seed):
+    monkeypatch.setattr(threads, "REPLIES_ON_A_PAGE", 5)
+    monkeypatch.setattr(threads, "DIRECT_REPLIES_ON_A_PAGE", 2)
+    chance = random.Random(seed)
+    ids = [ana.tweet()]
+    for _ in range(24):
+        ids.append(ana.reply(chance.choice(ids[-5:])))
+    gaps = chance.sample(ids[1:], 14)
+    for id in gaps:
+        ana.delete(id)
+    assert reachable(nobody, f"/@ana/{ids[0]}") == set(ids) - set(gaps)
+
+
+def test_the_page_under_a_gap_shows_no_other_threads_replies(ana, nobody):
+    root, reply, leaf = chain(ana, 2)
+    _, foreign, _ = chain(ana, 2)
+    ana.delete(foreign)
+    assert cards_in(nobody.page(f"/@ana/{root}?under={foreign}")) == [root]
+    page = nobody.page(f"/@ana/{root}?under={reply}")
+    assert cards_in(page) == [root, reply, leaf]
+    assert "not available" not in page

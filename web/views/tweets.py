@@ -10,7 +10,7 @@ from accounts.models import Account
 from accounts.muted_words.models import Place
 from core.errors import NotFound
 from core.ids import parse_id
-from core.paging import tweet_window
+from core.paging import number_in, tweet_window
 from tweets import linking, threads
 from tweets.actions import editing, posting, reactions, voting
 from tweets.queries import Card, get_card, tweet_of
@@ -30,20 +30,22 @@ def thread(request: HttpRequest, viewer: Account | None, username: str, id: int)
     tweet = tweet_of(card)
     if card.shown_id != id or username.lower() != tweet.author.username.lower():
         return redirect(tweet)
-    after = tweet_window(request.GET).low
-    replies, more_after = threads.reply_tree(viewer=viewer, id=id, after=after)
+    after, under = tweet_window(request.GET).low, number_in(request.GET, "under")
+    replies, more_after = threads.reply_tree(viewer=viewer, id=id, after=after, under=under)
     ancestors = threads.ancestors(viewer=viewer, id=id, most=ANCESTORS_ON_A_PAGE)
     asked_for = card._replace(filtered_for=None)  # whoever opens a tweet wants to see it
-    shown = [asked_for, *filter(None, ancestors), *_cards_in(replies)]
-    html = cards.render_by_id(shown, viewer, Place.THREAD)
+    html = cards.render_by_id([asked_for, *ancestors, *_cards_in(replies)], viewer, Place.THREAD)
+    starts_earlier = len(ancestors) == ANCESTORS_ON_A_PAGE and ancestors[0].reply_to_id
+    above = [html[one.id] if one else None for one in threads.with_gaps([*ancestors, card])][:-1]
+    address = f"{request.path}?under={under}&" if under else f"{request.path}?"
     context = {
         "tweet": tweet,
         "card": card,
         "html": html,
-        "ancestors": [html[above.id] if above else None for above in ancestors],
-        "starts_earlier": len(ancestors) == ANCESTORS_ON_A_PAGE,
+        "ancestors": above[1:] if starts_earlier else above,
+        "starts_earlier": starts_earlier,
         "replies": replies,
-        "older": f"{request.path}?min_id={more_after}" if more_after else None,
+        "older": f"{address}min_id={more_after}" if more_after else None,
         "composer": new_composer(viewer, tweet) if viewer else None,
     }
     if is_scripted(request):
@@ -117,12 +119,6 @@ def delete(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     if card.author.id != viewer.pk:
         raise NotFound
     return render(request, "tweets/delete.html", {"card": cards.render_one(card, viewer)})
-
-
-@require_safe
-@for_readers
-def card_alone(request: HttpRequest, viewer: Account | None, id: int) -> HttpResponse:
-    return HttpResponse(cards.render_one(get_card(viewer=viewer, id=id), viewer))
 
 
 @require_safe
