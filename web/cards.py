@@ -29,6 +29,8 @@ CARD, QUOTE = "tweets/card.html", "tweets/quote.html"
 TEMPLATES = (CARD, QUOTE, "tweets/content.html", "links/preview.html", media_tags.GALLERY)
 SLOT_NAMES = (
     "row",
+    "as_of",
+    "version",
     "anchor",
     "context",
     "why",
@@ -43,7 +45,7 @@ SLOT_NAMES = (
 )
 # No stored text holds a NUL, so nothing that a person wrote can pass for a slot.
 SLOTS = {name: f"\0{name}\0" for name in SLOT_NAMES}
-_SLOT = re.compile("\0([a-z]+)\0")
+_SLOT = re.compile("\0([a-z_]+)\0")
 
 
 class Wording(NamedTuple):
@@ -67,10 +69,12 @@ def render(
     place: Place | None = None,
     feed: int = 0,
     is_copy: bool = False,
+    as_of: datetime | None = None,
 ) -> list[SafeString]:
     """`feed` is the stamp of the feed that ranked them. A copy may be on the page twice.
 
     In a `place`, the reader's muted words apply, and a card that they hide is empty.
+    Each card says when it was read, so that a page can tell which of two answers is the newer.
     """
     viewer_id = viewer.pk if viewer else None
     start = _format()
@@ -83,8 +87,9 @@ def render(
     for card in filter(None, (entry.card.quoted for entry in entries)):
         names[-card.id] = f"{start}:{card.id}:{card.version}:{card.author.version}:quoted"
     found = fragments.fetch(names, lambda ids: _render_fragments(ids, viewer_id))
-    now, wording = timezone.now(), _wording(get_language())
-    rendered = [_fill(found, entry, now, wording, feed, is_copy) for entry in entries]
+    now, wording = as_of or timezone.now(), _wording(get_language())
+    stamp = str(int(now.timestamp() * 1000))
+    rendered = [_fill(found, entry, now, stamp, wording, feed, is_copy) for entry in entries]
     if place and any(entry.card.filtered_for for entry in entries):
         return muted_words.apply(place, [entry.card for entry in entries], rendered)
     return rendered
@@ -139,13 +144,21 @@ def _render_fragments(ids: list[int], viewer_id: int | None) -> dict[int, bytes]
 
 
 def _fill(
-    found: dict[int, bytes], entry: Entry, now: datetime, wording: Wording, feed: int, is_copy: bool
+    found: dict[int, bytes],
+    entry: Entry,
+    now: datetime,
+    stamp: str,
+    wording: Wording,
+    feed: int,
+    is_copy: bool,
 ) -> SafeString:
     card = entry.card
     has_context = entry.retweeters or entry.liked_by or entry.is_pinned
     values = {
         # Whose deletion takes the card away: a retweet's does, unless others made one too.
         "row": card.id if len(entry.retweeters) == 1 else card.shown_id,
+        "as_of": stamp,
+        "version": f"{card.version}.{card.quoted.version}" if card.quoted else card.version,
         "anchor": "" if is_copy else f' id="tweet-{card.shown_id}"',
         "context": _context(entry, wording) if has_context else "",
         "why": wording.why % (card.shown_id, feed) if feed else "",
@@ -177,13 +190,14 @@ def _inset(found: dict[int, bytes], card: Card, now: datetime) -> str:
 
 
 def _context(entry: Entry, wording: Wording) -> str:
+    mark = ""
     if entry.is_pinned:
         icon, words = "pin", _("Pinned")
     elif entry.liked_by:
         icon = "heart"
         words = _("Liked by %(name)s") % {"name": f"<bdi>{escape(entry.liked_by)}</bdi>"}
     else:
-        icon, words = "repeat-2", wording.retweeted
+        icon, words, mark = "repeat-2", wording.retweeted, " data-by-retweet"
         if others := len(entry.retweeters) - 1:
             words = ngettext(
                 "%(name)s and %(count)d other retweeted",
@@ -191,4 +205,4 @@ def _context(entry: Entry, wording: Wording) -> str:
                 others,
             )
         words %= {"name": f"<bdi>{escape(entry.retweeters[0].name)}</bdi>", "count": others}
-    return f'<p class="card-context">{tags.icon(icon)}<span>{words}</span></p>'
+    return f'<p class="card-context"{mark}>{tags.icon(icon)}<span>{words}</span></p>'

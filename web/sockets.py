@@ -13,6 +13,7 @@ from accounts.models import User
 from accounts.sessions import SignIn, still_valid
 from timelines import audience
 from timelines.hub import NO_ROOM, NOT_SIGNED_IN, TOO_MANY_SOCKETS, Hub
+from tweets.models import OPEN_VISIBILITIES, Tweet
 
 PATH = "/ws/live"
 LONGEST_STREAM = 400
@@ -60,6 +61,7 @@ class PageHub(Hub[PageSocket]):
                 await self._announce_messages(message["ids"])
             case "deleted":
                 await self._announce_changes("delete", audience.witnesses, message["ids"])
+                await self._announce_changes("counts", _who_saw_it_counted, message["ids"])
             case "edited":
                 await self._announce_changes("edit", audience.viewers, message["ids"])
             case "notified":
@@ -86,6 +88,21 @@ class PageHub(Hub[PageSocket]):
     async def _announce_changes(self, type: str, who_hears: Any, ids: list[int]) -> None:
         for reader_id, id in await database_sync_to_async(who_hears)(ids, list(self.sockets)):
             await _tell(self.of([reader_id]), type=type, id=str(id))
+
+
+def _who_saw_it_counted(ids: list[int], reader_ids: list[int]) -> set[tuple[int, int]]:
+    """(reader, tweet) for each tweet that a deleted one answered, quoted or retweeted."""
+    responses = Tweet.objects.filter(pk__in=ids, visibility__in=OPEN_VISIBILITIES)
+    targets = {
+        id: set(filter(None, others))
+        for id, *others in responses.values_list("pk", "reply_to", "quote_of", "retweet_of")
+        if any(others)
+    }
+    if not targets:
+        return set()
+    witnesses = audience.witnesses(targets, reader_ids)
+    told = {(reader_id, target) for reader_id, id in witnesses for target in targets[id]}
+    return told.intersection(audience.viewers(set().union(*targets.values()), reader_ids))
 
 
 async def _tell(sockets: Iterable[PageSocket], **hint: str) -> None:

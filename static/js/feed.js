@@ -1,10 +1,11 @@
 // A timeline. New tweets wait behind the pill, so that nothing moves under the reader.
 import { cardsOf, dropRepeats } from "./cards.js";
-import { askForHtml } from "./server.js";
+import { askForCards, hear } from "./catch-up.js";
 import { report } from "./toast.js";
 
 // Ids are minted just before their commit, so one can appear below a newer one. Look back 5 s.
 const OVERLAP = 5000n * 65536n;
+const RETRY_MS = 4000;
 
 class TweetFeed extends HTMLElement {
   /** The tweet that each waiting row shows, by the row's id. Retweets make the two differ. */
@@ -44,10 +45,10 @@ class TweetFeed extends HTMLElement {
     this.pill.lastElementChild.textContent = interpolate(ngettext("%s new tweet", "%s new tweets", count), [count]);
   }
 
-  fetchNew() {
+  askForNew(use) {
     const since = BigInt(this.dataset.newest) - OVERLAP;
     const path = "home" in this.dataset ? "/home/latest" : location.pathname;
-    return askForHtml(`${path}?limit=40&since_id=${since > 0n ? since : 0}`);
+    return askForCards(`${path}?limit=40&since_id=${since > 0n ? since : 0}`, use);
   }
 
   /** Asks again for the part of a ranked feed that is below a card. */
@@ -55,21 +56,35 @@ class TweetFeed extends HTMLElement {
     const stack = card.closest("[role=feed] > *");
     const cursor = stack.dataset.cursor;
     if (!cursor) return;
-    const html = await askForHtml(`/home/top?feed=${this.dataset.feed}&max_id=${cursor}`);
-    while (stack.nextSibling) stack.nextSibling.remove();
-    dropRepeats(html);
-    stack.after(html);
+    await askForCards(`/home/top?feed=${this.dataset.feed}&max_id=${cursor}`, (html) => {
+      while (stack.nextSibling) stack.nextSibling.remove();
+      dropRepeats(html);
+      stack.after(html);
+    });
   }
 
-  /** Counts what arrived while no socket was listening. */
+  /** Counts again what is new: some came, and some went, while no socket was listening. */
   async catchUp() {
-    const html = await this.fetchNew();
-    for (const card of html.querySelectorAll(".card")) this.announce(card.dataset.row, card.dataset.tweet);
+    clearTimeout(this.retryTimer);
+    const counted = [...this.waiting.keys()];
+    const turn = (this.latestTurn = Symbol());
+    await this.askForNew((html) => {
+      if (turn !== this.latestTurn) return;
+      for (const row of counted) this.waiting.delete(row);
+      for (const card of html.querySelectorAll(".card")) this.announce(card.dataset.row, card.dataset.tweet);
+      this.showPill();
+    }).catch(() => {
+      if ("live" in document.body.dataset) this.retryTimer = setTimeout(() => this.catchUp(), RETRY_MS);
+    });
   }
 
-  async reveal() {
+  reveal() {
     const announced = [...this.waiting.keys()];
-    const html = await this.fetchNew();
+    this.revealing ??= this.askForNew((html) => this.showNew(html, announced)).finally(() => (this.revealing = null));
+    return this.revealing;
+  }
+
+  showNew(html, announced) {
     const newest = html.querySelector("[data-newest]");
     if (html.querySelector("next-page")) {
       if (this.dataset.feed) return location.assign("/home"); // so many are worth ranking
@@ -88,3 +103,9 @@ class TweetFeed extends HTMLElement {
 }
 
 customElements.define("tweet-feed", TweetFeed);
+
+const liveFeed = () => document.querySelector('body[data-signed-in] tweet-feed[data-stream]:not([data-stream=""])');
+
+document.addEventListener("live:tweet", ({ detail: { id, shows } }) => liveFeed()?.announce(id, shows));
+document.addEventListener("live:delete", ({ detail: { id } }) => hear(() => liveFeed()?.forget(id)));
+for (const type of ["live:connected", "live:catch-up"]) document.addEventListener(type, () => liveFeed()?.catchUp());

@@ -29,7 +29,7 @@ function savePosition() {
 
 /** The position is the highest card in view. One that several people retweeted has no row to name. */
 function notePosition() {
-  const hasRow = (card) => card.dataset.row !== card.dataset.tweet || !card.querySelector(".card-context");
+  const hasRow = (card) => card.dataset.row !== card.dataset.tweet || !card.querySelector(".card-context:not(:empty)");
   const card = [...feed.querySelectorAll(".card")].find((card) => inView.has(card) && hasRow(card));
   if (!card || card.dataset.row === position) return;
   position = card.dataset.row;

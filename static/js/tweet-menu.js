@@ -1,5 +1,5 @@
-// A tweet's menu, its poll, and changes to it that happen elsewhere.
-import { cardsOf, updateContent } from "./cards.js";
+// A tweet's menu and its poll.
+import { updateContent } from "./cards.js";
 import { ask, askForHtml } from "./server.js";
 import { report, toast } from "./toast.js";
 
@@ -37,14 +37,6 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenu());
-
-document.addEventListener("live:edit", async ({ detail: { id } }) => {
-  const quoting = [...document.querySelectorAll(`[data-quoted="${id}"]`)].map((quote) => quote.closest(".card"));
-  for (const shown of new Set([...cardsOf(id), ...quoting].map((card) => card.dataset.tweet))) {
-    const html = await askForHtml(`/tweets/${shown}/card`).catch(() => null);
-    if (html) updateContent(html.querySelector(".card"));
-  }
-});
 
 document.addEventListener("live:message", async () => {
   const list = document.querySelector("[data-messages]");

@@ -1,4 +1,5 @@
-// Opens a tweet's photos over the page. Without a script, each is a link to its file.
+// Opens a tweet's photos over the page, and starts its video. Without a script, a photo is a link
+// to its file. The open viewer is a step in the history, so that Back closes it.
 
 const SWIPE_PX = 50;
 const button = (label, icon, mark) =>
@@ -44,12 +45,24 @@ function view(links, index) {
   });
   dialog.addEventListener("close", () => {
     dialog.remove();
+    if (history.state?.isViewer) history.back();
     links[index].focus({ preventScroll: true });
   });
   step(0);
   document.body.append(dialog);
   dialog.showModal();
+  history.pushState({ ...history.state, isViewer: true }, "");
 }
+
+/** Forward, or a reload, can come to the viewer's step while no viewer is open. */
+function followHistory() {
+  const dialog = document.querySelector(".viewer");
+  if (!history.state?.isViewer) dialog?.close();
+  else if (!dialog) history.replaceState({ ...history.state, isViewer: false }, "");
+}
+
+addEventListener("popstate", followHistory);
+followHistory();
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-view]");
@@ -58,3 +71,14 @@ document.addEventListener("click", (event) => {
   const links = [...link.closest(".gallery").querySelectorAll("a[data-view]")];
   view(links, links.indexOf(link));
 });
+
+// Until a video has begun, browsers take a tap only on their own small button. So a cover lies over
+// its picture (see tweets.css), and a tap on that lands on the frame.
+document.addEventListener("click", (event) => {
+  const video = event.target.matches(".frame") && event.target.querySelector("video");
+  if (!video) return;
+  event.stopPropagation(); // or the tweet would open
+  video.dataset.begun = "";
+  video.play().catch(() => {}); // its own controls show what went wrong
+}, { capture: true });
+document.addEventListener("play", ({ target }) => (target.dataset.begun = ""), { capture: true });

@@ -104,6 +104,18 @@ async def test_edits_messages_and_notifications_reach_only_those_they_concern(an
     await stranger.disconnect()
 
 
+@asynchronous
+async def test_those_who_saw_a_deleted_reply_hear_that_its_parents_counts_changed(ana, ben, cy):
+    parent = await do(ana.tweet)
+    secret, open = await do(ben.reply, parent, visibility="direct"), await do(ben.reply, parent)
+    socket = await listen(cy, "")
+    await do(ben.delete, secret)
+    await do(ben.delete, open)
+    assert await socket.receive_json_from(5) == {"type": "delete", "id": open}
+    assert await socket.receive_json_from(5) == {"type": "counts", "id": parent}
+    await socket.disconnect()
+
+
 @pytest.mark.parametrize("ending", ["sign-out", "suspension", "new password"])
 @asynchronous
 async def test_a_socket_closes_when_its_sign_in_ends(ana, ending, monkeypatch):

@@ -75,5 +75,6 @@ def profile(request: HttpRequest, viewer: Account | None, username: str, tab: st
         account=account,
         relation=relation,
         tab=tab,
+        timeline=f"@{account.pk}",
         feed_error=error_for(viewer=viewer, account=account),
     )
