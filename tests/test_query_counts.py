@@ -13,6 +13,7 @@ from tests.factories import AccountFactory, FollowFactory, ListFactory
 from tests.people import Person
 from tests.transfer.steps import bring
 from timelines.top import ranking
+from tweets.models import Tweet
 
 POLL = {"options": ["yes", "no"], "expires_in": 600}
 UNTRAINED = dict.fromkeys(
@@ -64,6 +65,7 @@ LISTS = {
     "/admin/recommendations/ranker/": (4, 4),
     "/public": (5, 4),
     "/tags/tea": (5, 4),
+    "/tweets/cards?timeline=home&{tweets}": (8, 7),
     "/api/v2/search?q=tea&type=statuses": (5, 3),
     "/search?q=tea&tab=top": (11, 10),
     "/search?q=fan&tab=people": (9, 9),
@@ -135,6 +137,8 @@ def test_each_list_costs_a_fixed_number_of_statements(settings, db, monkeypatch)
     def read(path):
         client = ana.app if path.startswith("/api/") else ana.browser
         ids = "&".join(f"id[]={fan.id}" for fan in fans)
+        written = Tweet.objects.filter(author__in=[fan.id for fan in fans])
+        path = path.replace("{tweets}", "&".join(f"id={one.pk}" for one in written))
         with CaptureQueriesContext(connection) as queries:
             response = client.get(path.format(ana=ana.id, tweet=tweet, list=list_id, ids=ids))
         assert response.status_code == 200, path

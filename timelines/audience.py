@@ -31,7 +31,7 @@ def list_stream(list_id: int) -> str:
     return f"list:{list_id}"
 
 
-def _list_of(stream: str) -> int:
+def list_of(stream: str) -> int:
     kind, _, id = stream.partition(":")
     return (parse_id(id) or 0) if kind == "list" else 0
 
@@ -68,7 +68,7 @@ def _find(sql: str, ids: Collection[int], watching: Watching) -> list[Arrival]:
         "ids": db.id_array(ids),
         "readers": db.id_array(reader_id for reader_id, _ in watching),
         "streams": [stream for _, stream in watching],
-        "lists": db.id_array(_list_of(stream) for _, stream in watching),
+        "lists": db.id_array(list_of(stream) for _, stream in watching),
     }
     return [Arrival(*row) for row in db.rows(sql, params)]
 

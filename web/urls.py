@@ -9,6 +9,7 @@ from tweets import queries as tweet_queries
 from web.views import (
     apps,
     campaigns,
+    catching_up,
     compose,
     deleting,
     developers,
@@ -119,7 +120,7 @@ urlpatterns = [
     path("tweets/<id:id>/delete", tweets.delete),
     path("tweets/<id:id>/edit", compose.edit),
     path("tweets/<id:id>/vote", tweets.vote),
-    path("tweets/<id:id>/card", tweets.card_alone),
+    path("tweets/cards", catching_up.fresh_cards),
     path("tweets/<id:id>/menu", tweet_menu.menu),
     path("tweets/<id:id>/change", tweet_menu.change),
     path("tweets/<id:id>/why", ranking.why),

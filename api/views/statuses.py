@@ -105,7 +105,7 @@ class Context(Endpoint):
         above = threads.ancestors(viewer=self.viewer, id=card.id, most=threads.LARGEST_CONTEXT)
         below = threads.descendants(viewer=self.viewer, id=card.id)
         body = b'{"ancestors":%b,"descendants":%b}'
-        return json_response(body % (statuses.many([c for c in above if c]), statuses.many(below)))
+        return json_response(body % (statuses.many(above), statuses.many(below)))
 
 
 class Reblog(Endpoint):

@@ -37,9 +37,6 @@ function recount() {
 if (link) {
   if (link.querySelector(".count")) recount();
   document.addEventListener("live:notified", recount);
-  // Each catch-up but the first follows a break, in which hints were lost.
-  let hasConnected = false;
-  document.addEventListener("live:catch_up", () => (hasConnected ? recount() : (hasConnected = true)));
+  document.addEventListener("live:catch-up", recount);
   document.addEventListener("visibilitychange", refresh);
-  addEventListener("pageshow", (event) => event.persisted && recount());
 }

@@ -14,3 +14,4 @@ import "./trends.js";
 import "./viewer.js";
 import "./why.js";
 import "./zone.js";
+import "./place.js"; // last, as it throws where storage is forbidden

@@ -24,8 +24,3 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   toggleReasons(link).catch(report);
 });
-
-// No admin has approved the new words.
-document.addEventListener("live:edit", ({ detail: { id } }) => {
-  document.querySelector(`.promoted:has([data-tweet="${id}"], [data-quoted="${id}"])`)?.remove();
-});

@@ -164,7 +164,7 @@ def test_every_way_of_reading_agrees_with_the_table(relationship, visibility):
         "history": scene.in_api(f"statuses/{id}/history"),
         "poll": scene.in_api(f"polls/{id}"),
         "history page": scene.on_page(f"/@author/{id}/history"),
-        "card": scene.on_page(f"/tweets/{id}/card"),
+        "fresh cards": scene.on_page(f"/tweets/cards?id={id}&timeline=home"),
         "quotes page": scene.opens(viewer.browser, f"/@author/{id}/quotes"),
         "own context": scene.opens(viewer.app, f"/api/v1/statuses/{id}/context"),
         "favourited_by": scene.opens(viewer.app, f"/api/v1/statuses/{id}/favourited_by"),
