@@ -82,7 +82,7 @@ def _send(account: Account) -> None:
     context = {
         "account": account,
         "community": site,
-        "summaries": summaries[:MOST_LISTED],
+        "summaries": [_behind_sign_in(summary) for summary in summaries[:MOST_LISTED]],
         "has_more": len(missed) > MOST_LISTED,
         "site_url": settings.SITE_URL,
         "unsubscribe_url": unsubscribe,
@@ -96,6 +96,14 @@ def _send(account: Account) -> None:
         body=render_to_string("notifications/email.txt", context),
         unsubscribe_url=unsubscribe,
     )
+
+
+def _behind_sign_in(summary: wording.Summary) -> wording.Summary:
+    """To someone who is signed out, a tweet that is not for everyone is a page that is missing."""
+    if summary.tweet is None or summary.tweet.is_open:
+        return summary
+    path = summary.url.removeprefix(settings.SITE_URL)
+    return summary._replace(url=f"{settings.SITE_URL}/auth/login/?next={path}")
 
 
 def _signer() -> signing.Signer:

@@ -48,6 +48,12 @@ IS_UNDONE = f"""CASE n.kind
     ELSE false
 END"""
 
+# A message is read in its chat, on any device, wherever the notifications' marker stands.
+_UNREAD_IN_ITS_CHAT = _probe("""tweets_message message JOIN tweets_chat chat ON chat.id = chat_id
+    WHERE message.tweet_id = n.tweet_id AND chat.account_id = n.recipient_id
+      AND chat.unread_from_id <= n.tweet_id""")
+IS_READ_MESSAGE = f"(n.kind = 'message' AND NOT {_UNREAD_IN_ITS_CHAT})"
+
 _BLOCKS = "accounts_block WHERE account_id = {} AND target_id = {}"
 # A retweet may be for followers only, and an edit may take a mention out.
 _MAY_SEE_TWEET = _probe(f"""{TWEETS}

@@ -1,18 +1,38 @@
-"""The inbox. A direct tweet is filed in a chat of its author's, and of each who may see it."""
+"""Chats. A chat is a set of people, and holds every direct tweet among exactly those people.
 
-from collections.abc import Collection
+A direct tweet's recipients are its `mentioned_ids`, whether or not its text names them. It is filed
+for each member in a `Chat` row for its thread, because apps list threads (`tweets.conversations`).
+Here a member's rows with the same `other_ids` are read as one.
+"""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import BigIntegerField, Case, Exists, OuterRef, Q, QuerySet, Value, When
+from django.utils.translation import gettext as _
+from redis import RedisError
 
-from accounts.models import Account
-from core import db
-from core.errors import NotFound
+from accounts.models import Account, Token
+from accounts.queries import blocks_between, ids_by_name, shown_to
+from core import db, live
+from core.errors import NotFound, Refused
 from core.paging import Page, Window, page_of
 from tweets import shelves
 from tweets.models import Chat, Tweet
-from tweets.queries import Card, cards
-from tweets.visibility import MAY_SEE, TWEETS, mutes
+from tweets.queries import Card
+from tweets.visibility import MAY_SEE, TWEETS, mutes_notifications_from
+
+MOST_PEOPLE = 50  # in a chat that starts on the web, besides whoever starts it
+
+# A column about `account`, cheap enough for every page: might a message be unread?
+HAS_UNREAD = """EXISTS (SELECT FROM tweets_chat
+                        WHERE account_id = account.id AND unread_from_id IS NOT NULL)"""
+
+# The id of the last message in the row `chat` that `viewer` may still see.
+LAST_SEEN = f"""SELECT tweet.id FROM tweets_message, {TWEETS}
+    WHERE chat_id = chat.id AND tweet.id = tweet_id AND {MAY_SEE} ORDER BY tweet_id DESC LIMIT 1"""
 
 # From a muted account or an import, a message arrives already read.
 DELIVER = f"""
@@ -20,11 +40,11 @@ WITH chats AS (
     INSERT INTO tweets_chat AS chat
         (account_id, conversation_id, other_ids, last_tweet_id, unread_from_id)
     SELECT viewer.id, tweet.conversation_id, array_remove(%(people)s::bigint[], viewer.id),
-           tweet.id, CASE WHEN viewer.id <> tweet.author_id AND NOT {mutes("tweet.author_id")}
-                           AND tweet.source = '' THEN tweet.id END
+           tweet.id, CASE WHEN viewer.id <> tweet.author_id AND tweet.source = ''
+                           AND NOT {mutes_notifications_from("tweet.author_id")} THEN tweet.id END
     FROM unnest(%(people)s::bigint[]) viewer(id), {TWEETS}
     WHERE tweet.id = %(id)s AND {MAY_SEE} ORDER BY viewer.id
-    ON CONFLICT (account_id, conversation_id, other_ids) DO UPDATE SET
+    ON CONFLICT (account_id, other_ids, conversation_id) DO UPDATE SET
         last_tweet_id = greatest(chat.last_tweet_id, excluded.last_tweet_id),
         unread_from_id = CASE WHEN chat.account_id <> %(author)s
                               THEN least(chat.unread_from_id, excluded.unread_from_id) END
@@ -39,74 +59,166 @@ def deliver(tweet: Tweet) -> None:
     db.execute(DELIVER, {"id": tweet.pk, "author": tweet.author_id, "people": people})
 
 
-class Summary(NamedTuple):
-    chat: Chat
-    others: list[Account]
-    last: Card
+class People(NamedTuple):
+    """A chat, as one of its members knows it. It need not hold any message yet."""
+
+    account_id: int
+    other_ids: list[int]  # rising. With none, it holds notes to oneself
+
+    @classmethod
+    def among(cls, account_id: int, ids: Iterable[int]) -> "People":
+        return cls(account_id, sorted(set(ids) - {account_id}))
+
+    @classmethod
+    def of(cls, account_id: int, message: Tweet) -> "People":
+        return cls.among(account_id, [message.author_id, *message.mentioned_ids])
+
+    @property
+    def key(self) -> str:
+        return "-".join(map(str, self.other_ids or [self.account_id]))
+
+    @property
+    def path(self) -> str:
+        return f"/messages/with/{self.key}"
+
+    @property
+    def rows(self) -> QuerySet[Chat]:
+        return Chat.objects.filter(account=self.account_id, other_ids=self.other_ids)
 
 
-def _summaries(owner: Account, where: str, params: db.Params) -> list[Summary]:
-    """Chats, each with the last message that may still be seen. One with none is left out."""
-    sql = f"""
-        SELECT {db.columns_of(Chat, "chat")}, last.id FROM (SELECT %(owner)s AS id) viewer
-        JOIN tweets_chat chat ON chat.account_id = viewer.id, LATERAL (
-            SELECT tweet.id FROM tweets_message, {TWEETS}
-            WHERE chat_id = chat.id AND tweet.id = tweet_id AND {MAY_SEE}
-            ORDER BY tweet_id DESC LIMIT 1
-        ) last WHERE {where}"""
-    rows = [db.take_model(Chat, row) for row in db.rows(sql, {**params, "owner": owner.pk})]
-    for chat, (last_id,) in rows:
-        chat.is_unread = chat.unread_from_id is not None and last_id >= chat.unread_from_id
-    found = cards(viewer=owner, ids=[last_id for _, (last_id,) in rows])
-    people = Account.objects.in_good_standing().in_bulk({i for c, _ in rows for i in c.other_ids})
-    return [
-        Summary(chat, [people[id] for id in chat.other_ids if id in people] or [owner], found[id])
-        for chat, (id,) in rows
-        if id in found
-    ]
-
-
-def inbox(*, account: Account, window: Window) -> Page[Summary]:
-    where = f"""last_tweet_id > %(low)s AND last_tweet_id < %(high)s
-                ORDER BY last_tweet_id {window.order} LIMIT %(limit)s"""
-    found = _summaries(
-        account, where, {"low": window.low, "high": window.high, "limit": window.limit}
-    )
-    return page_of(found, window, lambda summary: summary.chat.last_tweet_id)
-
-
-def get_summary(*, account: Account, id: int) -> Summary:
-    for summary in _summaries(account, "chat.id = %(id)s", {"id": id}):
-        return summary
+def get_people(*, account: Account, ids: Collection[int]) -> People:
+    """A chat that the account has, or may start."""
+    people = People.among(account.pk, ids)
+    others = shown_to(account).filter(pk__in=people.other_ids, private=False)
+    if people.rows.exists() or len(people.other_ids) == others[:MOST_PEOPLE].count():
+        return people
     raise NotFound
 
 
-def holding(tweet_ids: Collection[int]) -> list[Summary]:
-    """Everyone's chats that hold any of these tweets."""
-    sql = "SELECT DISTINCT chat_id FROM tweets_message WHERE tweet_id = ANY(%(ids)s::bigint[])"
-    ids = db.column(sql, {"ids": db.id_array(tweet_ids)})
-    return [
-        summary
-        for chat in Chat.objects.filter(pk__in=ids).select_related("account")
-        for summary in _summaries(chat.account, "chat.id = %(id)s", {"id": chat.pk})
-    ]
+def people_named(*, account: Account, names: Collection[str]) -> People:
+    if not names:
+        raise Refused(_("Name at least one person."), field="to")
+    ids = ids_by_name(names)
+    present = Account.objects.in_good_standing().in_bulk(ids.values())
+    if unknown := [f"@{name}" for name in names if ids.get(name.lower()) not in present]:
+        words = _("Nobody here is called %(names)s.")
+        raise Refused(words % {"names": ", ".join(unknown)}, field="to")
+    people = People.among(account.pk, present)
+    if len(people.other_ids) > MOST_PEOPLE:
+        words = _("A chat can have at most %(most)s people besides you.")
+        raise Refused(words % {"most": MOST_PEOPLE}, field="to")
+    return people
 
 
-def messages(*, account: Account, chat: Chat, window: Window) -> Page[Card]:
-    rows = "SELECT tweet_id, tweet_id FROM tweets_message WHERE chat_id = %(chat)s"
-    return shelves.page_of_cards(rows, viewer=account, window=window, chat=chat.pk)
+def members(ids: Collection[int]) -> dict[int, Account]:
+    """For showing, never for saving: one who is gone keeps a place, but no profile."""
+    accounts = Account.objects.in_bulk(ids)
+    for gone in (one for one in accounts.values() if one.suspended_at or not one.approved):
+        gone.name = _("Deleted account") if gone.deleted_at else _("Unavailable account")
+        gone.bio = gone.avatar = gone.header = ""
+        gone.followers_count = gone.following_count = gone.tweets_count = gone.last_tweet_id = 0
+    return accounts
 
 
-def set_unread(*, account: Account, id: int, is_unread: bool) -> None:
-    own = Chat.objects.filter(pk=id, account=account)
-    if not own.update(unread_from_id=0 if is_unread else None):
-        raise NotFound
+def reached_ids(people: People) -> set[int]:
+    """The others who would get a message now. It tells of no block that is not the member's own.
+
+    Nobody reads what is sent to an account that has neither a user nor a token, such as a feed's.
+    """
+    is_read = Q(user__isnull=False) | Q(Exists(Token.objects.filter(account=OuterRef("pk"))))
+    is_blocked = Exists(blocks_between(people.account_id, OuterRef("pk")))
+    others = Account.objects.in_good_standing().filter(pk__in=people.other_ids)
+    return set(others.filter(is_read, ~is_blocked).values_list("pk", flat=True))
 
 
-@transaction.atomic
-def remove(*, account: Account, id: int) -> None:
-    """From this account's inbox only. The tweets stay."""
-    # Locked, so that no message is filed in it between the deleting of its messages and its own.
-    if not (chat := Chat.objects.filter(pk=id, account=account).select_for_update().first()):
-        raise NotFound
-    chat.delete()
+class Summary(NamedTuple):
+    people: People
+    place: int  # in the inbox
+    last_id: int
+    is_unread: bool
+
+
+# A chat takes the place of its newest row. One with no message that may be seen is left out.
+INBOX = f"""
+SELECT head.other_ids, head.last_tweet_id, state.* FROM (SELECT %(me)s AS id) viewer
+JOIN tweets_chat head ON head.account_id = viewer.id, LATERAL (
+    SELECT max(last.id) AS last_id, coalesce(bool_or(last.id >= chat.unread_from_id), false)
+    FROM tweets_chat chat, LATERAL ({LAST_SEEN}) last
+    WHERE (chat.account_id, chat.other_ids) = (head.account_id, head.other_ids) AND NOT EXISTS (
+        SELECT FROM tweets_chat WHERE (account_id, other_ids) = (head.account_id, head.other_ids)
+                                  AND last_tweet_id > head.last_tweet_id)
+) state
+WHERE state.last_id IS NOT NULL AND head.last_tweet_id > %(low)s AND head.last_tweet_id < %(high)s
+ORDER BY head.last_tweet_id {{order}} LIMIT %(limit)s"""
+
+
+def inbox(*, account: Account, window: Window) -> Page[Summary]:
+    params = {"me": account.pk, "low": window.low, "high": window.high, "limit": window.limit}
+    rows = db.rows(INBOX.format(order=window.order), params)
+    found = [Summary(People(account.pk, other_ids), *rest) for other_ids, *rest in rows]
+    return page_of(found, window, lambda summary: summary.place)
+
+
+def messages(*, account: Account, people: People, window: Window) -> Page[Card]:
+    rows = """SELECT tweet_id, tweet_id FROM tweets_message WHERE chat_id = ANY(ARRAY(
+        SELECT id FROM tweets_chat WHERE account_id = viewer.id AND other_ids = %(ids)s::bigint[]))
+    """
+    return shelves.page_of_cards(
+        rows, viewer=account, window=window, ids=db.id_array(people.other_ids)
+    )
+
+
+LATEST = f"""
+SELECT max(last.id) FROM (SELECT %(me)s AS id) viewer, tweets_chat chat, LATERAL ({LAST_SEEN}) last
+WHERE chat.account_id = viewer.id AND chat.other_ids = %(ids)s::bigint[]
+  AND (SELECT visibility FROM tweets_tweet WHERE id = chat.conversation_id) = 'direct'"""
+
+
+def message_to_follow(people: People) -> int | None:
+    """What the next message answers, so that apps show the chat as a thread.
+
+    Never one under a public tweet, or the rest of the chat would appear on that tweet's page.
+    """
+    params = {"me": people.account_id, "ids": db.id_array(people.other_ids)}
+    id: int | None = db.column(LATEST, params)[0]
+    return id
+
+
+UNREAD = f"""
+SELECT chat.id, chat.last_tweet_id, chat.other_ids, ({LAST_SEEN}) >= chat.unread_from_id
+FROM (SELECT %(me)s AS id) viewer JOIN tweets_chat chat ON chat.account_id = viewer.id
+WHERE chat.unread_from_id IS NOT NULL"""
+
+
+def count_unread(*, account: Account) -> int:
+    """How many chats are. It also unmarks those whose unread messages have gone, for HAS_UNREAD."""
+    unread = set()
+    for id, last_tweet_id, other_ids, is_unread in db.rows(UNREAD, {"me": account.pk}):
+        if is_unread:
+            unread.add(tuple(other_ids))
+        else:
+            Chat.objects.filter(pk=id, last_tweet_id=last_tweet_id).update(unread_from_id=None)
+    return len(unread)
+
+
+def mark_read(*, people: People, up_to_id: int) -> None:
+    """What came after the last message that the reader was shown stays unread."""
+    rest = Case(When(last_tweet_id__gt=up_to_id, then=Value(up_to_id + 1, BigIntegerField())))
+    if people.rows.filter(unread_from_id__lte=up_to_id).update(unread_from_id=rest):
+        announce(people.account_id)
+
+
+def remove(rows: QuerySet[Chat]) -> None:
+    """From their owner's inbox only. The tweets stay."""
+    with transaction.atomic():
+        # Locked, so that no message is filed between the deleting of their messages and their own.
+        locked = list(rows.order_by("pk").select_for_update())
+        Chat.objects.filter(pk__in=[row.pk for row in locked]).delete()
+    if locked:
+        announce(locked[0].account_id)
+
+
+def announce(account_id: int) -> None:
+    """Tell the account's open pages that its inbox has changed. It is a hint, and may be lost."""
+    with suppress(RedisError, OSError):
+        live.publish({"type": "inbox_changed", "account": account_id})

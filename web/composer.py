@@ -10,16 +10,21 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from accounts.models import Account, Visibility
+from accounts.models import BROADCAST, Account, Visibility
 from core.paging import number_in
 from tweets import screening
 from tweets.actions import posting, voting
+from tweets.chats import People
 from tweets.models import Tweet
+from web.chats import Recipients
 from web.tray import Tile
 
 DAY = 86400
 # Two sendings that differ only in these fields are the same tweet.
 NOT_WRITTEN = ("csrfmiddlewaretoken", "anyway", "offered")
+AUDIENCES = tuple(BROADCAST)
+ONLY_ITS_AUTHOR = (Visibility.DIRECT.value, gettext_lazy("Only its author"))
+NOT_CHOSEN = (Visibility.DIRECT.value, gettext_lazy("Choose who can see it"))
 
 
 @dataclass(eq=False)
@@ -37,6 +42,7 @@ class Composer:
     quote_of_id: int | None = None
     edit_id: int | None = None
     edits_a_poll: bool = False
+    recipients: Recipients | None = None  # of a message, which then has no choice of audience
     base: int = 0  # which version of the tweet an edit starts from
     is_chosen: bool = False  # its writer picked the visibility, rather than left what was offered
     is_returned: bool = False  # it comes from a form that was sent
@@ -44,7 +50,6 @@ class Composer:
     error: str = ""
     asks: bool = False  # "Post this anyway?"
     limit: str = field(default_factory=lambda: str(settings.TWEET_LENGTH))
-    choices = Visibility
     durations = (
         (300, gettext_lazy("5 minutes")),
         (3600, gettext_lazy("1 hour")),
@@ -90,16 +95,23 @@ class Composer:
         if self.is_returned:  # what it holds is newer than any draft, and must not replace one
             return f"form{self.key}"
         ids = {"edit": self.edit_id, "reply": self.reply_to_id, "quote": self.quote_of_id}
-        usual = "message" + self.text.strip() if self.visibility == Visibility.DIRECT else "new"
+        usual = f"chat{self.recipients.people.key}" if self.recipients else "new"
         return next((f"{kind}{id}" for kind, id in ids.items() if id), usual)
 
     @property
     def verb(self) -> str:
         if self.edit_id:
             return _("Save")
-        if self.visibility == Visibility.DIRECT:
+        if self.recipients:
             return _("Send")
         return _("Reply") if self.reply_to_id else _("Tweet")
+
+    @property
+    def choices(self) -> tuple[tuple[str, object], ...]:
+        """Of its audience. Whom a message goes to never depends on its text."""
+        if self.reply_to_id:
+            return (*AUDIENCES, ONLY_ITS_AUTHOR)
+        return (*AUDIENCES, NOT_CHOSEN) if self.visibility == Visibility.DIRECT else AUDIENCES
 
     @property
     def every_option(self) -> list[str]:
@@ -129,6 +141,14 @@ def version_of(tweet: Tweet) -> int:
 def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
     if parent is None:
         return Composer(viewer.default_visibility, sensitive=viewer.default_sensitive)
+    if parent.visibility == Visibility.DIRECT:
+        return Composer(
+            visibility=Visibility.DIRECT,
+            warning=screening.own_warning(parent),
+            sensitive=viewer.default_sensitive,
+            reply_to_id=parent.pk,
+            recipients=Recipients(People.of(viewer.pk, parent)),
+        )
     # Only a mention lets people see a reply that is not public, so start with everyone's.
     # By id, as the text may hold a name that its account has since changed.
     ids = [id for id in (parent.author_id, *parent.mentioned_ids) if id != viewer.pk]
@@ -144,12 +164,7 @@ def new_composer(viewer: Account, parent: Tweet | None = None) -> Composer:
 
 
 def audience(author: Account, mentioned: list[str]) -> dict[str, str]:
-    """Who will see a tweet with these mentions, for each visibility that is not open."""
+    """Who will see a tweet with these mentions, for the visibility that mentions widen."""
     names = [f"@{name}" for name in sorted(mentioned) if name != author.username.lower()]
-
-    def only(first: str) -> str:
-        people = get_text_list([first, *names], _("and"))
-        return _("Only %(people)s will see this.") % {"people": people}
-
-    advice = "" if names else " " + _("Mention someone to send it to them.")
-    return {"direct": only(_("you")) + advice, "private": only(_("your followers"))}
+    people = get_text_list([_("your followers"), *names], _("and"))
+    return {"private": _("Only %(people)s will see this.") % {"people": people}}

@@ -7,9 +7,9 @@ its key has been found to be new: its photos, for one, are by then on the tweet 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from accounts.models import Account
+from accounts.models import Account, Visibility
 from core import typed_text
-from core.errors import Refused
+from core.errors import NotFound, Refused
 from core.paging import number_in
 from moderation.offensive.screening import should_ask
 from tweets import screening
@@ -96,9 +96,14 @@ def _write(author: Account, draft: Composer) -> list[Tweet]:
             warning=draft.warning,
             sensitive=draft.sensitive,
             keeps_poll=True,
+            names_are_text=True,
             media=media,
         )
         return [edited]
+    if draft.visibility == Visibility.DIRECT and not draft.recipients:
+        raise NotFound(_("The tweet that this answers is not there."), field="reply_to")
+    if draft.recipients and draft.recipients.reaches_nobody:
+        raise Refused(_("It was not sent. %(cause)s") % {"cause": draft.recipients.note})
     tweet = posting.post(
         author=author,
         text=draft.text,
@@ -109,6 +114,7 @@ def _write(author: Account, draft: Composer) -> list[Tweet]:
         sensitive=draft.sensitive,
         poll=draft.poll,
         media=media,
+        chat=draft.recipients.people if draft.recipients else None,
     )
     parts = [part for part in draft.parts if not typed_text.is_blank(part)]
     return posting.continue_thread(tweet, parts)

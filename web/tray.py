@@ -1,17 +1,22 @@
 """The attachments in a composer, so that a refusal gives them back with what was typed."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from django.http import HttpRequest
+from django.utils import timezone
 
 from accounts.models import Account
 from core.errors import Refused
 from core.ids import parse_id
 from tweets.media import attaching, uploading
 from tweets.media.details import Details
+from tweets.media.jobs import KEEP_LOOSE
 from tweets.media.links import links_to
 from tweets.media.models import MOST_ATTACHMENTS, Attachment, Item
 from tweets.models import Tweet
+
+DRAFTS_LAST = timedelta(days=30)  # as in draft.js
 
 
 @dataclass
@@ -36,6 +41,12 @@ class Tile:
 
 def tile_of(attachment: Attachment) -> Tile:
     return Tile.of(attachment.item, is_ready=attachment.is_ready)
+
+
+def keep_for_draft(attachment: Attachment) -> None:
+    """Dates a loose upload ahead, so that the sweep leaves it for as long as a draft lasts."""
+    loose = Attachment.objects.filter(pk=attachment.pk, tweet=None)
+    loose.update(loose_since=timezone.now() + DRAFTS_LAST - KEEP_LOOSE)
 
 
 def tiles_on(tweet: Tweet) -> list[Tile]:

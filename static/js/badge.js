@@ -1,42 +1,36 @@
-// The count of unread notifications. A page arrives knowing only whether there may be any.
+// The counts of unread notifications and chats. A page arrives knowing only whether there may be any.
+import { onNews, refresher } from "./refresher.js";
 import { ask } from "./server.js";
 
 // A tweet that takes off sends hints without pause.
 const PAUSE_MS = 2000;
+const isOldCopy = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
 
-const link = document.querySelector('.nav a[href="/notifications"]');
-let isStale = false;
-let isAsking = false;
-
-function show({ count, label }) {
-  link.querySelector(".count")?.remove();
-  if (count) link.append(Object.assign(document.createElement("span"), { className: "count", textContent: label }));
+function showPill({ count, label }) {
   const pill = document.querySelector("[data-new-notifications]");
   if (!pill) return;
   pill.querySelector("span").textContent = interpolate(ngettext("%s new notification", "%s new notifications", count), [label]);
   pill.hidden = !count;
 }
 
-async function refresh() {
-  if (isAsking) return;
-  isAsking = true;
-  // A hidden page waits: asking would say that its reader is not away.
-  while (isStale && !document.hidden) {
-    isStale = false;
-    await ask("/notifications/unread").then(JSON.parse).then(show, () => {});
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-  }
-  isAsking = false;
+function badge(link, news, alsoShow) {
+  const recount = refresher(async (signal) => {
+    const unread = JSON.parse(await ask(`${link.pathname}/unread`, null, signal));
+    link.querySelector(".count")?.remove();
+    if (unread.count) link.append(Object.assign(document.createElement("span"), { className: "count", textContent: unread.label }));
+    alsoShow?.(unread);
+  }, PAUSE_MS);
+  const recountIfShown = () => link.querySelector(".count") && recount();
+  if (isOldCopy) recount();
+  else recountIfShown();
+  onNews([news], recount);
+  return recountIfShown;
 }
 
-function recount() {
-  isStale = true;
-  refresh();
-}
-
-if (link) {
-  if (link.querySelector(".count")) recount();
-  document.addEventListener("live:notified", recount);
-  document.addEventListener("live:catch-up", recount);
-  document.addEventListener("visibilitychange", refresh);
+const bell = document.querySelector('.nav a[href="/notifications"]');
+if (bell) {
+  badge(bell, "notified", showPill);
+  const mayHaveFallen = badge(document.querySelector('.nav a[href="/messages"]'), "message");
+  // A deletion or a block can take an unread message away, and tells only of the notification.
+  for (const type of ["chat:read", "live:notified"]) document.addEventListener(type, mayHaveFallen);
 }

@@ -1,13 +1,15 @@
 // While a tweet is written, offers the people and hashtags that the word at the caret may become.
+// In a field for people every word is a name, with or without its @.
 import { askForHtml } from "./server.js";
 
 const DELAY_MS = 150;
-const FIELDS = "tweet-composer :is([name=text], [name=part])";
+const FIELDS = "tweet-composer:not([data-chat]) :is([name=text], [name=part]), [data-people]"; // a message mentions nobody
 const WORD_BEFORE = /(?<![\p{L}\p{N}_/@#])[@#][\p{L}\p{M}\p{N}_]{1,100}$/u;
+const NAME_BEFORE = /@?[\p{L}\p{M}\p{N}_]{1,100}$/u;
 const REST_OF_WORD = /^[\p{L}\p{M}\p{N}_]* ?/u;
 let field, list, timer;
 
-const wordIn = ({ value, selectionStart }) => value.slice(0, selectionStart).match(WORD_BEFORE)?.[0];
+const wordIn = ({ value, selectionStart, dataset }) => value.slice(0, selectionStart).match("people" in dataset ? NAME_BEFORE : WORD_BEFORE)?.[0];
 
 function close() {
   clearTimeout(timer);
@@ -17,7 +19,7 @@ function close() {
 }
 
 async function offer(target, word) {
-  const html = await askForHtml(`/compose/complete?${new URLSearchParams({ q: word })}`).catch(() => null);
+  const html = await askForHtml(`/compose/complete?${new URLSearchParams({ q: word.replace(/^(?![@#])/, "@") })}`).catch(() => null);
   if (wordIn(target) !== word || document.activeElement !== target) return;
   close();
   if (!html?.querySelector("[role=option]")) return;

@@ -13,6 +13,7 @@ const PATIENCE_MS = 15000;
 const CONFLICT = 409;
 const WRITTEN = [...NAMES, "media", "isChosen"];
 const isAlike = (one, other) => WRITTEN.every((name) => same(one[name], other[name]));
+const chatLog = () => document.querySelector("chat-log");
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 class TweetComposer extends HTMLElement {
@@ -128,6 +129,7 @@ class TweetComposer extends HTMLElement {
     this.form.elements.text.focus();
     this.complain(null);
     for (const upload of this.draft.uploads) this.tray.stop(upload);
+    this.tray.dropLater(discarded.media);
     this.draft.remove();
     const undo = element("button", { type: "button", textContent: gettext("Undo") });
     undo.addEventListener("click", () => {
@@ -164,7 +166,7 @@ class TweetComposer extends HTMLElement {
 
   async post(values, isAnyway) {
     const fields = asFields(values);
-    for (const { name, value } of this.form.querySelectorAll("[name=reply_to], [name=quote]")) fields.set(name, value);
+    for (const { name, value } of this.form.querySelectorAll("[name=reply_to], [name=quote], [name=chat]")) fields.set(name, value);
     if (this.isEdit && !this.overwrites) fields.set("base", values.base);
     if (isAnyway) fields.set("anyway", "1");
     const patience = new AbortController();
@@ -201,10 +203,14 @@ class TweetComposer extends HTMLElement {
     else this.draft.remove();
 
     if (!rest && this.isConnected) this.dialog?.close();
-    if (!rest && !this.dialog && (this.isEdit || "returned" in this.dataset)) return location.assign(`/tweets/${card.dataset.tweet}`);
+    const { chat } = this.dataset;
+    const isWholePage = this.isEdit || "returned" in this.dataset || (chat && location.pathname === "/compose");
+    if (!rest && !this.dialog && isWholePage) return location.assign(chat ?? `/tweets/${card.dataset.tweet}`);
     if (this.isEdit) {
       updateContent(card);
       toast(gettext("Your edit was saved."));
+    } else if (chat && chat === chatLog()?.dataset.path) {
+      chatLog().addOwn(card);
     } else {
       place(card, parent, sent.visibility === "direct");
     }

@@ -5,7 +5,7 @@ const SWITCHES = ["poll", "multiple", "sensitive"];
 const LISTS = ["part", "option"];
 export const NAMES = [...TEXTS, ...SWITCHES, ...LISTS];
 
-const fieldsIn = (within, name) => [...within.querySelectorAll(`[name=${name}]:not([type=hidden])`)];
+const fieldsIn = (within, name) => [...within.querySelectorAll(`[name=${name}]:not([name=poll][type=hidden])`)];
 
 export function readField(form, name) {
   const spare = form.querySelector("[data-spare]")?.content;

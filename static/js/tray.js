@@ -1,6 +1,6 @@
 // A view of a draft's attachments. Each file is uploaded as soon as it is chosen, pasted or dropped.
 import { narrowest } from "./draft.js";
-import { ask, askForHtml, parse, refusal } from "./server.js";
+import { ask, askForHtml, beacon, parse, refusal } from "./server.js";
 
 const MOST = 4;
 const MB = 1024 * 1024;
@@ -206,6 +206,13 @@ export class Tray {
     if (upload) return this.stop(upload);
     this.composer.change({ media: this.composer.values.media.filter(({ id }) => id !== tile.dataset.media) });
     ask(urlOf(tile.dataset.media), {}).catch(() => {}); // one that is on a tweet stays there
+  }
+
+  /** A discarded draft's uploads wait for Undo, and go once the page is left. */
+  dropLater(media) {
+    addEventListener("pagehide", () => {
+      for (const { id } of media) if (!this.composer.values.media.some((item) => item.id === id)) beacon(urlOf(id), {});
+    }, { once: true });
   }
 
   onClick({ target, clientX, clientY, detail }) {

@@ -72,7 +72,8 @@ def test_direct_tweets_gather_in_conversations_by_thread_and_people(ana, ben, cy
     group, pair = ana.ids("conversations")
     assert not ana.post(f"conversations/{group}/read")["unread"]
     assert "@ana hi" in ana.page("/messages")
-    assert cards_in(ana.page(f"/messages/{pair}")) == [answer, first]
+    assert cards_in(ana.page(f"/messages/{pair}")) == [first, answer]
+    ana.post(f"conversations/{pair}/read")
     ben.delete(answer)
     ben.delete(wider)
     assert (inbox(ana), inbox(cy)) == ([(["ben"], first, False)], [])
@@ -93,12 +94,9 @@ def test_a_conversation_is_its_owners_and_does_not_cross_a_block(ana, ben, cy):
     assert ben.ids("conversations") == [id]
 
 
-def test_the_composer_says_who_will_see_a_message(ana, ben, cy):
+def test_the_composer_says_who_will_see_a_tweet_for_followers(ana, ben, cy):
     answer = ana.browser.post("/compose/length", {"text": "@Ben @cy @nobody @ana hi"}).json()
-    assert answer["audience"]["direct"] == "Only you, @ben and @cy will see this."
-    page = ana.page("/compose?to=ben")
-    assert "@ben </textarea>" in page
-    assert 'value="direct" selected' in page
+    assert answer["audience"]["private"] == "Only your followers, @ben and @cy will see this."
 
 
 def test_a_conversation_is_unread_only_while_an_unread_message_can_be_seen(ana, ben):

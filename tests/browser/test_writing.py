@@ -1,4 +1,4 @@
-from tests.browser.steps import card, expect, follow, open_live, tweet, was_not_reloaded
+from tests.browser.steps import card, expect, follow, open_live, was_not_reloaded
 
 
 def test_a_poll_a_warning_a_quote_and_an_edit_reload_nothing(join):
@@ -42,18 +42,3 @@ def test_a_poll_a_warning_a_quote_and_an_edit_reload_nothing(join):
     expect(question.get_by_text("tea or cocoa?")).to_be_visible()
     expect(card(reader, "a hard one")).to_contain_text("tea or cocoa?")
     assert was_not_reloaded(reader)
-
-
-def test_a_message_says_who_will_see_it_and_arrives_live(join):
-    sender, reader = join(), join()
-    tweet(reader, "hello")
-    open_live(reader, "/messages")
-    sender.goto(f"/@{reader.name}")
-    sender.get_by_role("link", name="Send a message").click()
-    expect(sender.get_by_text(f"Only you and @{reader.name} will see this.")).to_be_visible()
-    sender.keyboard.type("psst")
-    sender.get_by_role("button", name="Send").click()
-    reader.get_by_role("link").filter(has_text="psst").click()
-    reader.get_by_label("Your reply").press_sequentially("I hear you")
-    reader.get_by_role("button", name="Send").click()
-    expect(card(reader, "I hear you")).to_be_visible()

@@ -40,13 +40,14 @@ def hourly(mailoutbox):
 
 def test_one_email_a_day_lists_what_was_missed_without_private_text(away, ben, cy, hourly):
     ben.update(display_name="Ben & <Co>")
-    public, direct = ben.tweet("@ana tea & cake?"), cy.tweet("@ana secret", visibility="direct")
+    public = ben.tweet("@ana tea & cake?")
+    cy.tweet("@ana secret", visibility="direct")
     [mail] = hourly()
     assert (mail.to, mail.subject) == (
         ["ana@example.org"],
         "[Feedsite] cy sent you a message, and more",
     )
-    for text in ("Ben & <Co> mentioned you", "tea & cake?", f"/@ben/{public}", f"/@cy/{direct}"):
+    for text in ("Ben & <Co> mentioned you", "tea & cake?", f"/@ben/{public}", f"/with/{cy.id}"):
         assert text in mail.body
     assert "secret" not in mail.body
     ben.tweet("@ana again")
@@ -94,3 +95,18 @@ def test_one_click_unsubscribes_and_a_look_does_not(away, ben, hourly, settings)
     assert Inbox.objects.get().wants_email
     assert provider.post(path, {"List-Unsubscribe": "One-Click"}).status_code == 200
     assert not Inbox.objects.get().wants_email
+
+
+def test_a_message_that_was_read_is_not_mailed(away, ben, hourly):
+    ben.tweet("@ana secret", visibility="direct")
+    away.post(f"conversations/{away.ids('conversations')[0]}/read")
+    assert hourly() == []
+
+
+@pytest.mark.parametrize("visibility", ["private", "direct"])
+def test_a_link_to_what_is_not_public_asks_to_sign_in_and_leads_on(away, ben, hourly, visibility):
+    ben.tweet("@ana secret", visibility=visibility)
+    [mail] = hourly()
+    link = re.search(r"https?://[^/]+(\S+)", mail.body)[1]
+    assert 'type="password"' in Client().get(link, follow=True).text
+    assert "secret" in away.page(link)

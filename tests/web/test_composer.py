@@ -1,20 +1,24 @@
 """The composer's form, as a browser sends it with or without JavaScript."""
 
 import re
+from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import F
 
 from core.ids import IDS_IN_A_DAY, next_id
-from tests.media.samples import upload
+from tests.media.samples import still, upload
 from tests.moderation.offensive.steps import ASKED
 from tweets.jobs import prune_post_keys
-from tweets.models import Tweet
+from tweets.media.jobs import sweep_attachments
+from tweets.models import Attachment, Tweet
 
 SCRIPTED = {"X-Requested-With": "fetch"}
 
 
 def selected(page):
-    return re.search(r'<option value="([a-z]+)" selected', page)[1]
+    return re.search(r'value="([a-z]+)"( selected|>\s*<button[^>]*data-attach)', page)[1]
 
 
 def send(person, form, path="/compose"):
@@ -79,6 +83,20 @@ def test_a_drafts_key_is_known_for_as_long_as_a_draft_is_kept(ana, monkeypatch, 
     prune_post_keys()
     send(ana, form)
     assert Tweet.objects.count() == tweets
+
+
+def test_a_drafts_upload_is_kept_for_as_long_as_the_draft(ana):
+    def left_after(days):
+        Attachment.objects.update(loose_since=F("loose_since") - timedelta(days=days))
+        sweep_attachments()
+        return list(Attachment.objects.values_list("pk", flat=True))
+
+    upload(ana)  # an app's goes after a day
+    send(ana, {"file": SimpleUploadedFile("flag.jpg", still())}, "/compose/media")
+    [id] = left_after(29)
+    ana.page(f"/compose/media/{id}")  # the draft is opened again
+    assert left_after(29) == [id]
+    assert left_after(2) == []
 
 
 def test_an_edit_replaces_a_later_one_only_once_its_writer_is_told(ana):

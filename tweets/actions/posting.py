@@ -6,6 +6,7 @@ to the oldest, then accounts by id. A retweet is guarded by the lock on its orig
 
 import hashlib
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 
 from django.db import transaction
 from django.db.models import BigIntegerField, F, QuerySet, Value
@@ -58,7 +59,11 @@ def post(
     allowed_mentions: Collection[int] | None = None,
     poll: voting.NewPoll | None = None,
     media: Sequence[attaching.Choice] = (),
+    chat: chats.People | None = None,
 ) -> Tweet:
+    """In a `chat` it is a message to exactly those people, whomever its text names."""
+    if chat:
+        visibility = Visibility.DIRECT
     if visibility and visibility not in Visibility.values:
         raise Refused(
             _("Choose one of %(choices)s.") % {"choices": ", ".join(Visibility.values)},
@@ -73,12 +78,20 @@ def post(
     )
     attaching.choose(tweet, media)
     content.fill(
-        tweet, text=text, warning=warning, sensitive=sensitive, allowed_mentions=allowed_mentions
+        tweet,
+        text=text,
+        warning=warning,
+        sensitive=sensitive,
+        allowed_mentions=allowed_mentions,
+        recipient_ids=chat.other_ids if chat else None,
     )
     poll = poll and voting.checked(poll)
     ratelimits.TWEETS.spend(author.pk)
     with transaction.atomic():
         _link(tweet, reply_to_id, quote_of_id)
+        if chat and reply_to_id is None and quote_of_id is None:
+            with suppress(NotFound):  # deleted this moment, so the message starts a new thread
+                _link(tweet, chats.message_to_follow(chat), None)
         if tweet.reply_to and not visibility:
             tweet.visibility = reply_visibility(author=author, parent=tweet.reply_to)
         verdict = screening.screen(tweet, screening.wording_of(tweet, poll.options if poll else ()))

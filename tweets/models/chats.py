@@ -6,7 +6,10 @@ from tweets.models.tweets import Tweet
 
 
 class Chat(models.Model):
-    """A row of one account's inbox: the direct tweets of one thread among the same people."""
+    """One account's copy of the direct tweets of one thread among the same people.
+
+    Apps see each row as a conversation. Pages show all rows with the same people as one chat.
+    """
 
     account = models.ForeignKey(Account, models.CASCADE, related_name="+", db_index=False)
     conversation_id = models.BigIntegerField()
@@ -15,15 +18,20 @@ class Chat(models.Model):
     # Messages from this id on are unread. Not a flag, since they may be deleted or hidden.
     unread_from_id = models.BigIntegerField(null=True)
 
-    is_unread = False  # `tweets.chats` sets it, from the messages that may still be seen
-
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["account", "conversation_id", "other_ids"], name="chat_once"
+                fields=["account", "other_ids", "conversation_id"], name="chat_once"
             )
         ]
-        indexes = [models.Index(fields=["account", "last_tweet_id"], name="inbox")]
+        indexes = [
+            models.Index(fields=["account", "last_tweet_id"], name="inbox"),
+            models.Index(
+                fields=["account"],
+                condition=models.Q(unread_from_id__isnull=False),
+                name="unread_chats",
+            ),
+        ]
 
 
 class Message(models.Model):

@@ -1,25 +1,29 @@
 """Writing: a tweet, a reply, a quote, a thread, a message or an edit."""
 
 from django.contrib import messages
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
+from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from accounts.models import Account, Visibility, narrowest
-from accounts.queries import get_account_named, ids_by_name
+from accounts.queries import blocks_between, ids_by_name
 from core import typed_text
 from core.errors import NotFound, Refused
 from core.paging import number_in
 from tweets import screening
 from tweets import text as tweet_text
 from tweets.actions import content
+from tweets.chats import People
 from tweets.media import attaching
 from tweets.models import Tweet
 from tweets.queries import cards as cards_of
 from tweets.queries import get_card, tweet_of
 from web import cards, sending, tray
+from web.chats import Recipients, people_at
 from web.composer import Composer, audience, new_composer, version_of
 from web.paging import render_piece
 from web.visitors import for_members, is_scripted
@@ -39,15 +43,17 @@ OUTCOMES = {
 def compose(request: HttpRequest, viewer: Account) -> HttpResponse:
     if request.method == "POST":
         return _send(request, viewer, Composer.from_form(request.POST))
+    if "to" in request.GET:
+        return redirect(f"/messages/new?{urlencode({'to': request.GET['to']})}")
+    if key := request.GET.get("chat"):
+        composer = Composer(Visibility.DIRECT, sensitive=viewer.default_sensitive)
+        composer.recipients = Recipients(people_at(viewer, key))
+        return _show(request, viewer, composer)
     parent = _tweet_named(request, viewer, "reply_to")
     composer = new_composer(viewer, parent)
     if quoted := _tweet_named(request, viewer, "quote"):
         composer.quote_of_id = quoted.pk
         composer.visibility = narrowest(composer.visibility, quoted.visibility)
-    if "to" in request.GET:
-        composer.visibility = Visibility.DIRECT
-        if name := request.GET["to"]:
-            composer.text = f"{get_account_named(viewer=viewer, username=name)} "
     return _show(request, viewer, composer)
 
 
@@ -57,14 +63,19 @@ def edit(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
     tweet = tweet_of(get_card(viewer=viewer, id=id))
     if tweet.author != viewer:
         raise NotFound
+    is_message = tweet.visibility == Visibility.DIRECT
+    recipients = Recipients(People.of(viewer.pk, tweet)) if is_message else None
     if request.method == "POST":
         composer = Composer.from_form(request.POST)
+        composer.recipients = recipients
         composer.edit_id, composer.visibility = tweet.pk, tweet.visibility
         composer.base, composer.is_chosen = version_of(tweet), True
         composer.limit, composer.edits_a_poll = str(content.longest(tweet)), tweet.has_poll
         return _send(request, viewer, composer)
     warning = screening.own_warning(tweet)
-    composer = Composer(tweet.visibility, tweet.text, warning, edit_id=tweet.pk)
+    composer = Composer(
+        tweet.visibility, tweet.text, warning, edit_id=tweet.pk, recipients=recipients
+    )
     composer.base, composer.limit = version_of(tweet), str(content.longest(tweet))
     composer.tiles, composer.edits_a_poll = tray.tiles_on(tweet), tweet.has_poll
     composer.sensitive = tweet.sensitive and not warning
@@ -95,7 +106,8 @@ def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpRespons
     if "add_part" in request.POST:
         draft.parts.append("")
     try:
-        is_narrowed = _settle_audience(viewer, draft)
+        _address(viewer, draft, request.POST.get("chat", ""))
+        is_narrowed = not draft.recipients and _settle_audience(viewer, draft)
         has_all_media = tray.fill(draft.tiles, request, viewer, tweet_id=draft.edit_id)
         if any(button in request.POST for button in NOT_SENDING):
             draft.error = "" if has_all_media else str(attaching.GONE)
@@ -129,9 +141,26 @@ def _send(request: HttpRequest, viewer: Account, draft: Composer) -> HttpRespons
         return HttpResponse(f"{cards.render_all(list(found.values()), viewer)}{told}")
     if notice:
         messages.warning(request, notice)
-    if draft.visibility == Visibility.DIRECT and not draft.edit_id:
-        return redirect("/messages")
+    if draft.recipients:
+        return redirect(draft.recipients.people.path)
     return redirect(f"/tweets/{id}" if draft.reply_to_id or draft.edit_id else "/home")
+
+
+def _address(viewer: Account, draft: Composer, chat_key: str) -> None:
+    """If the draft is a message, give it its recipients. They never come from its text."""
+    if draft.edit_id:
+        return
+    if chat_key:
+        draft.visibility, draft.reply_to_id = Visibility.DIRECT, None
+        draft.recipients = Recipients(people_at(viewer, chat_key))
+    elif draft.reply_to_id:
+        card = cards_of(viewer=viewer, ids=[draft.reply_to_id]).get(draft.reply_to_id)
+        parent = tweet_of(card) if card else None
+        if parent and parent.visibility == Visibility.DIRECT:
+            draft.visibility = Visibility.DIRECT
+            draft.recipients = Recipients(People.of(viewer.pk, parent))
+        elif parent and draft.visibility == Visibility.DIRECT:
+            draft.recipients = Recipients(People.among(viewer.pk, [parent.author_id]))
 
 
 def _settle_audience(viewer: Account, draft: Composer) -> bool:
@@ -141,9 +170,12 @@ def _settle_audience(viewer: Account, draft: Composer) -> bool:
         draft.visibility = Visibility.DIRECT  # in case what it answers is gone
         parent = draft.reply_to_id and tweet_of(get_card(viewer=viewer, id=draft.reply_to_id))
         draft.visibility = new_composer(viewer, parent or None).visibility
-    elif offered not in Visibility.values:
+    elif offered not in Visibility.values or (
+        offered == Visibility.DIRECT and not draft.reply_to_id
+    ):
         draft.visibility = Visibility.DIRECT  # or the menu would show its first, the widest
-        raise Refused(_("Choose who can see it."), field="visibility")
+        words = _("Choose who can see it. To write to particular people, go to Messages.")
+        raise Refused(words, field="visibility")
     elif not draft.is_chosen:
         # The page may be older than a change to the default.
         draft.visibility = narrowest(offered, viewer.default_visibility)
@@ -166,5 +198,8 @@ def length(request: HttpRequest, viewer: Account) -> HttpResponse:
     edited = _tweet_named(request, viewer, "edit")
     counted, entities = tweet_text.measure(text)
     mentioned = tweet_text.mentioned_names(text, entities)
-    names = list(ids_by_name(mentioned - content.plain_names(edited) if edited else mentioned))
+    ids = ids_by_name(mentioned - content.plain_names(edited) if edited else mentioned)
+    named = Account.objects.in_good_standing().filter(pk__in=ids.values())
+    readers = named.filter(~Exists(blocks_between(viewer, OuterRef("pk")))).in_bulk()
+    names = [name for name, id in ids.items() if id in readers]
     return JsonResponse({"length": counted, "audience": audience(viewer, names)})

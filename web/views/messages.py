@@ -1,23 +1,41 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_POST, require_safe
+"""The inbox, choosing people, and a chat. A chat's box posts to `compose`, as any composer does."""
+
+import re
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import Account, Visibility
-from core.paging import tweet_window
-from tweets import chats
+from core.errors import Refused
+from core.ids import LARGEST_ID
+from core.paging import number_in, tweet_window
+from tweets import chats, conversations
+from tweets.queries import cards as cards_of
 from tweets.queries import load
 from web import cards
+from web.chats import Recipients, ids_in, people_at
 from web.composer import Composer
 from web.paging import render_list
 from web.visitors import for_members
+
+MOST_ON_THE_BADGE = 99
 
 
 @require_safe
 @for_members
 def inbox(request: HttpRequest, viewer: Account) -> HttpResponse:
     page = chats.inbox(account=viewer, window=tweet_window(request.GET))
-    last = load(summary.last.id for summary in page.items)
-    context = {"chats": [(summary, last[summary.last.id]) for summary in page.items]}
+    last = load(summary.last_id for summary in page.items)
+    members = chats.members({id for summary in page.items for id in summary.people.other_ids})
+    rows = [
+        (summary, [members[id] for id in summary.people.other_ids], last[summary.last_id])
+        for summary in page.items
+    ]
+    if getattr(viewer, "has_messages", False) and not any(one.is_unread for one in page.items):
+        viewer.has_messages = bool(chats.count_unread(account=viewer))  # type: ignore[attr-defined]
+    context = {"chats": rows}
     return render_list(
         request, "messages/inbox.html", items="messages/chats.html", page=page, context=context
     )
@@ -25,24 +43,72 @@ def inbox(request: HttpRequest, viewer: Account) -> HttpResponse:
 
 @require_safe
 @for_members
-def chat(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
-    summary = chats.get_summary(account=viewer, id=id)
-    page = chats.messages(account=viewer, chat=summary.chat, window=tweet_window(request.GET))
-    if summary.chat.is_unread:
-        chats.set_unread(account=viewer, id=id, is_unread=False)
-    mentions = "".join(f"{other} " for other in summary.others if other != viewer)
+def unread(request: HttpRequest, viewer: Account) -> HttpResponse:
+    count = chats.count_unread(account=viewer)
+    label = f"{MOST_ON_THE_BADGE}+" if count > MOST_ON_THE_BADGE else str(count)
+    return JsonResponse({"count": count, "label": label})
+
+
+@require_safe
+@for_members
+def new(request: HttpRequest, viewer: Account) -> HttpResponse:
+    """Choosing people stores nothing: it leads to their chat, whether or not that has begun."""
+    if "to" not in request.GET:
+        return render(request, "messages/new.html")
+    typed = request.GET["to"]
+    names = [name.removeprefix("@") for name in re.findall(r"[^\s,;]+", typed)]
+    try:
+        return redirect(chats.people_named(account=viewer, names=names).path)
+    except Refused as refusal:
+        context = {"typed": typed, "error": refusal.message}
+        return render(request, "messages/new.html", context, status=refusal.status)
+
+
+@require_safe
+@for_members
+def conversation(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
+    row = conversations.get_conversation(account=viewer, id=id).row
+    return redirect(chats.People(viewer.pk, row.other_ids).path)
+
+
+@require_safe
+@for_members
+def chat(request: HttpRequest, viewer: Account, key: str) -> HttpResponse:
+    """It marks nothing as read, since the page may be in a tab that nobody looks at."""
+    people = people_at(viewer, key)
+    page = chats.messages(account=viewer, people=people, window=tweet_window(request.GET))
+    html = cards.render_by_id(page.items, viewer)
+    # A message may answer a tweet outside the chat, which its bubble then links to.
+    answered_ids = {card.reply_to_id for card in page.items if card.reply_to_id} - set(html)
+    outside = cards_of(viewer=viewer, ids=answered_ids, where="tweet.visibility <> 'direct'")
+    recipients = Recipients(people)
     context = {
-        "summary": summary,
-        "cards": cards.render_all(page.items, viewer),
-        "composer": Composer(Visibility.DIRECT, mentions, reply_to_id=summary.last.id),
+        "recipients": recipients,
+        "bubbles": [
+            (card, html[card.id], card.reply_to_id in outside) for card in page.items[::-1]
+        ],
+        "is_unread": people.rows.filter(unread_from_id__lte=page.newest_id).exists(),
+        "composer": Composer(
+            Visibility.DIRECT, sensitive=viewer.default_sensitive, recipients=recipients
+        ),
     }
     return render_list(
-        request, "messages/chat.html", items="timelines/items.html", page=page, context=context
+        request, "messages/chat.html", items="messages/bubbles.html", page=page, context=context
     )
+
+
+@require_http_methods(["GET", "POST"])
+@never_cache
+@for_members
+def read(request: HttpRequest, viewer: Account, key: str) -> HttpResponse:
+    """A script posts it once the chat is looked at. Without one, the page gets it as an image."""
+    up_to_id = min(number_in(request.GET, "up_to") or 0, LARGEST_ID - 1)
+    chats.mark_read(people=people_at(viewer, key), up_to_id=up_to_id)
+    return HttpResponse(status=204)
 
 
 @require_POST
 @for_members
-def remove(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
-    chats.remove(account=viewer, id=id)
+def remove(request: HttpRequest, viewer: Account, key: str) -> HttpResponse:
+    chats.remove(chats.People.among(viewer.pk, ids_in(key)).rows)
     return redirect("/messages")
