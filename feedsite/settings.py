@@ -252,6 +252,7 @@ AUTHENTICATION_BACKENDS = ["accounts.backends.SignInBackend"]
 # SQL columns that every page reads along with its account, by the attribute that each fills.
 READ_WITH_ACCOUNT = {
     "has_news": "notifications.queries.HAS_NEWS",
+    "has_messages": "tweets.chats.HAS_UNREAD",
     "waiting_cases": "moderation.alerts.WAITING",
 }
 AUTH_PASSWORD_VALIDATORS = [

@@ -22,8 +22,8 @@ MINE = "notifications_notification n, (SELECT %(me)s AS id) viewer"
 
 # A column about `account`, cheap enough for every page: might there be something unread?
 HAS_NEWS = f"""(SELECT max(id) FROM notifications_notification
-                WHERE recipient_id = account.id AND is_head AND NOT dismissed)
-               > {rules.read_id("account.id")}"""
+                WHERE recipient_id = account.id AND is_head AND NOT dismissed
+                  AND kind <> 'message' AND id > {rules.read_id("account.id")}) IS NOT NULL"""
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ def _candidates(selection: Selection, *, unread: bool, heads_only: bool) -> str:
         AND NOT n.dismissed AND n.kind = ANY(%(kinds)s::varchar[])
         AND (n.conversation_id IN (SELECT conversation_id FROM tweets_conversationmute
                                    WHERE account_id = %(me)s)) IS NOT true"""
+    if unread:
+        where += f" AND NOT {rules.IS_READ_MESSAGE}"
     if not selection.with_messages:
         where += """ AND (SELECT visibility FROM tweets_tweet WHERE id = n.tweet_id)
                          IS DISTINCT FROM 'direct'"""

@@ -13,6 +13,7 @@ from accounts.models import Account
 from notifications import muting
 from notifications.models import OFFICIAL, Kind, Notification
 from tweets import muted_words
+from tweets.chats import People
 from tweets.models import Tweet
 from tweets.queries import load
 from tweets.text import text_or_warning
@@ -92,6 +93,8 @@ def _summary(notification: Notification, actor: Account, tweet: Tweet | None) ->
     told = _("%(name)s %(deed)s") % {"name": name, "deed": DEEDS[notification.kind]}
     title = str(OWN_POLL_ENDED) if is_own else told
     path = "/requests" if notification.kind == Kind.REQUEST else (tweet or actor).get_absolute_url()
+    if tweet and notification.kind == Kind.MESSAGE:
+        path = People.of(notification.recipient_id, tweet).path
     return Summary(
         actor, tweet, title, excerpt(tweet) if tweet else str(actor), settings.SITE_URL + path
     )

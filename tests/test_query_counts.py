@@ -39,7 +39,7 @@ LISTS = {
     "/api/v1/favourites": (5, 3),
     "/api/v1/conversations": (6, 4),
     "/bookmarks": (6, 5),
-    "/messages": (7, 7),
+    "/messages": (6, 6),
     "/admin/tweets/poll/": (4, 4),
     "/admin/tweets/revision/": (4, 4),
     "/api/v1/follow_requests": (2, 2),

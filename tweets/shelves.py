@@ -8,7 +8,7 @@ from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS, mutes
 
 
 def page_of_cards(
-    rows_sql: str, *, viewer: Account | None, window: Window, **params: int
+    rows_sql: str, *, viewer: Account | None, window: Window, **params: int | str
 ) -> Page[Card]:
     """`rows_sql` gives a cursor and a tweet's id for each row. Those that may be seen are paged."""
     sql = f"""

@@ -64,6 +64,8 @@ class PageHub(Hub[PageSocket]):
                 await self._announce_changes("counts", _who_saw_it_counted, message["ids"])
             case "edited":
                 await self._announce_changes("edit", audience.viewers, message["ids"])
+            case "inbox_changed":
+                await _tell(self.of([message["account"]]), type="message")
             case "notified":
                 await _tell(self.of(set(message["accounts"])), type="notified")
 

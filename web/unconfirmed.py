@@ -13,8 +13,8 @@ from web.visitors import viewer_of
 OWN_BUSINESS = re.compile(
     r"""/(auth|oauth|admin|unsubscribe|home|notifications|notices|lists|suspended)(/.*)?
       | /settings/(top|words|apps|notifications|push|promotions|export|delete)(/.*)?
-      | /@\w+/(dismiss|prefer|lists) | /compose/length
-      | /(tweets|messages|links|feeds|promotions)/\d+/(click|delete|remove|unfollow|hide)""",
+      | /@\w+/(dismiss|prefer|lists) | /compose/length | /messages/with/[^/]+/(read|remove)
+      | /(tweets|links|feeds|promotions)/\d+/(click|delete|remove|unfollow|hide)""",
     re.VERBOSE,
 )
 # These two forms do several things, named by the button that was pressed.

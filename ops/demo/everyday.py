@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from accounts.models import Account, Visibility
+from accounts.models import Account
 from tweets.actions import editing, posting, reactions, voting
+from tweets.chats import People
 from tweets.models import Tweet
 
 
@@ -30,10 +31,7 @@ def add_everyday_things(visitor: Account, residents: Sequence[Account]) -> None:
 
 
 def _talk(visitor: Account, resident: Account, *lines: str) -> None:
-    speaker, listener, last_id = resident, visitor, None
+    speaker, listener = resident, visitor
     for line in lines:
-        text = f"{listener} {line}"
-        message = posting.post(
-            author=speaker, text=text, visibility=Visibility.DIRECT, reply_to_id=last_id
-        )
-        speaker, listener, last_id = listener, speaker, message.pk
+        posting.post(author=speaker, text=line, chat=People(speaker.pk, [listener.pk]))
+        speaker, listener = listener, speaker

@@ -77,6 +77,6 @@ document.addEventListener("click", (event) => {
     history.back();
   } else if (!control && getSelection().isCollapsed && !target.closest(".answered, .actions, .reasons")) {
     const quoted = target.closest(".quote")?.querySelector("[data-quote-link]");
-    (quoted ?? target.closest(":not(.focus) > .card")?.querySelector("[data-permalink]"))?.click();
+    (quoted ?? target.closest(":not(.focus, .bubble) > .card")?.querySelector("[data-permalink]"))?.click();
   }
 });

@@ -26,7 +26,7 @@ export class Counter {
     const text = this.counted.value;
     clearTimeout(this.timer);
     if (!MAY_HAVE_LINK.test(text)) this.linkAdjustment = 0;
-    if (MAY_HAVE_LINK.test(text) || /direct|private/.test(this.form.elements.visibility.value)) {
+    if (MAY_HAVE_LINK.test(text) || this.form.elements.visibility.value === "private") {
       this.timer = setTimeout(() => this.askForCount(text), DELAY_MS);
     }
     this.show();

@@ -2,6 +2,7 @@
 // `gettext`, `ngettext` and `interpolate` are globals from /words.js, which is Django's catalog.
 import "./actions.js";
 import "./badge.js";
+import "./chat.js";
 import "./completion.js";
 import "./composer.js";
 import "./double-click.js";

@@ -37,9 +37,3 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenu());
-
-document.addEventListener("live:message", async () => {
-  const list = document.querySelector("[data-messages]");
-  const html = list && (await askForHtml(location.pathname).catch(() => null));
-  if (html) list.replaceChildren(html);
-});

@@ -73,7 +73,7 @@ def test_a_reply_is_no_more_public_than_its_parent_unless_asked(ana, ben):
     id = ana.tweet("@ben", visibility="direct")
     assert ben.get(f"statuses/{ben.reply(id)}")["visibility"] == "direct"
     assert ben.get(f"statuses/{ben.reply(id, visibility='public')}")["visibility"] == "public"
-    assert '<option value="direct" selected>' in ben.page(f"/compose?reply_to={id}")
+    assert 'name="visibility" value="direct"' in ben.page(f"/compose?reply_to={id}")
 
 
 def test_hidden_replies_do_not_fill_a_page_or_become_its_cursor(ana, ben, nobody):

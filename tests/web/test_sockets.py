@@ -98,6 +98,11 @@ async def test_edits_messages_and_notifications_reach_only_those_they_concern(an
     while (hint := await concerned.receive_json_from(5)) == {"type": "notified"}:
         pass
     assert hint == {"type": "message"}
+    [conversation] = await do(ben.ids, "conversations")
+    await do(ben.post, f"conversations/{conversation}/read")
+    while (hint := await concerned.receive_json_from(5)) == {"type": "notified"}:
+        pass
+    assert hint == {"type": "message"}
     await do(ana.call, "put", f"statuses/{open}", {"status": "changed"})
     assert await stranger.receive_json_from(5) == {"type": "edit", "id": open}
     await concerned.disconnect()

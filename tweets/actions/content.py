@@ -32,8 +32,12 @@ def fill(
     warning: str,
     sensitive: bool | None,
     allowed_mentions: Collection[int] | None = None,
+    recipient_ids: Collection[int] | None = None,
 ) -> None:
-    """Give a new or edited tweet these words, and the links, mentions and hashtags in them."""
+    """Give a new or edited tweet these words, and the links, mentions and hashtags in them.
+
+    A message with `recipient_ids` mentions exactly those. Any other name in it is plain text.
+    """
     text = typed_text.clean(text, field="text")
     warning = " ".join(typed_text.clean(warning, field="warning").split())
     if warning == SITE_WARNING:  # apps carry it into edits and replies, which are judged afresh
@@ -58,13 +62,16 @@ def fill(
         )
         raise Refused(words % {"most": most, "length": length}, field="text")
     ids = ids_by_name(tweet_text.mentioned_names(text, entities) - plain_names(tweet))
+    if recipient_ids is not None:
+        ids = {name: id for name, id in ids.items() if id in recipient_ids}
     if allowed_mentions is not None and (unexpected := set(ids.values()) - set(allowed_mentions)):
         raise UnexpectedMentions(unexpected)
     if sensitive is None:
         sensitive = tweet.author.default_sensitive
     tweet.text, tweet.warning, tweet.sensitive = text, warning, sensitive or bool(warning)
     tweet.entities = tweet_text.resolve_mentions(text, entities, ids)
-    tweet.mentioned_ids = tweet_text.mentioned_ids(tweet.entities)
+    named_ids = tweet_text.mentioned_ids(tweet.entities)
+    tweet.mentioned_ids = named_ids if recipient_ids is None else list(recipient_ids)
 
 
 def longest(tweet: Tweet) -> int:

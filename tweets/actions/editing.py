@@ -14,6 +14,7 @@ from accounts.models import Account, Visibility, narrowest
 from core.errors import NotFound, Refused
 from core.events import emit
 from tweets import hooks, linking, screening
+from tweets import text as tweet_text
 from tweets.actions import content, posting, voting
 from tweets.actions.counting import lock_tweet, lock_visible
 from tweets.media import attaching
@@ -45,23 +46,35 @@ def edit(
     allowed_mentions: Collection[int] | None = None,
     poll: voting.NewPoll | None = None,
     keeps_poll: bool = False,
+    names_are_text: bool = False,
     media: Sequence[attaching.Choice] = (),
 ) -> Tweet:
     """Replace what a tweet says. Its poll goes, unless one is given or it `keeps_poll`.
 
     Its visibility stays. Apps send one anyway, so only a narrower one is refused.
+    A message's recipients stay too. In an app, names say whom it goes to, so adding or removing one
+    is refused. On the web, `names_are_text`.
     """
     tweet = _lock_own(account, id)
     if visibility and narrowest(visibility, tweet.visibility) != tweet.visibility:
         words = _("An edit cannot change who sees a tweet. Delete it, and post it again.")
         raise Refused(words, field="visibility")
-    before, recipients = as_revision(tweet), set(tweet.mentioned_ids)
+    before, recipient_ids = as_revision(tweet), tweet.mentioned_ids
+    is_message = tweet.visibility == Visibility.DIRECT
     attaching.choose(tweet, media)
     content.fill(
-        tweet, text=text, warning=warning, sensitive=sensitive, allowed_mentions=allowed_mentions
+        tweet,
+        text=text,
+        warning=warning,
+        sensitive=sensitive,
+        allowed_mentions=allowed_mentions,
+        recipient_ids=recipient_ids if is_message and names_are_text else None,
     )
-    if tweet.visibility == Visibility.DIRECT and set(tweet.mentioned_ids) != recipients:
-        raise Refused(_("An edit cannot change whom a direct message goes to."), field="text")
+    if is_message:
+        named_before = set(tweet_text.mentioned_ids(before.entity_list))
+        if not named_before <= set(tweet.mentioned_ids) <= set(recipient_ids):
+            raise Refused(_("An edit cannot change whom a direct message goes to."), field="text")
+        tweet.mentioned_ids = recipient_ids
     has_new_poll = not keeps_poll and voting.replace(tweet, poll and voting.checked(poll))
     attaching.bind(tweet)
     tweet.language = language or tweet.language

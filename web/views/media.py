@@ -10,7 +10,7 @@ from tweets.media import links, uploading
 from tweets.media.details import Details
 from web.files import file_response
 from web.paging import render_piece
-from web.tray import tile_of
+from web.tray import keep_for_draft, tile_of
 from web.visitors import for_members, viewer_of
 
 PUBLIC_NAME = re.compile(r"[0-9a-f]{32}\.webp")
@@ -67,6 +67,7 @@ def upload(request: HttpRequest, viewer: Account) -> HttpResponse:
     if not (files := request.FILES.getlist("file")):
         raise Refused(_("Choose a file."), field="file")
     attachment = uploading.upload(owner=viewer, file=files[0], details=Details())
+    keep_for_draft(attachment)
     return render_piece(request, "media/tile.html", {"tile": tile_of(attachment)})
 
 
@@ -78,4 +79,5 @@ def tile(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         uploading.delete(owner=viewer, id=id)
         return HttpResponse(status=204)
     attachment = uploading.get_own(owner=viewer, id=id)
+    keep_for_draft(attachment)
     return render_piece(request, "media/tile.html", {"tile": tile_of(attachment)})

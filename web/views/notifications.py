@@ -24,6 +24,7 @@ from web.paging import render_list
 from web.visitors import for_members
 
 MOST_ON_THE_BADGE = 99
+ON_THE_BELL = Selection([kind for kind in Kind if kind != Kind.MESSAGE])  # they have their own
 ICONS: dict[str, str] = {
     Kind.MENTION: "at-sign",
     Kind.REPLY: "message-circle",
@@ -94,7 +95,7 @@ def _rows(groups: list[Group], viewer: Account, read_id: int) -> list[dict[str, 
 @for_members
 def unread(request: HttpRequest, viewer: Account) -> HttpResponse:
     actions.note_seen(account=viewer)
-    count = queries.count_unread(account=viewer, most=MOST_ON_THE_BADGE + 1)
+    count = queries.count_unread(account=viewer, most=MOST_ON_THE_BADGE + 1, selection=ON_THE_BELL)
     label = f"{MOST_ON_THE_BADGE}+" if count > MOST_ON_THE_BADGE else str(count)
     return JsonResponse({"count": count, "label": label})
 
