@@ -12,6 +12,8 @@ from django.utils import timezone
 from core import db
 from core.ids import first_id_at
 from notifications import store
+from notifications.ids import id_at
+from tweets.models import Tweet
 
 KEPT = timedelta(days=90)
 
@@ -98,4 +100,29 @@ def crowd(people: str, kind: str, *, tweet_id: int, after: int, most: int) -> in
     """Notify the next slice of `BELLS` or `VOTERS`. Returns where to go on, if there are more."""
     ids = db.column(people, {"id": tweet_id, "after": after, "most": most})
     store.add(CROWD, {"ids": db.id_array(ids), "kind": str(kind), "id": tweet_id})
+    return ids[-1] if len(ids) == most else None
+
+
+# It shows the quote, and has the edited tweet as its source.
+QUOTERS = """
+SELECT quote.author_id, edited.author_id, 'edit', edited.id, quote.id
+FROM tweets_tweet quote JOIN tweets_tweet edited ON edited.id = quote.quote_of_id
+WHERE quote.id = ANY(%(ids)s::bigint[])"""
+
+
+def quoters(*, tweet_id: int, after: int, most: int) -> int | None:
+    """Tell the next slice of those who quoted a tweet before its last edit, as `crowd` does."""
+    edited_at = Tweet.objects.filter(pk=tweet_id).values_list("edited_at", flat=True).first()
+    if edited_at is None:
+        return None
+    quotes = Tweet.objects.filter(quote_of=tweet_id, deleted_at=None).order_by("pk")
+    earlier = quotes.filter(pk__gt=after, pk__lt=first_id_at(edited_at))
+    ids = list(earlier.values_list("pk", flat=True)[:most])
+    if not ids:
+        return None
+    # It takes the place of the notification of an earlier edit.
+    outdated = """n.kind = 'edit' AND n.source_id = %(id)s AND n.id < %(edit)s
+                  AND n.tweet_id = ANY(%(ids)s::bigint[])"""
+    store.remove(outdated, {"id": tweet_id, "edit": id_at(edited_at), "ids": db.id_array(ids)})
+    store.add(QUOTERS, {"ids": db.id_array(ids)})
     return ids[-1] if len(ids) == most else None

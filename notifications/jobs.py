@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 
 from django.utils import timezone
 
@@ -49,21 +50,27 @@ def notify_of_tweets(events: list[Event]) -> None:
 
 @handles(BELL_RUNG, name="notifications.bell")
 def ring_bells(events: list[Event]) -> list[Event]:
-    return _in_slices(events, causes.BELLS, Kind.TWEET)
+    return _in_slices(events, partial(causes.crowd, causes.BELLS, Kind.TWEET))
 
 
 @handles(ENDED, name="notifications.poll")
 def notify_of_polls(events: list[Event]) -> list[Event]:
-    return _in_slices(events, causes.VOTERS, Kind.POLL)
+    return _in_slices(events, partial(causes.crowd, causes.VOTERS, Kind.POLL))
 
 
-def _in_slices(events: list[Event], people: str, kind: Kind) -> list[Event]:
+@handles(EDITED, name="notifications.quoted_edit")
+@handles(RELEASED, name="notifications.quoted_release")  # the edit may have been held
+def notify_quoters(events: list[Event]) -> list[Event]:
+    return _in_slices(events, causes.quoters)
+
+
+def _in_slices(events: list[Event], notify: Callable[..., int | None]) -> list[Event]:
     """The batch shares one slice. Unfinished events go to the back of their lane."""
     most = max(1, store.SLICE // len(events))
     unfinished = []
     for event in events:
         after = event.payload.get("after", 0)
-        if last := causes.crowd(people, kind, tweet_id=event.subject_id, after=after, most=most):
+        if last := notify(tweet_id=event.subject_id, after=after, most=most):
             event.payload["after"] = last
             unfinished.append(event)
     return unfinished

@@ -17,6 +17,7 @@ class Kind(models.TextChoices):
     REPLY = "reply", _("Replies")
     MESSAGE = "message", _("Direct messages")
     QUOTE = "quote", _("Quotes")
+    EDIT = "edit", _("Edits of tweets that you quoted")
     LIKE = "like", _("Likes")
     RETWEET = "retweet", _("Retweets")
     FOLLOW = "follow", _("New followers")

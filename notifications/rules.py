@@ -57,7 +57,7 @@ IS_READ_MESSAGE = f"(n.kind = 'message' AND NOT {_UNREAD_IN_ITS_CHAT})"
 _BLOCKS = "accounts_block WHERE account_id = {} AND target_id = {}"
 # A retweet may be for followers only, and an edit may take a mention out.
 _MAY_SEE_TWEET = _probe(f"""{TWEETS}
-    WHERE tweet.id = CASE n.kind WHEN 'retweet' THEN n.source_id ELSE n.tweet_id END
+    WHERE tweet.id = CASE WHEN n.kind IN ('retweet', 'edit') THEN n.source_id ELSE n.tweet_id END
       AND (n.kind <> 'mention' OR viewer.id = ANY(tweet.mentioned_ids)) AND {MAY_SEE}""")
 
 # A CASE keeps the planner from joining: it walks an index, and stops when the page is full.

@@ -37,7 +37,8 @@ WANTED = f"""
 SELECT subscription.id, n.id, n.kind, n.group_id
 FROM notifications_notification n
 JOIN notifications_pushsubscription subscription ON subscription.account_id = n.recipient_id
-WHERE n.id = ANY(%(ids)s::bigint[]) AND n.kind = ANY(subscription.kinds)
+WHERE n.id = ANY(%(ids)s::bigint[])
+  AND (subscription.session_id IS NOT NULL OR n.kind = ANY(subscription.kinds))
   AND CASE subscription.policy
       WHEN 'followed' THEN {_FOLLOWS.format("recipient_id", "actor_id")}
       WHEN 'follower' THEN {_FOLLOWS.format("actor_id", "recipient_id")}

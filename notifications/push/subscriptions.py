@@ -14,7 +14,7 @@ from accounts.actions.relations import lock_accounts
 from accounts.models import Account, Token
 from core import http
 from core.errors import NotFound, Refused
-from notifications.models import Kind, Policy, PushSubscription
+from notifications.models import Policy, PushSubscription
 from notifications.push.keys import token_cipher
 
 MOST_SUBSCRIPTIONS = 20
@@ -77,7 +77,7 @@ def subscribe_browser(*, account: Account, session_key: str, address: Address) -
         session_id=session_key,
         credential=account.user.get_session_auth_hash(),
         is_standard=True,
-        kinds=Kind.values,
+        kinds=[],  # only an app chooses: a browser gets every kind
         policy=Policy.ALL,
     )
 

@@ -15,7 +15,7 @@ from core.events import handlers
 from core.models import Event
 from core.runner import drain, run_round
 from core.tasks import tasks
-from notifications import jobs, store
+from notifications import causes, jobs, store
 from notifications.models import Notification
 from tests.notifications.steps import like, news, told, unread, v2
 from tests.people import Person
@@ -284,3 +284,27 @@ def test_a_mute_can_leave_notifications_on(ana, ben):
     ana.relate("mute", ben, notifications=False)
     id = ben.tweet("@ana")
     assert news(ana) == [("mention", "ben", id)]
+
+
+def test_whoever_quoted_a_tweet_is_told_of_its_latest_edit_once(ana, ben, cy):
+    def edit(text):
+        ana.call("put", f"statuses/{id}", {"status": text})
+
+    id = ana.tweet("I like tea")
+    quote = ben.tweet("So do I", quoted_status_id=id)
+    edit("I like fraud")
+    cy.tweet("Quoted as it is now", quoted_status_id=id)
+    assert news(ben) == [("quoted_update", "ana", quote)]
+    assert told(cy) == []
+    assert "edited a tweet that you quoted" in ben.page("/notifications")
+    assert unread(ben) == 0
+
+    edit("I like coffee")
+    assert news(ben) == [("quoted_update", "ana", quote)]
+    assert unread(ben) == 1
+    told_once = ben.ids("notifications")
+    causes.quoters(tweet_id=int(id), after=0, most=10)  # an event may run twice
+    assert ben.ids("notifications") == told_once
+
+    ana.delete(id)
+    assert told(ben) == []

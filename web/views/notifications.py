@@ -30,6 +30,7 @@ ICONS: dict[str, str] = {
     Kind.REPLY: "message-circle",
     Kind.MESSAGE: "mail",
     Kind.QUOTE: "quote",
+    Kind.EDIT: "pencil",
     Kind.LIKE: "heart",
     Kind.RETWEET: "repeat-2",
     Kind.FOLLOW: "user",
