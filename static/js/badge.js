@@ -4,7 +4,6 @@ import { ask } from "./server.js";
 
 // A tweet that takes off sends hints without pause.
 const PAUSE_MS = 2000;
-const isOldCopy = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
 
 function showPill({ count, label }) {
   const pill = document.querySelector("[data-new-notifications]");
@@ -21,8 +20,7 @@ function badge(link, news, alsoShow) {
     alsoShow?.(unread);
   }, PAUSE_MS);
   const recountIfShown = () => link.querySelector(".count") && recount();
-  if (isOldCopy) recount();
-  else recountIfShown();
+  recountIfShown();
   onNews([news], recount);
   return recountIfShown;
 }

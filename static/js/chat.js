@@ -5,16 +5,10 @@ import { ask, askForHtml } from "./server.js";
 
 const PAUSE_MS = 300;
 const NEAR_THE_END_PX = 120;
-const NEWS = ["message", "notified"]; // a block or a deletion tells only of notifications
+// A block or a deletion tells only of notifications. One may also come before the socket is open.
+const NEWS = ["message", "notified", "connected"];
 const idOf = (bubble) => BigInt(bubble.dataset.id);
 const bubblesIn = (within) => [...within.querySelectorAll(".bubble")];
-
-function follow(refresh) {
-  onNews(NEWS, refresh);
-  // Also for what came between the making of the page and its socket's first connecting.
-  const { body } = document;
-  new MutationObserver(() => "live" in body.dataset && refresh()).observe(body, { attributeFilter: ["data-live"] });
-}
 
 class ChatLog extends HTMLElement {
   connectedCallback() {
@@ -24,7 +18,7 @@ class ChatLog extends HTMLElement {
     this.completeTo = bubblesIn(this).map(idOf).at(-1) ?? 0n;
     this.markRead = refresher((signal) => this.tellOfReading(signal), PAUSE_MS);
     this.refresh = refresher((signal) => this.load(signal), PAUSE_MS);
-    follow(this.refresh);
+    onNews(NEWS, this.refresh);
     this.scroller.addEventListener("scroll", this.markRead, { passive: true });
     this.markRead();
     this.box.addEventListener("keydown", (event) => this.onKey(event));
@@ -112,4 +106,4 @@ async function loadInbox(inbox, signal) {
 }
 
 const inbox = document.querySelector("[data-inbox]");
-if (inbox) follow(refresher((signal) => loadInbox(inbox, signal), PAUSE_MS));
+if (inbox) onNews(NEWS, refresher((signal) => loadInbox(inbox, signal), PAUSE_MS));

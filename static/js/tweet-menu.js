@@ -11,8 +11,13 @@ function closeMenu() {
 }
 
 async function openMenu(link) {
-  link.closest(".card-body").append(await askForHtml(link.href));
-  link.closest(".card").querySelector(".tweet-menu > *").focus();
+  const card = link.closest(".card");
+  const html = await askForHtml(link.href);
+  const menu = html.querySelector(".tweet-menu");
+  closeMenu(); // on a slow connection, another press may have opened one meanwhile
+  card.querySelector(".card-body").append(html);
+  menu.firstElementChild.focus({ preventScroll: true });
+  menu.scrollIntoView({ block: "nearest" });
 }
 
 export async function changeTweet(button) {
