@@ -114,10 +114,10 @@ def typed_links(text: str, entities: Iterable[Entity]) -> list[str]:
 
 
 def destinations(text: str, entities: Iterable[Entity], short_links: ShortLinks) -> list[str]:
-    return [_destination(typed, short_links) for typed in typed_links(text, entities)]
+    return [destination(typed, short_links) for typed in typed_links(text, entities)]
 
 
-def _destination(typed: str, short_links: ShortLinks) -> str:
+def destination(typed: str, short_links: ShortLinks) -> str:
     _code, behind = short_links.get(typed, ("", ""))
     return behind or addresses.with_scheme(typed)
 
@@ -129,7 +129,7 @@ def _pasted_code(typed: str, short_links: ShortLinks) -> str:
 
 
 def _links_to(url: str, short_links: ShortLinks) -> list[str]:
-    return [typed for typed in short_links if _destination(typed, short_links) == url]
+    return [typed for typed in short_links if destination(typed, short_links) == url]
 
 
 def pasted_code_for(url: str, short_links: ShortLinks) -> str:
@@ -160,7 +160,7 @@ def _link(
     if short_links is None:
         return _link_to(addresses.with_scheme(typed), shown=typed)
     code, behind = short_links.get(typed, ("", ""))
-    url, is_for_apps = _destination(typed, short_links), blocked is not None
+    url, is_for_apps = destination(typed, short_links), blocked is not None
     if pasted := _pasted_code(typed, short_links):
         path = addresses.path_to(url, pasted)
         link = _link_to(site + path, shown=settings.SITE_URL + path)
