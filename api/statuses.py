@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from accounts.models import Account, QuotePolicy
 from api import filters, media, previews, shapes
 from core import fragments
-from links import addresses, redirects
+from links import addresses
 from links.queries import blocked_among
 from tweets import muted_words, queries, screening
 from tweets import text as tweet_text
@@ -67,8 +67,7 @@ def by_id(viewer: Account, ids: Collection[int]) -> dict[int, bytes]:
 def each(cards: Sequence[Card]) -> list[bytes]:
     every = [*cards, *(card.shown() for card in cards if card.is_retweet)]
     every += [card.quoted for card in cards if card.quoted]
-    format = f"{FORMAT}:{redirects.blocklist_version()}" if cards else ""
-    names = {c.id: f"{format}:{c.id}:{c.version}:{c.author.version}" for c in every}
+    names = {c.id: f"{FORMAT}:{c.id}:{c.version}:{c.author.version}" for c in every}
     found = fragments.fetch(names, _render)
     caught = muted_words.matches(cards)
     return [_finish(card, found, caught) for card in cards]

@@ -30,6 +30,8 @@ class Site(models.Model):
         default=False, help_text=_("Show tweets and profiles only to people who are signed in.")
     )
     is_demo = models.BooleanField(default=False, editable=False)
+    # Grows when a link's domain is blocked or unblocked, which changes how apps get tweets.
+    blocklist_version = models.IntegerField(default=0, db_default=0, editable=False)
 
     class Meta:
         verbose_name = verbose_name_plural = _("site settings")

@@ -1,5 +1,5 @@
 from django.db import transaction
-from django.db.models import QuerySet, Value
+from django.db.models import F, QuerySet, Value
 from django.db.models.functions import MD5
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -8,7 +8,7 @@ from accounts.models import Account
 from core.errors import Refused
 from core.events import emit
 from core.ids import first_id_at
-from core.models import Lane
+from core.models import Lane, Site
 from core.ratelimits import Rate
 from links import addresses, redirects
 from links.models import BlockedDomain, ShortLink
@@ -63,11 +63,17 @@ def discard(links: QuerySet[ShortLink]) -> None:
 def block(blocked: BlockedDomain) -> None:
     """Its domain is as `addresses.domain_of` gives it."""
     blocked.save()
-    redirects.forget_blocklist()
+    _note_new_blocklist()
     emit(BLOCKED, lane=Lane.LONG, payload={"domain": blocked.domain})
 
 
 @transaction.atomic
 def unblock(blocked: QuerySet[BlockedDomain]) -> None:
     blocked.delete()
-    redirects.forget_blocklist()
+    _note_new_blocklist()
+
+
+def _note_new_blocklist() -> None:
+    redirects.forget_all()
+    Site.objects.get_or_create()
+    Site.objects.update(blocklist_version=F("blocklist_version") + 1)

@@ -23,7 +23,6 @@ from links import addresses
 from links.models import ShortLink
 from links.queries import block_on
 
-BLOCKLIST = "links:blocklist"
 GROUPS = 100
 KEEP_SECONDS = 600  # so also how long an answer can outlive a change that Redis missed
 
@@ -90,27 +89,6 @@ def forget(codes: Iterable[str]) -> None:
 
 def forget_all() -> None:
     _drop_on_commit([_key("edition", group) for group in range(GROUPS)])
-
-
-def blocklist_version() -> str:
-    """For the keys of other caches whose contents depend on which domains are blocked."""
-    fresh = secrets.token_hex(4)
-    with suppress(RedisError):
-        known: Any = timeline_store().get(key(BLOCKLIST))
-        if known:
-            return str(known.decode())
-        timeline_store().set(key(BLOCKLIST), fresh, nx=True)
-    return fresh
-
-
-def forget_blocklist() -> None:
-    forget_all()
-    _drop_on_commit([key(BLOCKLIST)])
-
-
-def insist_on_new_blocklist() -> None:
-    """It fails while Redis is down, so that a job is tried again."""
-    timeline_store().delete(key(BLOCKLIST))
 
 
 def _drop_on_commit(keys: list[str]) -> None:

@@ -5,7 +5,7 @@ from django.db.models import F, Q
 
 from core.events import handles
 from core.models import Event
-from links import fetching, previews, redirects
+from links import fetching, previews
 from links.actions import BLOCKED, DELETED
 from links.models import Preview, ShortLink
 from links.queries import block_on
@@ -64,7 +64,6 @@ def attach(id: int, preview: Preview) -> None:
 
 @handles(BLOCKED, name="tweets.remove_previews")
 def remove_previews(events: list[Event]) -> None:
-    redirects.insist_on_new_blocklist()
     for event in events:
         domain = event.payload["domain"]
         shown = Tweet.objects.filter(link_preview__isnull=False).filter(

@@ -91,10 +91,13 @@ _RENAMED = """(
 _FOR_MEMBERS = f"""CASE WHEN coalesce(original.medium, tweet.medium) = 'text' THEN 0
     WHEN EXISTS (SELECT FROM core_site WHERE members_only) THEN {2**61} ELSE 0 END"""
 
+# And its links depend on which domains are blocked.
+_BLOCKLIST = "coalesce((SELECT blocklist_version FROM core_site), 0)"
+
 CARD = f"""
 SELECT {_author_columns("author")},
        coalesce(original.id, tweet.id) AS shown_id, {_author_columns("original_author")},
-       coalesce(original.version, tweet.version) + {_FOR_MEMBERS} + CASE
+       coalesce(original.version, tweet.version) + {_FOR_MEMBERS} + {_BLOCKLIST} + CASE
            WHEN coalesce(original.mentioned_ids, tweet.mentioned_ids) = '{{}}'
             AND coalesce(original.reply_to_id, tweet.reply_to_id) IS NULL THEN 0
            ELSE coalesce({_RENAMED}, 0) END,

@@ -48,7 +48,7 @@ def test_apps_get_the_real_address_unless_its_domain_is_blocked(
     assert links() == urls
 
 
-def test_a_block_that_redis_missed_reaches_apps_by_its_job(ana, boss):
+def test_a_block_reaches_apps_even_if_redis_missed_it(ana, boss):
     assert hrefs(ana, id := ana.tweet(URL)) == [URL]
     block(boss, "news.example")  # what follows a commit does not run here
     drain()
