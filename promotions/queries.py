@@ -24,7 +24,8 @@ def is_on() -> bool:
 def with_status(campaigns: QuerySet[Campaign]) -> QuerySet[Campaign]:
     """With all that `Campaign.status` reads."""
     are_on = Exists(Policy.objects.filter(is_on=True))
-    return campaigns.select_related("account", "tweet").annotate(promotions_are_on=are_on)
+    campaigns = campaigns.annotate(promotions_are_on=are_on)  # type: ignore[no-redef]
+    return campaigns.select_related("account", "tweet")
 
 
 def _own(account: Account) -> QuerySet[Campaign]:

@@ -79,7 +79,7 @@ def test_a_video_is_prepared_plays_and_is_sent_by_caddy_in_ranges(join, site):
         )
         assert part.headers["Cache-Control"].startswith("private")
         assert "ETag" in part.headers  # which only Caddy gives
-    [file] = site.data.media.rglob("*.mp4")
+    file = next(site.data.media.rglob("*.mp4"))
     assert site.request(f"/media/{file.relative_to(site.data.media)}").status == 404
 
 

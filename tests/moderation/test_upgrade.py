@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from core.ids import time_of
 from tests.moderation.offensive.steps import HELD, status
 from tests.moderation.steps import QUEUE, act, decide, logged, waiting
 from tests.notifications.steps import news
@@ -38,6 +39,7 @@ def hold(old, author, id, *actions):
     about = {"account_id": author.account.pk}
     closed_at = timezone.now() if actions else None
     case = old("Case").create(kind="tweet", tweet_id=id, closed_at=closed_at, **about)
+    old("Case").filter(pk=case.pk).update(opened_at=time_of(id))  # however long migrating took
     old("Copy").create(case=case, tweet_id=id, text="@ben words", visibility="public")
     old("Flag").create(case=case, mark="held", severity=0.95, reasons=[])
     rows = [old("Decision").create(case=case, action=action, **about) for action in actions]

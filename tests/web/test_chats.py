@@ -100,7 +100,7 @@ def test_the_box_has_no_audience_and_no_names_and_works_without_a_script(ana, be
     assert box.values["text"] == [""]
     assert "at most 280" in box.save(text="x" * 281, expect=422).text
     for _ in range(2):
-        assert box.save(text="hello", visibility="public").url == path(ben)
+        assert box.save(text="hello", visibility="public")["Location"] == path(ben)
     [sent] = Tweet.objects.all()
     assert (sent.visibility, cards_in(ben.page(path(ana)))) == ("direct", [str(sent.pk)])
     ben.browser.get(re.search(r'<noscript><img [^>]*src="([^"]+)', ben.page(path(ana)))[1])

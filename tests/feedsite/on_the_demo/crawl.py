@@ -51,6 +51,7 @@ def _without_place_and_time(body, site):
     for scheme in ("http", "ws"):
         body = body.replace(scheme + site.url.removeprefix("http"), "")
     body = FILE.sub("", re.sub(r"(127\.0\.0\.1|localhost)(:\d+)?", "", body))
+    body = re.sub(r"https?(://</span><span [^>]*>/)", r"\1", body)  # a link here, in its pieces
     if body.startswith(("{", "[")):
         return json.loads(body)
     text = re.sub(r"<(time|lastBuildDate)\b.*?</\1>|<[^>]*>", " ", body, flags=re.DOTALL)
