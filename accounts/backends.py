@@ -1,6 +1,4 @@
 from allauth.account.auth_backends import AuthenticationBackend
-from django.conf import settings
-from django.utils.module_loading import import_string
 
 from accounts import addresses, roles
 from accounts.models import Account, User
@@ -21,10 +19,9 @@ class SignInBackend(AuthenticationBackend):  # type: ignore[misc]
 
     def get_user(self, user_id: int) -> User | None:
         """Every page needs the account and the site's settings too, so fetch all at once."""
-        more = "".join(f", {import_string(path)}" for path in settings.READ_WITH_ACCOUNT.values())
         sql = f"""
             SELECT {db.columns_of(User, "person")}, {db.columns_of(Site, "site")},
-                   {db.columns_of(Account, "account")}{more}
+                   {db.columns_of(Account, "account")}
             FROM accounts_user person JOIN accounts_account account ON account.user_id = person.id
             LEFT JOIN core_site site ON true
             WHERE person.id = %(id)s AND person.is_active AND account.approved"""
@@ -32,7 +29,6 @@ class SignInBackend(AuthenticationBackend):  # type: ignore[misc]
             user, rest = db.take_model(User, row)
             site, rest = db.take_model(Site, rest)
             user.site = site if site.pk else Site()
-            user.account, rest = db.take_model(Account, rest)
-            vars(user.account).update(zip(settings.READ_WITH_ACCOUNT, rest, strict=True))
+            user.account, _rest = db.take_model(Account, rest)
             return user
         return None

@@ -2,9 +2,9 @@
 
 import hashlib
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -88,25 +88,24 @@ class EndWithThePassword:
 class Bearer(NamedTuple):
     account: Account
     scope: str
-    alongside: Sequence[Any]
     id: int
     app_id: int | None
 
 
-def find(secret: str, *, alongside: str = "NULL") -> Bearer | None:
-    """Who holds this token. `alongside` is more SQL columns about their `account`.
+def find(secret: str) -> Bearer | None:
+    """Who holds this token.
 
     The caller checks the account's standing: it may be suspended, or waiting for approval.
     """
     sql = f"""
-        SELECT {db.columns_of(Account, "account")}, token.scope, token.id, token.app_id, {alongside}
+        SELECT {db.columns_of(Account, "account")}, token.scope, token.id, token.app_id
         FROM accounts_token token JOIN accounts_account account ON account.id = token.account_id
         WHERE token.digest = %(digest)s
           AND ((SELECT is_active FROM accounts_user WHERE id = account.user_id) IS NOT false
                OR NOT account.approved)"""
     for row in db.rows(sql, {"digest": digest(secret)}):
-        account, rest = db.take_model(Account, row)
-        return Bearer(account, rest[0], rest[3:], rest[1], rest[2])
+        account, (scope, id, app_id) = db.take_model(Account, row)
+        return Bearer(account, scope, id, app_id)
     return None
 
 

@@ -1,6 +1,6 @@
 """What every endpoint does first: limits, the token, and its scope."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -34,11 +34,9 @@ class Endpoint(APIView):
     takes_app_token = False  # where it needs a token, will an app's own do?
     pictures = 0  # how many a request may upload
     video = False  # may it upload one too?
-    alongside = "NULL"  # SQL columns about the token's account, to read in the same statement
     bears_lag = False  # may its GET go to a replica, where the site lets timelines do so?
 
     viewer: Account | None = None
-    found_alongside: Sequence[Any] = ()
     token: tokens.Bearer | Token | None = None  # a person's, or an app's own
     replica: Watch | None = None  # the one that found the token, for the rest of the read
 
@@ -65,9 +63,9 @@ class Endpoint(APIView):
             self._check_access(method)
 
     def _find_token(self, secret: str) -> None:
-        find = partial(tokens.find, secret, alongside=self.alongside)
+        find = partial(tokens.find, secret)
         if bearer := self._find_on_a_replica(find) or find():
-            self.viewer, self.found_alongside = bearer.account, bearer.alongside
+            self.viewer = bearer.account
         self.token = bearer or tokens.find_app_token(secret)
 
     def _find_on_a_replica(self, find: Callable[[], tokens.Bearer | None]) -> tokens.Bearer | None:

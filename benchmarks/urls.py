@@ -10,8 +10,8 @@ from api.endpoint import Endpoint
 from api.views.timelines import timeline_response
 from core.paging import tweet_window
 from feedsite import urls
-from timelines import candidates, rules
-from timelines.reading import Stretch, from_sql, read_page
+from timelines import filters, sources
+from timelines.reading import IdRange, read_page
 
 
 class Empty(APIView):
@@ -28,8 +28,8 @@ class LateralHome(Endpoint):
         page = read_page(
             viewer=self.account,
             window=tweet_window(request.query_params),
-            stretches=[Stretch(from_sql(candidates.HOME, account=self.account.pk))],
-            rule=rules.HOME,
+            ranges=[IdRange(sources.home(self.account.pk))],
+            filter=filters.home,
             fold=True,
         )
         return timeline_response(request, page)

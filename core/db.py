@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model
 from psycopg.types.numeric import Int8
 
 M = TypeVar("M", bound=Model)
+R = TypeVar("R", bound=NamedTuple)
 Params = Mapping[str, Any]
 
 # Where `rows`, `column` and the ORM read. Only `core.replicas` changes it.
 reading_from: ContextVar[str] = ContextVar("reading_from", default=DEFAULT_DB_ALIAS)
+_checked: set[str] = set()
 
 
 def _bound(params: Params | None) -> Params | None:
@@ -26,6 +28,18 @@ def rows(sql: str, params: Params | None = None) -> list[tuple[Any, ...]]:
         cursor.execute(sql, _bound(params))
         found: list[tuple[Any, ...]] = cursor.fetchall()
     return found
+
+
+def named_rows(row_type: type[R], sql: str, params: Params | None = None) -> list[R]:
+    """Rows as a named tuple. The statement's columns must have its fields' names, in its order."""
+    with connections[reading_from.get()].cursor() as cursor:
+        cursor.execute(sql, _bound(params))
+        if sql not in _checked:
+            names = tuple(column.name for column in cursor.description)
+            if names != row_type._fields:
+                raise TypeError(f"{row_type.__name__} has other fields than {names}")
+            _checked.add(sql)
+        return list(map(row_type._make, cursor.fetchall()))
 
 
 def column(sql: str, params: Params | None = None) -> list[Any]:

@@ -1,7 +1,8 @@
 """Paging by id, for every list."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
@@ -15,8 +16,10 @@ TWEETS_PER_PAGE = 20
 MOST_TWEETS_PER_PAGE = 40
 ACCOUNTS_PER_PAGE = 40
 MOST_ACCOUNTS_PER_PAGE = 80
+MOST_CANDIDATES_AT_ONCE = 1000
 
 T = TypeVar("T")
+K = TypeVar("K")
 M = TypeVar("M", bound=Model)
 
 
@@ -39,6 +42,10 @@ class Window:
     @property
     def order(self) -> str:
         return "ASC" if self.ascending else "DESC"
+
+    @property
+    def params(self) -> dict[str, int]:
+        return {"low": self.low, "high": self.high, "limit": self.limit}
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,3 +102,31 @@ def page_of(
         return Page()
     items = found[::-1] if window.ascending else found
     return Page(items, id_of(items[0]), id_of(items[-1]), len(items) == window.limit)
+
+
+def scan(
+    source: Callable[[Window], Sequence[T]], page: Window, cursor_of: Callable[[T], int]
+) -> Iterator[Sequence[T]]:
+    """Batches of candidates for a page, in its order, for as long as the caller wants more.
+
+    The first has a quarter to spare, for those that will be turned away. If that was too few,
+    many more may be, so each batch is twice the last.
+    """
+    window = replace(page, limit=page.limit + page.limit // 4 + 1)
+    while window.low + 1 < window.high and (batch := source(window)):
+        yield batch
+        if len(batch) < window.limit:
+            return
+        last = cursor_of(batch[-1])
+        window = replace(window, low=last) if page.ascending else replace(window, high=last)
+        window = replace(window, limit=min(2 * window.limit, MOST_CANDIDATES_AT_ONCE))
+
+
+def take(
+    source: Callable[[Window], Sequence[T]],
+    page: Window,
+    cursor_of: Callable[[T], int],
+    keep: Callable[[Sequence[T]], Iterable[K]],
+) -> list[K]:
+    """A page's worth of what `keep` makes of the candidates."""
+    return list(islice(chain.from_iterable(map(keep, scan(source, page, cursor_of))), page.limit))

@@ -249,12 +249,6 @@ DEFAULT_FROM_EMAIL = env.str("FEEDSITE_FROM_EMAIL", "") or f"feedsite@{SITE_HOST
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["accounts.backends.SignInBackend"]
-# SQL columns that every page reads along with its account, by the attribute that each fills.
-READ_WITH_ACCOUNT = {
-    "has_news": "notifications.queries.HAS_NEWS",
-    "has_messages": "tweets.chats.HAS_UNREAD",
-    "waiting_cases": "moderation.alerts.WAITING",
-}
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")

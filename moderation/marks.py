@@ -1,7 +1,7 @@
 """Puts a decision's marks on tweets and accounts.
 
-Rule 1 reads the marks, so they count on the very next read. What is here reaches the rest: cached
-links, public files, open pages and streams.
+`can_see` reads the marks, so they count on the very next read. What is here reaches the rest:
+cached links, public files, open pages and streams.
 """
 
 from django.db.models import F

@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from accounts.models import Account
-from core import db
 from core.errors import NotFound, Refused
 from core.events import emit
 from core.models import Site
@@ -18,21 +17,19 @@ from moderation import cases, words
 from moderation.flagging import REPORTED
 from moderation.models import Case, Picture, Report
 from tweets.models import Attachment, Tweet
-from tweets.visibility import MAY_REPORT, TWEETS
+from tweets.relations import viewers_of
+from tweets.rows import posts_by_id
+from tweets.visibility import can_report
 
 MOST_TWEETS = 20
 MOST_SEARCHED = 1000
 REPORTS = Rate("reports", 50, 24 * 3600, gettext_lazy("reports a day"))
 
-# A retweet stands for its original.
-REPORTABLE = f"""
-SELECT tweet.id FROM (SELECT %(me)s AS id) viewer, {TWEETS}
-WHERE tweet.id IN (SELECT coalesce(retweet_of_id, id) FROM tweets_tweet
-                   WHERE id = ANY(%(ids)s::bigint[])) AND {MAY_REPORT}"""
-
 
 def _reportable(reporter: Account, ids: Collection[int]) -> list[Tweet]:
-    found = db.column(REPORTABLE, {"me": reporter.pk, "ids": db.id_array(ids)})
+    posts = [post.shown for post in posts_by_id(ids).values()]  # a retweet stands for its original
+    viewer = viewers_of([reporter.pk], posts)[reporter.pk]
+    found = [post.tweet.id for post in posts if can_report(viewer, post)]
     return list(Tweet.objects.filter(pk__in=found).select_related("author").order_by("-pk"))
 
 

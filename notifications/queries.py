@@ -1,12 +1,15 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from accounts.models import Account
 from accounts.muted_words.queries import with_filters
 from core import db
 from core.errors import NotFound
-from core.paging import Page, Window, page_of
+from core.paging import Page, Window, page_of, take
 from notifications import muting, rules
 from notifications.models import GROUPED, Inbox, Kind, Notification
 from tweets.muted_words import hides
@@ -17,7 +20,7 @@ MOST_JUDGED = 30
 # A count of the unread applies muted words to this many of the newest.
 MOST_SIFTED = 200
 
-COLUMNS = db.columns_of(Notification, "n")
+COLUMNS = f"{db.columns_of(Notification, 'n')}, {rules.NEEDED_TWEET}"
 MINE = "notifications_notification n, (SELECT %(me)s AS id) viewer"
 
 # A column about `account`, cheap enough for every page: might there be something unread?
@@ -84,14 +87,32 @@ def _candidates(selection: Selection, *, unread: bool, heads_only: bool) -> str:
     return where
 
 
+Loaded = tuple[Notification, rules.Need]
+
+
+def _load(sql: str, params: db.Params) -> list[Loaded]:
+    """For a statement that selects `COLUMNS`."""
+    rows = (db.take_model(Notification, row) for row in db.rows(sql, params))
+    return [(one, (one.recipient_id, tweet_id)) for one, (tweet_id,) in rows]
+
+
+def _seen(loaded: Sequence[Loaded]) -> list[Notification]:
+    seen = rules.seen_among({need for _, need in loaded})
+    return [one for one, need in loaded if need in seen]
+
+
+def _page(sql: str, params: dict[str, Any], window: Window) -> Page[Notification]:
+    found = take(lambda w: _load(sql, params | w.params), window, lambda one: one[0].pk, _seen)
+    return page_of(found, window)
+
+
 def notifications(
     *, account: Account, window: Window, selection: Selection = EVERYTHING, unread: bool = False
 ) -> Page[Notification]:
     sql = f"""SELECT {COLUMNS} FROM {MINE}
               WHERE {_candidates(selection, unread=unread, heads_only=False)} AND {rules.SHOWN}
               ORDER BY n.id {window.order} LIMIT %(limit)s"""
-    rows = db.rows(sql, _params(account, selection, window))
-    return page_of([db.take_model(Notification, row)[0] for row in rows], window)
+    return _page(sql, _params(account, selection, window), window)
 
 
 def count_unread(*, account: Account, most: int, selection: Selection = EVERYTHING) -> int:
@@ -117,7 +138,7 @@ def still_shown(ids: Collection[int]) -> list[Notification]:
               WHERE n.id = ANY(%(ids)s::bigint[]) AND NOT n.dismissed
                 AND n.id > {rules.cleared_id("viewer.id")} AND {rules.SHOWN}
               ORDER BY n.id"""
-    return [db.take_model(Notification, row)[0] for row in db.rows(sql, {"ids": db.id_array(ids)})]
+    return _seen(_load(sql, {"ids": db.id_array(ids)}))
 
 
 def get_notification(*, account: Account, id: int) -> Notification:
@@ -138,23 +159,25 @@ SELECT count(*) FROM notifications_notification n WHERE {_IN_GROUP}
 # The head gives the group its place even when it cannot be shown itself. Before the members are
 # looked at, `{{heads}}` has ruled out what would hide them all.
 GROUPS = f"""
-SELECT head.id, head.is_grouped, members.ids[1], members.actor_ids[:{MOST_SAMPLED}],
+SELECT head.id, head.is_grouped, members.*, {{floor}} AS floor,
        CASE WHEN %(counted)s AND cardinality(members.ids) = {MOST_JUDGED}
             THEN ({_SIZE})
-            ELSE cardinality(members.ids) END
+            ELSE cardinality(members.ids) END AS size
 FROM (
     SELECT n.*, n.kind = ANY(%(grouped)s::varchar[]) AS is_grouped
     FROM notifications_notification n
     WHERE {{heads}} AND (SELECT deleted_at FROM tweets_tweet WHERE id = n.tweet_id) IS NULL
     ORDER BY n.id {{order}} OFFSET 0
 ) head, LATERAL (
-    SELECT array_agg(id ORDER BY id DESC) AS ids, array_agg(actor_id ORDER BY id DESC) AS actor_ids
+    SELECT array_agg(id ORDER BY id DESC) AS ids, array_agg(actor_id ORDER BY id DESC) AS actor_ids,
+           array_agg(needed_id ORDER BY id DESC) AS needed_tweet_ids
     FROM (
-        (SELECT n.id, n.actor_id FROM {MINE}
+        (SELECT n.id, n.actor_id, {rules.NEEDED_TWEET} AS needed_id FROM {MINE}
          WHERE head.is_grouped AND {_IN_GROUP} AND {rules.SHOWN}
-         ORDER BY n.id DESC LIMIT CASE WHEN %(counted)s THEN {MOST_JUDGED} ELSE 1 END)
+         ORDER BY n.id DESC
+         LIMIT CASE WHEN %(counted)s OR head.kind = 'retweet' THEN {MOST_JUDGED} ELSE 1 END)
         UNION ALL
-        SELECT n.id, n.actor_id FROM {MINE}
+        SELECT n.id, n.actor_id, {rules.NEEDED_TWEET} AS needed_id FROM {MINE}
         WHERE NOT head.is_grouped AND n.id = head.id AND {rules.SHOWN}
     ) shown
 ) members
@@ -163,26 +186,52 @@ ORDER BY head.id {{order}} LIMIT %(limit)s
 """
 
 
+class GroupRow(NamedTuple):
+    id: int
+    is_grouped: bool
+    # Of its newest members, newest first.
+    ids: list[int]
+    actor_ids: list[int]
+    needed_tweet_ids: list[int | None]
+    floor: int  # it is wanted only if a member is above this
+    size: int
+
+
+def _seen_groups(account: Account, rows: Sequence[GroupRow]) -> Iterator[GroupRow]:
+    """Each without the members whose tweet the account cannot see."""
+    seen = rules.seen_among({(account.pk, id) for row in rows for id in row.needed_tweet_ids})
+    for row in rows:
+        is_seen = [(account.pk, id) in seen for id in row.needed_tweet_ids]
+        ids, actor_ids = list(compress(row.ids, is_seen)), list(compress(row.actor_ids, is_seen))
+        if ids and ids[0] > row.floor:
+            yield row._replace(ids=ids, actor_ids=actor_ids, size=row.size - is_seen.count(False))
+
+
 def _group_rows(
     account: Account, selection: Selection, window: Window, *, unread: bool
-) -> list[tuple[Any, ...]]:
+) -> list[GroupRow]:
     # One account does a thing once, so its own notifications form no groups.
     grouped = set(selection.grouped) & set(GROUPED) if selection.actor_id is None else set()
     all_grouped = grouped >= set(selection.kinds) & set(GROUPED)
     heads = _candidates(selection, unread=unread, heads_only=all_grouped)
     heads += " AND (n.is_head OR n.kind <> ALL(%(grouped)s::varchar[]))"
-    floor = f"greatest(%(low)s, {rules.read_id('%(me)s') if unread else 0})"
+    floor = f"greatest(%(lowest)s, {rules.read_id('%(me)s') if unread else 0})"
     params = _params(account, replace(selection, grouped=grouped), window)
+    params |= {"counted": not unread, "lowest": window.low}
     sql = GROUPS.format(heads=heads, order=window.order, floor=floor)
-    return db.rows(sql, params | {"counted": not unread})
+
+    def source(part: Window) -> list[GroupRow]:
+        return db.named_rows(GroupRow, sql, params | part.params)
+
+    return take(source, window, attrgetter("id"), partial(_seen_groups, account))
 
 
-def _as_groups(rows: Sequence[tuple[Any, ...]]) -> list[Group]:
-    newest = Notification.objects.in_bulk([row[2] for row in rows])
+def _as_groups(rows: Sequence[GroupRow]) -> list[Group]:
+    newest = Notification.objects.in_bulk([row.ids[0] for row in rows])
     return [
-        Group(id, newest[newest_id], is_grouped, size, actor_ids)
-        for id, is_grouped, newest_id, actor_ids, size in rows
-        if newest_id in newest
+        Group(row.id, newest[row.ids[0]], row.is_grouped, row.size, row.actor_ids[:MOST_SAMPLED])
+        for row in rows
+        if row.ids[0] in newest
     ]
 
 
@@ -194,14 +243,15 @@ def groups(*, account: Account, window: Window, selection: Selection = EVERYTHIN
 def count_unread_groups(*, account: Account, most: int, selection: Selection = EVERYTHING) -> int:
     hidden = _hidden_unread(account)
     rows = _group_rows(account, selection, Window(most + len(hidden)), unread=True)
-    return min(most, sum(id not in hidden for id, *_ in rows))
+    return min(most, sum(row.id not in hidden for row in rows))
 
 
 def get_group(*, account: Account, kind: str, group_id: int) -> Group:
     heads = _candidates(EVERYTHING, unread=False, heads_only=True) + " AND n.group_id = %(group)s"
     params = _params(account, Selection(kinds=[kind]), Window(1))
     sql = GROUPS.format(heads=heads, order="DESC", floor=0)
-    for group in _as_groups(db.rows(sql, params | {"counted": True, "group": group_id})):
+    rows = db.named_rows(GroupRow, sql, params | {"counted": True, "group": group_id})
+    for group in _as_groups(list(_seen_groups(account, rows))):
         return group
     raise NotFound
 
@@ -220,8 +270,7 @@ def members(*, account: Account, group: Group, window: Window) -> Page[Notificat
               WHERE {where} AND n.kind = %(kind)s AND n.group_id = %(group)s AND {rules.SHOWN}
               ORDER BY n.id {window.order} LIMIT %(limit)s"""
     which = {"kind": group.newest.kind, "group": group.newest.group_id}
-    rows = db.rows(sql, _params(account, EVERYTHING, window) | which)
-    return page_of([db.take_model(Notification, row)[0] for row in rows], window)
+    return _page(sql, _params(account, EVERYTHING, window) | which, window)
 
 
 def oldest_ids_on(page: Page[Group]) -> dict[int, int]:

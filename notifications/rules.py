@@ -1,11 +1,18 @@
 """Which notifications may be shown. Pages, the API, streams, pushes and email all ask here.
 
-Like Rule 1 it is SQL, and is decided on every read, so an undo, a mute or a block counts at once.
-Its pieces speak of a notification `n`, and of its recipient as `viewer.id`.
+It is decided on every read, so an undo, a mute or a block counts at once. `SHOWN` is SQL about a
+notification `n` and its recipient `viewer.id`. Whether they can see its tweet is then asked of
+`tweets.visibility`, through `seen_among`.
 """
 
+from collections.abc import Collection
+
 from accounts.endings import IN_FORCE_SQL
-from tweets.visibility import MAY_SEE, TWEETS, mutes_notifications_from
+from accounts.relation_sql import mutes_notifications_from
+from tweets.narrowing import NOT_TAKEN_AWAY, WITH_AUTHORS
+from tweets.relations import viewers_of
+from tweets.rows import posts_by_id
+from tweets.visibility import can_see
 
 NOTIFICATIONS = "notifications_notification n, LATERAL (SELECT n.recipient_id AS id) viewer"
 
@@ -40,7 +47,7 @@ def unheard_by(account: str) -> str:
         UNION ALL SELECT id FROM accounts_account WHERE suspended_at IS NOT NULL"""
 
 
-# Has the like, follow or request been taken back? A tweet's deletion is Rule 1's to notice.
+# Has the like, follow or request been taken back? A deleted tweet is noticed below.
 IS_UNDONE = f"""CASE n.kind
     WHEN 'like' THEN NOT {_probe("tweets_like WHERE id = n.source_id")}
     WHEN 'follow' THEN NOT {_probe("accounts_follow WHERE id = n.source_id")}
@@ -55,10 +62,11 @@ _UNREAD_IN_ITS_CHAT = _probe("""tweets_message message JOIN tweets_chat chat ON 
 IS_READ_MESSAGE = f"(n.kind = 'message' AND NOT {_UNREAD_IN_ITS_CHAT})"
 
 _BLOCKS = "accounts_block WHERE account_id = {} AND target_id = {}"
-# A retweet may be for followers only, and an edit may take a mention out.
-_MAY_SEE_TWEET = _probe(f"""{TWEETS}
-    WHERE tweet.id = CASE WHEN n.kind IN ('retweet', 'edit') THEN n.source_id ELSE n.tweet_id END
-      AND (n.kind <> 'mention' OR viewer.id = ANY(tweet.mentioned_ids)) AND {MAY_SEE}""")
+# The tweet that its recipient must be able to see. A retweet may be for followers only.
+NEEDED_TWEET = "CASE WHEN n.kind IN ('retweet', 'edit') THEN n.source_id ELSE n.tweet_id END"
+# An edit may take a mention out.
+_TWEET_STANDS = _probe(f"""{WITH_AUTHORS} WHERE tweet.id = {NEEDED_TWEET}
+    AND (n.kind <> 'mention' OR viewer.id = ANY(tweet.mentioned_ids)) AND {NOT_TAKEN_AWAY}""")
 
 # A CASE keeps the planner from joining: it walks an index, and stops when the page is full.
 SHOWN = f"""CASE
@@ -68,5 +76,19 @@ SHOWN = f"""CASE
     WHEN {_probe(_BLOCKS.format("n.actor_id", "viewer.id"))} THEN false
     WHEN (SELECT suspended_at FROM accounts_account WHERE id = n.actor_id) IS NOT NULL THEN false
     WHEN n.tweet_id IS NULL THEN true
-    ELSE {_MAY_SEE_TWEET}
+    ELSE {_TWEET_STANDS}
 END"""
+
+
+Need = tuple[int, int | None]  # a recipient, and `NEEDED_TWEET`
+
+
+def seen_among(needs: Collection[Need]) -> set[Need]:
+    """Those whose recipient can see the tweet, or that have none."""
+    posts = posts_by_id({tweet_id for _, tweet_id in needs if tweet_id})
+    viewers = viewers_of({id for id, _ in needs}, posts.values(), with_reactions=False)
+    return {
+        (id, tweet_id)
+        for id, tweet_id in needs
+        if tweet_id is None or (tweet_id in posts and can_see(viewers[id], posts[tweet_id]))
+    }

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
+import orjson
 from django.db import transaction
 from redis import RedisError
 
@@ -15,22 +16,29 @@ from notifications.push import sending
 SLICE = 1000
 GROUPS_LOCK = 0x6E6F7469
 
-ADD = """
-INSERT INTO notifications_notification
-    (recipient_id, actor_id, kind, source_id, tweet_id, conversation_id, group_id, is_head)
-SELECT recipient_id, actor_id, kind, source_id, tweet_id, conversation_id, group_id,
-       group_id IS NULL
+WANTED = """
+SELECT recipient_id, actor_id, kind, source_id, tweet_id, {needed_tweet} AS needed_tweet_id
 FROM (
-    SELECT proposed.*, (SELECT conversation_id FROM tweets_tweet WHERE id = proposed.tweet_id),
-           CASE WHEN kind IN ('like', 'retweet') THEN tweet_id
-                WHEN kind = 'follow' THEN (now() AT TIME ZONE 'UTC')::date - date '1970-01-01'
-           END AS group_id
+    SELECT proposed.*, (SELECT conversation_id FROM tweets_tweet WHERE id = proposed.tweet_id)
     FROM ({proposed}) proposed(recipient_id, actor_id, kind, source_id, tweet_id)
     WHERE recipient_id <> actor_id OR kind IN ('poll', 'warning', 'notice')
     OFFSET 0
 ) n, LATERAL (SELECT n.recipient_id AS id) viewer
 WHERE (SELECT n.kind = ANY(kinds_off) FROM notifications_inbox WHERE account_id = viewer.id)
       IS NOT true AND {shown}
+"""
+
+ADD = """
+INSERT INTO notifications_notification
+    (recipient_id, actor_id, kind, source_id, tweet_id, conversation_id, group_id, is_head)
+SELECT *, group_id IS NULL FROM (
+    SELECT proposed.*, (SELECT conversation_id FROM tweets_tweet WHERE id = proposed.tweet_id),
+           CASE WHEN kind IN ('like', 'retweet') THEN tweet_id
+                WHEN kind = 'follow' THEN (now() AT TIME ZONE 'UTC')::date - date '1970-01-01'
+           END AS group_id
+    FROM json_to_recordset(%(rows)s::json) proposed(
+        recipient_id bigint, actor_id bigint, kind text, source_id bigint, tweet_id bigint)
+) n
 -- A tweet notifies a person once, as the first of these that they want.
 ORDER BY source_id, array_position(ARRAY['message', 'reply', 'quote', 'mention'], kind)
 ON CONFLICT DO NOTHING
@@ -55,6 +63,15 @@ WHERE id = ANY(ARRAY(SELECT unnest(ARRAY[newest_id, head_id]) FROM touched
 """
 
 
+class Proposal(NamedTuple):
+    recipient_id: int
+    actor_id: int
+    kind: str
+    source_id: int
+    tweet_id: int | None
+    needed_tweet_id: int | None
+
+
 def add(proposed: str, params: db.Params) -> None:
     """Notify for the rows of a SELECT: recipient, actor, kind, source and tweet.
 
@@ -62,7 +79,11 @@ def add(proposed: str, params: db.Params) -> None:
     """
     with transaction.atomic():
         _lock_groups()
-        added = db.rows(ADD.format(proposed=proposed, shown=rules.SHOWN), params)
+        sql = WANTED.format(proposed=proposed, shown=rules.SHOWN, needed_tweet=rules.NEEDED_TWEET)
+        wanted = db.named_rows(Proposal, sql, params)
+        seen = rules.seen_among({(one.recipient_id, one.needed_tweet_id) for one in wanted})
+        rows = [one._asdict() for one in wanted if (one.recipient_id, one.needed_tweet_id) in seen]
+        added = db.rows(ADD, {"rows": orjson.dumps(rows).decode()}) if rows else []
         _regroup(added)
         sending.queue([row[0] for row in added])
     announce({row[1] for row in added}, [row[0] for row in added])

@@ -1,8 +1,9 @@
-"""When a campaign may be shown and charged, as SQL about a row named `campaign`."""
+"""When a campaign may be shown and charged. The SQL is about a row named `campaign`."""
 
-from timelines.rules import ORIGINAL
-from tweets.screening import SITE_WARNING
-from tweets.visibility import IS_LISTED
+from timelines.filters import is_wanted
+from tweets.relations import Viewer
+from tweets.rows import Post
+from tweets.visibility import is_listed
 
 SPENT_TODAY = "CASE WHEN campaign.last_day = current_date THEN campaign.spent_last_day ELSE 0 END"
 
@@ -14,6 +15,7 @@ CAN_PAY = f"""EXISTS (SELECT FROM promotions_policy WHERE is_on)
 
 IS_TARGETED = "(campaign.keywords <> '{}' OR campaign.language <> '' OR campaign.seed_ids <> '{}')"
 
-# On top of Rule 1, with the names of `tweets.visibility`. Being judged on each read, a moderator's
-# decision stops a campaign at once, and to reverse it starts the campaign again.
-MAY_BE_PROMOTED = f"{IS_LISTED} AND {ORIGINAL} AND tweet.warning <> '{SITE_WARNING}'"
+
+def may_be_promoted(viewer: Viewer, post: Post) -> bool:
+    """Asked on each read, so a moderator's decision, or its reversal, counts at once."""
+    return is_listed(post) and is_wanted(viewer, post) and not post.tweet.has_site_warning

@@ -1,8 +1,8 @@
 """Chooses the one promoted tweet of a page.
 
-Redis proposes, and PostgreSQL decides. The offers come with a statement that the page runs anyway.
-One call to Redis takes the best that is open to the reader, and its tweet rides along with the
-timeline's own statement, to meet Rule 1. Only if it fails there is more asked of either.
+Redis proposes, and PostgreSQL decides. One call to Redis takes the best offer that is open to the
+reader, and its tweet is loaded with the timeline's own. Only if the reader may not be shown that
+tweet is more asked of either.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -16,27 +16,27 @@ from redis import RedisError
 
 from accounts.models import Account
 from core import db
-from core.ids import LARGEST_ID
 from promotions import auction, rules, store, tickets
 from promotions.auction import Offer
 from promotions.audience import fit
 from promotions.models import Campaign
 from promotions.profiles import profile_of
 from tweets import muted_words
-from tweets.queries import Card, Rider, walk_cards
+from tweets.queries import Batch, Card, cards
 
 # Two columns for a row named `account`: the frequency cap, and an `Offer` for each campaign.
 OFFERS = f"""
-(SELECT views_a_day FROM promotions_policy),
+(SELECT views_a_day FROM promotions_policy) AS cap,
 ARRAY(
     SELECT ARRAY[id, bid, impressions, clicks, version, tweet_id, {rules.IS_TARGETED}::integer]
     FROM promotions_campaign campaign
     WHERE {rules.CAN_PAY} AND account_id <> account.id AND NOT account.bot
       AND id NOT IN (SELECT campaign_id FROM promotions_finished WHERE reader_id = account.id)
       AND NOT ({rules.IS_TARGETED}
-               AND EXISTS (SELECT FROM promotions_untargeted WHERE reader_id = account.id)))"""
+               AND EXISTS (SELECT FROM promotions_untargeted WHERE reader_id = account.id))
+) AS offers"""
 
-NEXT_JUDGED = 4  # together, when the first choice fails. After them, all the rest are
+NEXT_TRIED = 4  # together, when the first choice fails. After them, all the rest are
 
 _random = Random()
 
@@ -48,35 +48,33 @@ class Promotion(NamedTuple):
 
 
 class Choice:
-    """Begin it before reading a page, read the page with its `rider`, and then `settle` it.
+    """Begin it before reading a page, load its `tweet_ids` with the page, and then `settle` it.
 
     While Redis is down the frequency cap cannot be kept, so pages go without.
     """
 
-    def __init__(self, reader: Account, offered: Sequence[Any]) -> None:
-        """`offered` is `OFFERS`."""
-        self.reader, self.day = reader, store.day_number()
-        self.cap, rows = offered
-        self.ranked = auction.ranked(map(Offer._make, rows), _random)
+    def __init__(self, reader: Account, cap: int, offers: Sequence[Sequence[Any]]) -> None:
+        """`cap` and `offers` are the columns of `OFFERS`."""
+        self.reader, self.day, self.cap = reader, store.day_number(), cap
+        self.ranked = auction.ranked(map(Offer._make, offers), _random)
         self.first: Offer | None = None
         with suppress(RedisError):
             self.first = self._take(self.ranked)
-        self.rider = self.first and Rider(self.first.tweet_id, rules.MAY_BE_PROMOTED)
+        self.tweet_ids = [self.first.tweet_id] if self.first else []
 
-    def settle(self, beside: Iterable[Card] = ()) -> Promotion | None:
+    def settle(self, beside: Iterable[Card] = (), batch: Batch | None = None) -> Promotion | None:
         """It counts as shown. `beside` is the tweets that are on the page already."""
-        if not (self.first and self.rider):
+        if not self.first:
             return None
-        found = self.rider.found
-        if found is None:
-            found = promotable_cards(self.reader, [self.rider.id])
+        batch = batch or Batch(self.reader, self.tweet_ids)
+        found = {card.id: card for card in batch.cards(self.tweet_ids, rules.may_be_promoted)}
         on_page = {card.shown_id for card in beside}
         if found := _welcome(found, on_page):
             return self._promotion(self.first, found)
         with suppress(RedisError):
             store.undo_view(self.reader.pk, self.first.id, day=self.day)
             rest = self.ranked[self.ranked.index(self.first) + 1 :]
-            for some in filter(None, (rest[:NEXT_JUDGED], rest[NEXT_JUDGED:])):
+            for some in filter(None, (rest[:NEXT_TRIED], rest[NEXT_TRIED:])):
                 found = promotable_cards(self.reader, [offer.tweet_id for offer in some])
                 found = _welcome(found, on_page)
                 if offer := self._take([offer for offer in some if offer.tweet_id in found]):
@@ -104,6 +102,13 @@ class Choice:
         return Promotion(offer.id, found[offer.tweet_id], ticket)
 
 
+def choose(reader: Account) -> Promotion | None:
+    """For a reader who asks for a promoted tweet alone."""
+    sql = f"SELECT {OFFERS} FROM accounts_account account WHERE id = %(id)s"
+    [(cap, offers)] = db.rows(sql, {"id": reader.pk})
+    return Choice(reader, cap, offers).settle()
+
+
 def _stamp(reader: Account, versions: dict[int, int]) -> int:
     """Changes when the reader tweets, follows or edits their profile, or the campaigns change."""
     written = reader.last_tweet_id, reader.tweets_count, reader.profile_version
@@ -128,14 +133,4 @@ def _welcome(found: dict[int, Card], on_page: Collection[int]) -> dict[int, Card
 
 
 def promotable_cards(reader: Account, tweet_ids: Iterable[int]) -> dict[int, Card]:
-    found, _ = walk_cards(
-        viewer=reader,
-        # The subquery hides how few the ids are. Seeing one, PostgreSQL would plan the statement
-        # afresh on each run, which costs eight times what running it does.
-        ids_sql="(SELECT %(ids)s::bigint[])",
-        params={"ids": db.id_array(tweet_ids)},
-        where=rules.MAY_BE_PROMOTED,
-        most_ids=0,
-        most_cards=LARGEST_ID,
-    )
-    return {card.id: card for card in found}
+    return cards(viewer=reader, ids=tweet_ids, filter=rules.may_be_promoted)

@@ -1,9 +1,12 @@
 """Hashtags by their start. One is found only through a public tweet that the viewer may see."""
 
 from accounts.models import Account
+from accounts.relation_sql import mutes
 from core import db
+from tweets.narrowing import IS_LISTED, NOT_TAKEN_AWAY, WITH_AUTHORS
+from tweets.queries import visible_posts
+from tweets.relations import ANONYMOUS
 from tweets.text import fold_tag
-from tweets.visibility import ANONYMOUS, IS_LISTED, MAY_SEE, TWEETS, mutes
 
 MOST_CANDIDATES = 200
 MOST_USES_READ = 500
@@ -21,7 +24,7 @@ WITH RECURSIVE candidate AS (
     SELECT next.* FROM candidate, LATERAL (
         {_NEXT.format(f"({_PLAIN}, tag) > (candidate.plain, candidate.tag)")}) next
 )
-SELECT candidate.tag
+SELECT candidate.tag, since_id
 FROM (SELECT %(viewer)s AS id) viewer, (SELECT * FROM candidate LIMIT {MOST_CANDIDATES}) candidate,
 LATERAL (
     SELECT count(*) AS uses, min(tweet_id) AS since_id FROM (
@@ -29,8 +32,8 @@ LATERAL (
             SELECT tweet_id FROM tweets_tagging WHERE tag = candidate.tag
             ORDER BY tweet_id DESC LIMIT {MOST_USES_READ}
         ) newest
-        WHERE (SELECT true FROM {TWEETS} WHERE tweet.id = newest.tweet_id
-               AND {MAY_SEE} AND {IS_LISTED} AND NOT {mutes("tweet.author_id")})
+        WHERE (SELECT true FROM {WITH_AUTHORS} WHERE tweet.id = newest.tweet_id
+               AND {IS_LISTED} AND {NOT_TAKEN_AWAY} AND NOT {mutes("tweet.author_id")})
         LIMIT {MOST_USES_COUNTED}
     ) seen
 ) used
@@ -46,4 +49,6 @@ def find(*, viewer: Account | None, text: str, limit: int, offset: int = 0) -> l
     if not start or " " in start or ":" in start:
         return []
     asker = viewer.pk if viewer else ANONYMOUS
-    return db.column(FIND, {"viewer": asker, "start": start, "limit": limit, "offset": offset})
+    rows = db.rows(FIND, {"viewer": asker, "start": start, "limit": limit, "offset": offset})
+    seen = visible_posts(viewer=viewer, ids=[id for _, id in rows])
+    return [tag for tag, id in rows if id in seen]

@@ -8,11 +8,12 @@ from django.db import transaction
 from accounts import search as by_start
 from accounts.models import LONGEST_NAME, Account
 from accounts.queries import block_between_sql
+from accounts.relation_sql import follows
 from accounts.usernames import without_own_domain
 from core import db
 from search import typos
 from search.words import words_of
-from tweets.visibility import ANONYMOUS, follows
+from tweets.relations import ANONYMOUS
 
 MOST_READ = 2000
 MOST_COMPARED = 100

@@ -8,35 +8,28 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from accounts.models import Account
-from core import db
 from core.errors import Malformed, Refused
 from core.ids import LARGEST_ID, next_id, parse_id
 from core.paging import Page, Window, page_of
 from search import matching
 from search.conditions import Conditions
 from search.parsing import Query
-from tweets.queries import Card, walk_cards
-from tweets.visibility import ANONYMOUS, IS_LISTED, MAY_SEE, TWEETS, follows, mutes
+from tweets.queries import Card, first_cards, not_muted, visible_posts
+from tweets.relations import Viewer
+from tweets.rows import Post
+from tweets.visibility import is_listed
 
 LARGEST_OFFSET = 1000
 RANKED = 500  # Top orders this many of the newest matches that the viewer may find
 MOST_LOOKED_AT = 10 * RANKED
 
-# A feed is an automated account that nobody signs in to. It cannot tweet in public.
-_IS_FROM_A_FOLLOWED_FEED = f"author.bot AND author.user_id IS NULL AND {follows('author.id')}"
 
-# On top of Rule 1. A private or direct tweet is found by those who may see it.
-MAY_FIND = f"""(tweet.author_id = viewer.id
-    OR ({IS_LISTED} OR tweet.visibility IN ('private', 'direct') OR {_IS_FROM_A_FOLLOWED_FEED})
-    AND author.indexable AND NOT {mutes("tweet.author_id")})"""
-
-POINTS = f"""
-SELECT found.points, given.id
-FROM (SELECT %(viewer)s AS id) viewer, unnest(%(ids)s::bigint[]) given(id), LATERAL (
-    SELECT tweet.likes_count + tweet.replies_count + 2 * (tweet.retweets_count + tweet.quotes_count)
-    FROM {TWEETS} WHERE tweet.id = given.id AND {MAY_SEE} AND {MAY_FIND} LIMIT 1
-) found(points) ORDER BY given.id DESC
-"""
+def can_find(viewer: Viewer, post: Post) -> bool:
+    """A private or direct tweet is found by those who can see it. A feed's items are unlisted."""
+    is_followed_feed = post.author.is_feed and post.author.id in viewer.follows
+    is_offered = is_listed(post) or not post.tweet.is_for_anyone or is_followed_feed
+    is_own = post.author.id == viewer.id
+    return is_own or (is_offered and post.author.is_indexable and not_muted(viewer, post))
 
 
 def latest(
@@ -100,9 +93,11 @@ def top(
 
 
 def _with_points(viewer: Account | None, ids: Iterator[int]) -> Iterator[tuple[int, ...]]:
-    asker = viewer.pk if viewer else ANONYMOUS
-    while some := list(islice(ids, RANKED)):
-        yield from db.rows(POINTS, {"viewer": asker, "ids": db.id_array(some)})
+    while some := sorted(islice(ids, RANKED), reverse=True):
+        for id, post in visible_posts(viewer=viewer, ids=some, filter=can_find).items():
+            tweet = post.tweet
+            spread = tweet.retweets_count + tweet.quotes_count
+            yield tweet.likes_count + tweet.replies_count + 2 * spread, id
 
 
 def _checked(offset: int) -> int:
@@ -114,13 +109,5 @@ def _checked(offset: int) -> int:
 
 
 def _findable(viewer: Account | None, batches: Iterable[list[int]], most: int) -> Iterator[Card]:
-    for ids in filter(None, batches):
-        found, _stopped_at = walk_cards(
-            viewer=viewer,
-            ids_sql="%(ids)s::bigint[]",
-            params={"ids": db.id_array(ids)},
-            where=MAY_FIND,
-            most_ids=0,
-            most_cards=most,
-        )
-        yield from found
+    for ids in batches:
+        yield from first_cards(viewer=viewer, ids=ids, most=most, filter=can_find)

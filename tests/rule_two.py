@@ -1,4 +1,4 @@
-"""Rule 2 and a list's rule, as plain queries over every tweet. They share no code with the site."""
+"""The home filter and a list's, as plain queries over every tweet, sharing no code with them."""
 
 VISIBLE = """
 WITH followed AS (

@@ -1,17 +1,21 @@
 """Which of the readers who are online should hear of a tweet. The rules decide this too."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from accounts.lists import List, ListMember
 from accounts.muted_words.models import Place
 from accounts.muted_words.queries import with_filters
 from core import db
 from core.ids import parse_id
-from timelines import rules
+from timelines import filters
 from tweets import muted_words
-from tweets.queries import cards
-from tweets.visibility import HAS_LOST, MAY_SEE, TWEETS
+from tweets.models import Tagging
+from tweets.queries import Filter, cards
+from tweets.relations import Viewer, viewers_of
+from tweets.rows import Post, posts_by_id, tweets_by_id
+from tweets.visibility import can_see, has_lost
 
 # A stream is one of these two, "#" and a folded hashtag, or what `list_stream` gives.
 HOME, PUBLIC = "home", "public"
@@ -36,51 +40,57 @@ def list_of(stream: str) -> int:
     return (parse_id(id) or 0) if kind == "list" else 0
 
 
-def _in_streams(*, is_tagged: str, is_seen: str) -> str:
-    return f"""
-    SELECT viewer.id, viewer.stream, tweet.id, coalesce(original.id, tweet.id)
-    FROM unnest(%(readers)s::bigint[], %(streams)s::text[], %(lists)s::bigint[])
-         AS viewer(id, stream, list_id), {TWEETS}
-    WHERE tweet.id = ANY(%(ids)s::bigint[]) AND CASE
-        WHEN viewer.stream = '{HOME}' THEN {rules.HOME}
-        WHEN viewer.stream = '{PUBLIC}' THEN {rules.PUBLIC}
-        WHEN viewer.list_id <> 0 THEN
-            (SELECT owner_id FROM accounts_list WHERE id = viewer.list_id) = viewer.id
-            AND {rules.in_list("viewer.list_id")}
-        ELSE {rules.HASHTAG} AND {is_tagged}
-    END AND {is_seen}
-    ORDER BY tweet.id"""
-
-
-ARRIVALS = _in_streams(
-    is_tagged="""EXISTS (
-        SELECT FROM tweets_tagging WHERE tweet_id = tweet.id AND '#' || tag = viewer.stream)""",
-    is_seen=MAY_SEE,
-)
-# A deleted tweet has lost its hashtags, so it may have been under any.
-DEPARTURES = _in_streams(is_tagged=rules.NOT_A_RETWEET, is_seen=HAS_LOST)
-
-
-def _find(sql: str, ids: Collection[int], watching: Watching) -> list[Arrival]:
-    if not watching:
-        return []
-    params = {
-        "ids": db.id_array(ids),
-        "readers": db.id_array(reader_id for reader_id, _ in watching),
-        "streams": [stream for _, stream in watching],
-        "lists": db.id_array(list_of(stream) for _, stream in watching),
-    }
-    return [Arrival(*row) for row in db.rows(sql, params)]
-
-
 def arrivals(ids: Collection[int], watching: Watching) -> list[Arrival]:
     """Each tweet, for each (reader, stream) pair whose timeline it belongs in."""
-    return _find(ARRIVALS, ids, watching)
+    tags = set()
+    if any(stream.startswith("#") for _, stream in watching):
+        tags = set(Tagging.objects.filter(tweet__in=ids).values_list("tweet", "tag"))
+    return _find(ids, watching, can_see, lambda post, tag: (post.tweet.id, tag) in tags)
 
 
 def departures(ids: Collection[int], watching: Watching) -> list[Arrival]:
-    """The same for deleted tweets."""
-    return _find(DEPARTURES, ids, watching)
+    """The same for deleted tweets. One has lost its hashtags, so it may have been under any."""
+    return _find(ids, watching, has_lost, lambda post, tag: not post.original)
+
+
+def _find(
+    ids: Collection[int], watching: Watching, rule: Filter, has_tag: Callable[[Post, str], bool]
+) -> list[Arrival]:
+    posts = posts_by_id(sorted(ids) if watching else []).values()
+    viewers = viewers_of({reader_id for reader_id, _ in watching}, posts, with_reactions=False)
+    of_lists = _list_filters({list_of(stream) for _, stream in watching} - {0}, posts)
+
+    def belongs(viewer: Viewer, stream: str, post: Post) -> bool:
+        if stream in (HOME, PUBLIC):
+            return (filters.home if stream == HOME else filters.public)(viewer, post)
+        if stream.startswith("#"):
+            return has_tag(post, stream.removeprefix("#")) and filters.hashtag(viewer, post)
+        in_list = of_lists.get((viewer.id, list_of(stream)))
+        return in_list is not None and in_list(viewer, post)
+
+    return [
+        Arrival(reader_id, stream, post.tweet.id, post.shown.tweet.id)
+        for post in posts
+        for reader_id, stream in watching
+        if belongs(viewers[reader_id], stream, post) and rule(viewers[reader_id], post)
+    ]
+
+
+def _list_filters(ids: Collection[int], posts: Collection[Post]) -> dict[tuple[int, int], Filter]:
+    """By the list's owner and its id."""
+    if not (ids and posts):
+        return {}
+    accounts = {
+        id for post in posts for id in (post.author.id, post.tweet.reply_to_account_id or 0)
+    }
+    members = defaultdict(set)
+    rows = ListMember.objects.filter(list__in=ids, account__in=accounts)
+    for list_id, account_id in rows.values_list("list", "account"):
+        members[list_id].add(account_id)
+    return {
+        (one.owner_id, one.pk): filters.in_list(members[one.pk], one.replies_policy)
+        for one in List.objects.filter(pk__in=list(members))
+    }
 
 
 def unhidden(arrivals: Sequence[Arrival]) -> list[Arrival]:
@@ -117,23 +127,27 @@ def with_retweets(ids: Collection[int]) -> list[int]:
     return [*ids, *db.column(RETWEETS, {"ids": db.id_array(ids)})]
 
 
-def _pairs(rule: str, ids: Collection[int], reader_ids: Collection[int]) -> list[tuple[int, ...]]:
-    sql = f"""
-        SELECT viewer.id, tweet.id FROM unnest(%(readers)s::bigint[]) AS viewer(id), {TWEETS}
-        WHERE tweet.id = ANY(%(ids)s::bigint[]) AND {rule}"""
-    return db.rows(sql, {"ids": db.id_array(ids), "readers": db.id_array(reader_ids)})
+def _pairs(
+    rule: Filter, ids: Collection[int], reader_ids: Collection[int]
+) -> list[tuple[int, int]]:
+    posts = posts_by_id(ids if reader_ids else []).values()
+    readers = viewers_of(reader_ids, posts, with_reactions=False).values()
+    return [
+        (reader.id, post.tweet.id) for post in posts for reader in readers if rule(reader, post)
+    ]
 
 
-def witnesses(ids: Collection[int], reader_ids: Collection[int]) -> list[tuple[int, ...]]:
+def witnesses(ids: Collection[int], reader_ids: Collection[int]) -> list[tuple[int, int]]:
     """(reader, tweet) for each deleted tweet that a reader could see. No other may hear."""
-    return _pairs(HAS_LOST, ids, reader_ids)
+    return _pairs(has_lost, ids, reader_ids)
 
 
-def viewers(ids: Collection[int], reader_ids: Collection[int]) -> list[tuple[int, ...]]:
+def viewers(ids: Collection[int], reader_ids: Collection[int]) -> list[tuple[int, int]]:
     """(reader, tweet) for each tweet that a reader may see."""
-    return _pairs(MAY_SEE, ids, reader_ids)
+    return _pairs(can_see, ids, reader_ids)
 
 
 def correspondents(ids: Collection[int], reader_ids: Collection[int]) -> set[int]:
     """The readers who wrote or got a direct message among these tweets."""
-    return {id for id, _ in _pairs(f"tweet.visibility = 'direct' AND {MAY_SEE}", ids, reader_ids)}
+    messages = [id for id, tweet in tweets_by_id(ids).items() if id in ids and tweet.is_direct]
+    return {reader_id for reader_id, _ in viewers(messages, reader_ids)}

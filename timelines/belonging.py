@@ -14,7 +14,7 @@ from timelines import audience
 from timelines.reading import Entry
 from tweets.models import Tweet
 from tweets.queries import cards
-from tweets.visibility import ANONYMOUS
+from tweets.relations import ANONYMOUS
 
 
 def entries(*, viewer: Account | None, timeline: str, ids: Collection[int]) -> dict[int, Entry]:

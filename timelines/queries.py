@@ -1,20 +1,20 @@
+"""Each timeline, as its sources and its filter. `timelines.reading` turns them into a page."""
+
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.conf import settings
 
-from accounts.lists import List
+from accounts.lists import List, ListMember
 from accounts.models import Account
 from core import db
 from core.ids import IDS_IN_A_SECOND
 from core.paging import Page, Window
-from timelines import candidates, lists, rules
+from timelines import filters, lists, sources
 from timelines.edges import TO_HOMES, TO_LISTS, Edges, reader_of_list
 from timelines.fan_out import FAN_OUT
-from timelines.reading import Entry, Source, Stretch, bounds, from_sql, read_page, through_list
-from tweets.queries import Rider
-from tweets.text import fold_tag
+from timelines.reading import Entry, IdRange, TimelinePage, read_page
 
 
 class Unpushed(NamedTuple):
@@ -25,35 +25,37 @@ class Unpushed(NamedTuple):
 
     version: int
     waiting_ids: list[int]
-    celebrities: Sequence[Sequence[int]] = ()  # (author, the newest tweet that was not pushed)
+    celebrities: Sequence[Sequence[int]]  # (author, the newest tweet that was not pushed)
 
 
 def _unpushed_along(kind: Edges, row: str, also: str = "false") -> str:
     return f"""
-{row}.timeline_version,
+{row}.timeline_version AS version,
 ARRAY(
     SELECT subject_id FROM core_event
     WHERE handler = '{FAN_OUT}' AND ({also} OR (
         SELECT true FROM {kind.table}
         WHERE {kind.timeline} = {row}.id AND {kind.author} = actor_id))
-),
-ARRAY(SELECT ARRAY[author_id, until_id] FROM timelines_celebrity {kind.join(f"{row}.id")})"""
+) AS waiting_ids,
+ARRAY(SELECT ARRAY[author_id, until_id] FROM timelines_celebrity {kind.join(f"{row}.id")})
+    AS celebrities"""
 
 
-# Columns for a row named `account`, so that the statement that finds who is asking can get them.
+# Columns for a row named `account`, so that a page can read them along with others.
 UNPUSHED_AT_HOME = _unpushed_along(TO_HOMES, "account", also="actor_id = account.id")
 
 UNPUSHED_ON_PROFILE = f"""
-account.timeline_version,
-ARRAY(SELECT subject_id FROM core_event WHERE handler = '{FAN_OUT}' AND actor_id = account.id)"""
+account.timeline_version AS version,
+ARRAY(SELECT subject_id FROM core_event WHERE handler = '{FAN_OUT}' AND actor_id = account.id)
+    AS waiting_ids,
+ARRAY[]::bigint[] AS celebrities"""
 
 UNPUSHED_IN_LIST = f"""
 SELECT {_unpushed_along(TO_LISTS, "list")} FROM accounts_list list WHERE id = %(id)s"""
 
 
-def _unpushed(columns: str, account: Account) -> Unpushed:
-    sql = f"SELECT {columns} FROM accounts_account account WHERE id = %(id)s"
-    return Unpushed(*db.rows(sql, {"id": account.pk})[0])
+AT_HOME = f"SELECT {UNPUSHED_AT_HOME} FROM accounts_account account WHERE id = %(id)s"
+ON_PROFILE = f"SELECT {UNPUSHED_ON_PROFILE} FROM accounts_account account WHERE id = %(id)s"
 
 
 def _cached(list_key: str, unpushed: Unpushed, rebuild: lists.Rebuild) -> lists.CachedList | None:
@@ -67,40 +69,41 @@ def _cached(list_key: str, unpushed: Unpushed, rebuild: lists.Rebuild) -> lists.
     return cached
 
 
+def _ranges(cached: lists.CachedList | None, from_sql: sources.Source) -> list[IdRange]:
+    """The cache answers down to its oldest id, and SQL below that."""
+    if cached is None:
+        return [IdRange(from_sql, is_deep=True)]
+    return [
+        IdRange(sources.cached(cached), lowest=cached.floor),
+        IdRange(from_sql, high=cached.floor, is_deep=True),
+    ]
+
+
 def home(
-    *, reader: Account, window: Window, unpushed: Unpushed | None = None, rider: Rider | None = None
-) -> Page[Entry]:
+    *, reader: Account, window: Window, unpushed: Unpushed | None = None, also: Sequence[int] = ()
+) -> TimelinePage:
     """`unpushed` is `UNPUSHED_AT_HOME`, if the caller has read it during this request."""
     cached = None
     if settings.FANOUT_PLAN != "pull":
-        unpushed = unpushed or _unpushed(UNPUSHED_AT_HOME, reader)
+        unpushed = unpushed or db.named_rows(Unpushed, AT_HOME, {"id": reader.pk})[0]
         cached = _cached(lists.home_key(reader.pk), unpushed, partial(_rebuild_home, reader.pk))
-    stretches = through_list(cached, from_sql(candidates.HOME, account=reader.pk))
+    ranges = _ranges(cached, sources.home(reader.pk))
     return read_page(
-        viewer=reader, window=window, stretches=stretches, rule=rules.HOME, fold=True, rider=rider
+        viewer=reader, window=window, ranges=ranges, filter=filters.home, fold=True, also=also
     )
-
-
-LIST_RULE = rules.in_list("%(list)s")
 
 
 def of_list(*, owner: Account, list: List, window: Window) -> Page[Entry]:
     cached = None
     if settings.FANOUT_PLAN != "pull":
-        for row in db.rows(UNPUSHED_IN_LIST, {"id": list.pk}):  # none, if it was just deleted
+        # There is no row if it was just deleted.
+        for unpushed in db.named_rows(Unpushed, UNPUSHED_IN_LIST, {"id": list.pk}):
             key = lists.home_key(reader_of_list(list.pk))
-            cached = _cached(key, Unpushed(*row), partial(_rebuild_list, list.pk))
-    stretches = [
-        stretch._replace(source=partial(_naming_list, list.pk, stretch.source))
-        for stretch in through_list(cached, from_sql(candidates.LIST))
-    ]
-    return read_page(viewer=owner, window=window, stretches=stretches, rule=LIST_RULE, fold=True)
-
-
-def _naming_list(id: int, source: Source, window: Window) -> tuple[str, dict[str, Any]] | None:
-    """Adds the parameter that a list's candidates and its rule both take."""
-    found = source(window)
-    return found and (found[0], found[1] | {"list": id})
+            cached = _cached(key, unpushed, partial(_rebuild_list, list.pk))
+    members = set(ListMember.objects.filter(list=list).values_list("account", flat=True))
+    ranges = _ranges(cached, sources.of_list(list.pk))
+    filter = filters.in_list(members, list.replies_policy)
+    return read_page(viewer=owner, window=window, ranges=ranges, filter=filter, fold=True)
 
 
 def _rebuild_sql(newest: str, kind: Edges, timeline: str) -> str:
@@ -108,7 +111,7 @@ def _rebuild_sql(newest: str, kind: Edges, timeline: str) -> str:
     # The minute covers the time between this statement's snapshot and its look at the clock. A
     # long `pushed_to` is not searched: pulling costs less.
     return f"""
-    SELECT {newest.replace("{order}", "DESC")}, ARRAY(
+    SELECT ARRAY({newest.replace("{order}", "DESC")}), ARRAY(
         SELECT ARRAY[author_id, until_id] FROM timelines_plan {kind.join(timeline)}
         WHERE until_id >= (SELECT clock_id() - {60 * IDS_IN_A_SECOND})
           AND CASE WHEN is_ready AND pushed_count <= 2000 THEN %(reader)s <> ALL(pushed_to)
@@ -116,12 +119,12 @@ def _rebuild_sql(newest: str, kind: Edges, timeline: str) -> str:
     )"""
 
 
-REBUILD_HOME = _rebuild_sql(candidates.HOME, TO_HOMES, "%(account)s")
-REBUILD_LIST = _rebuild_sql(candidates.LIST, TO_LISTS, "%(list)s")
+REBUILD_HOME = _rebuild_sql(sources.HOME, TO_HOMES, "%(account)s")
+REBUILD_LIST = _rebuild_sql(sources.LIST, TO_LISTS, "%(list)s")
 
 
 def _rebuild(sql: str, depth: int, **params: int) -> tuple[list[int], list[int]]:
-    [(ids, plans)] = db.rows(sql, bounds(Window(depth)) | params)
+    [(ids, plans)] = db.rows(sql, Window(depth).params | params)
     return ids, [lists.pull_note(author_id, until_id) for author_id, until_id in plans]
 
 
@@ -141,33 +144,45 @@ def profile(
     replies: bool = True,
     retweets: bool = True,
     tag: str | None = None,
+    only_media: bool = False,
 ) -> Page[Entry]:
-    if tag:
-        source = from_sql(candidates.TAGGED_BY_AUTHOR, tag=fold_tag(tag), account=account.pk)
-        stretches = [Stretch(source)]
+    filter = filters.profile(replies=replies, retweets=retweets)
+    if only_media:
+        filter = filters.with_media(filter)
+        ranges = [IdRange(sources.with_media(author_id=account.pk, tag=tag))]
+    elif tag:
+        ranges = [IdRange(sources.tagged(tag, author_id=account.pk))]
     else:
-        unpushed = _unpushed(UNPUSHED_ON_PROFILE, account)
+        source = sources.by_author(account.pk)
+        [unpushed] = db.named_rows(Unpushed, ON_PROFILE, {"id": account.pk})
         cached = _cached(
-            lists.author_key(account.pk), unpushed, partial(_rebuild_profile, account.pk)
+            lists.author_key(account.pk), unpushed, lambda depth: (list(source(Window(depth))), [])
         )
-        stretches = through_list(cached, from_sql(candidates.BY_AUTHOR, account=account.pk))
-    conditions = ["true" if replies else rules.NOT_A_REPLY]
-    conditions += [] if retweets else [rules.NOT_A_RETWEET]
-    return read_page(
-        viewer=viewer, window=window, stretches=stretches, rule=" AND ".join(conditions)
-    )
+        ranges = _ranges(cached, source)
+    return read_page(viewer=viewer, window=window, ranges=ranges, filter=filter)
 
 
-def _rebuild_profile(author_id: int, depth: int) -> tuple[list[int], list[int]]:
-    sql = "SELECT " + candidates.BY_AUTHOR.replace("{order}", "DESC")
-    return db.column(sql, bounds(Window(depth)) | {"account": author_id})[0], []
+def public(*, viewer: Account | None, window: Window, only_media: bool = False) -> Page[Entry]:
+    source = sources.with_media() if only_media else sources.public()
+    filter = filters.with_media(filters.public) if only_media else filters.public
+    return read_page(viewer=viewer, window=window, ranges=[IdRange(source)], filter=filter)
 
 
-def public(*, viewer: Account | None, window: Window) -> Page[Entry]:
-    stretches = [Stretch(from_sql(candidates.PUBLIC))]
-    return read_page(viewer=viewer, window=window, stretches=stretches, rule=rules.PUBLIC)
-
-
-def hashtag(*, viewer: Account | None, tag: str, window: Window) -> Page[Entry]:
-    stretches = [Stretch(from_sql(candidates.TAGGED, tag=fold_tag(tag)))]
-    return read_page(viewer=viewer, window=window, stretches=stretches, rule=rules.HASHTAG)
+def hashtag(
+    *,
+    viewer: Account | None,
+    tag: str,
+    window: Window,
+    or_any_of: Sequence[str] = (),
+    all_of: Sequence[str] = (),
+    none_of: Sequence[str] = (),
+    only_media: bool = False,
+) -> Page[Entry]:
+    if or_any_of or all_of or none_of:
+        source = sources.tagged_severally(
+            any_of={tag, *or_any_of}, all_of=all_of, none_of=none_of, only_media=only_media
+        )
+    else:
+        source = sources.with_media(tag=tag) if only_media else sources.tagged(tag)
+    filter = filters.with_media(filters.hashtag) if only_media else filters.hashtag
+    return read_page(viewer=viewer, window=window, ranges=[IdRange(source)], filter=filter)

@@ -12,15 +12,20 @@ from links.queries import block_on
 from trends import voices
 from trends.bursts import FEWEST_AUTHORS
 from trends.models import Happening, HiddenTerm, RisingTweet, Trend
-from trends.sources import is_a_person, still_counted
+from trends.sources import still_counted
 from trends.terms import Kind, term_for
 from trends.usual import DAY
-from tweets.queries import Card, cards
-from tweets.visibility import IS_LISTED, mutes
+from tweets.queries import Card, cards, not_muted
+from tweets.relations import Viewer
+from tweets.rows import Post
+from tweets.visibility import is_listed
 
 MOST_EVENTS = 40
 SHOWN_FOR = DAY  # after an event last burst
-_WANTED = f"{IS_LISTED} AND {is_a_person('author')} AND NOT {mutes('tweet.author_id')}"
+
+
+def _is_wanted(viewer: Viewer, post: Post) -> bool:
+    return is_listed(post) and not post.author.is_automated and not_muted(viewer, post)
 
 
 class ShownEvent(NamedTuple):
@@ -41,7 +46,7 @@ def trends(*kinds: Kind) -> list[Trend]:
 def rising(*, viewer: Account | None, offset: int = 0, limit: int) -> list[Card]:
     rows = RisingTweet.objects.filter(hidden=False).order_by("-chance", "-pk")
     ids = list(rows.values_list("pk", flat=True))
-    found = cards(viewer=viewer, ids=ids, where=_WANTED)
+    found = cards(viewer=viewer, ids=ids, filter=_is_wanted)
     return [found[id] for id in ids if id in found][offset : offset + limit]
 
 
@@ -87,7 +92,9 @@ def _with_cards(
     people = voices.count(rows)
     for row in rows:
         row.authors = max(people[row.pk], len(row.tweet_ids))  # each of those is by another author
-    found = cards(viewer=viewer, ids={id for row in rows for id in row.tweet_ids}, where=_WANTED)
+    found = cards(
+        viewer=viewer, ids={id for row in rows for id in row.tweet_ids}, filter=_is_wanted
+    )
     shown = [
         ShownEvent(row, [found[id] for id in row.tweet_ids if id in found][:most]) for row in rows
     ]

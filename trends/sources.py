@@ -13,7 +13,7 @@ from trends.terms import Post
 from trends.usual import DAY, Day, Level, Usual
 from tweets.entities import Entity
 from tweets.models import Tweet
-from tweets.visibility import IS_LISTED, MAY_SEE, TWEETS
+from tweets.narrowing import FOR_STRANGERS, WITH_AUTHORS
 
 
 def is_a_person(account: str) -> str:
@@ -21,10 +21,9 @@ def is_a_person(account: str) -> str:
     return f"{account}.suspected_at IS NULL AND NOT {account}.bot"
 
 
-# Rule 1, asked for a member who follows and blocks nobody. A retweet says nothing of its own,
-# and only people count.
-COUNTED = f"""(SELECT -1 AS id) viewer, {TWEETS}
-WHERE tweet.retweet_of_id IS NULL AND {is_a_person("author")} AND {IS_LISTED} AND {MAY_SEE}"""
+# A retweet says nothing of its own, and only people count.
+COUNTED = f"""{WITH_AUTHORS}
+WHERE tweet.retweet_of_id IS NULL AND {is_a_person("author")} AND {FOR_STRANGERS}"""
 
 # A trend leads to a search, so it needs tweets that a search finds.
 FINDABLE = f"{COUNTED} AND author.indexable"

@@ -16,13 +16,17 @@ from redis import RedisError
 
 from accounts.models import Account, Token
 from accounts.queries import blocks_between, ids_by_name, shown_to
+from accounts.relation_sql import mutes_notifications_from
 from core import db, live
 from core.errors import NotFound, Refused
 from core.paging import Page, Window, page_of
 from tweets import shelves
-from tweets.models import Chat, Tweet
-from tweets.queries import Card
-from tweets.visibility import MAY_SEE, TWEETS, mutes_notifications_from
+from tweets.models import Chat, Message, Tweet
+from tweets.narrowing import NOT_TAKEN_AWAY, WITH_AUTHORS
+from tweets.queries import Card, visible_posts
+from tweets.relations import viewers_of
+from tweets.rows import posts_by_id
+from tweets.visibility import can_see
 
 MOST_PEOPLE = 50  # in a chat that starts on the web, besides whoever starts it
 
@@ -30,9 +34,10 @@ MOST_PEOPLE = 50  # in a chat that starts on the web, besides whoever starts it
 HAS_UNREAD = """EXISTS (SELECT FROM tweets_chat
                         WHERE account_id = account.id AND unread_from_id IS NOT NULL)"""
 
-# The id of the last message in the row `chat` that `viewer` may still see.
-LAST_SEEN = f"""SELECT tweet.id FROM tweets_message, {TWEETS}
-    WHERE chat_id = chat.id AND tweet.id = tweet_id AND {MAY_SEE} ORDER BY tweet_id DESC LIMIT 1"""
+# The id of the last message in the row `chat` that has not been taken from `viewer`.
+LAST_SEEN = f"""SELECT tweet.id FROM tweets_message, {WITH_AUTHORS}
+    WHERE chat_id = chat.id AND tweet.id = tweet_id AND {NOT_TAKEN_AWAY}
+    ORDER BY tweet_id DESC LIMIT 1"""
 
 # From a muted account or an import, a message arrives already read.
 DELIVER = f"""
@@ -42,8 +47,8 @@ WITH chats AS (
     SELECT viewer.id, tweet.conversation_id, array_remove(%(people)s::bigint[], viewer.id),
            tweet.id, CASE WHEN viewer.id <> tweet.author_id AND tweet.source = ''
                            AND NOT {mutes_notifications_from("tweet.author_id")} THEN tweet.id END
-    FROM unnest(%(people)s::bigint[]) viewer(id), {TWEETS}
-    WHERE tweet.id = %(id)s AND {MAY_SEE} ORDER BY viewer.id
+    FROM unnest(%(reached)s::bigint[]) viewer(id), tweets_tweet tweet
+    WHERE tweet.id = %(id)s ORDER BY viewer.id
     ON CONFLICT (account_id, other_ids, conversation_id) DO UPDATE SET
         last_tweet_id = greatest(chat.last_tweet_id, excluded.last_tweet_id),
         unread_from_id = CASE WHEN chat.account_id <> %(author)s
@@ -55,8 +60,11 @@ INSERT INTO tweets_message (chat_id, tweet_id) SELECT id, %(id)s FROM chats
 
 
 def deliver(tweet: Tweet) -> None:
-    people = db.id_array(sorted({tweet.author_id, *tweet.mentioned_ids}))
-    db.execute(DELIVER, {"id": tweet.pk, "author": tweet.author_id, "people": people})
+    people = sorted({tweet.author_id, *tweet.mentioned_ids})
+    post = posts_by_id([tweet.pk])[tweet.pk]
+    reached = [id for id, viewer in viewers_of(people, [post]).items() if can_see(viewer, post)]
+    ids = {"people": db.id_array(people), "reached": db.id_array(reached)}
+    db.execute(DELIVER, {"id": tweet.pk, "author": tweet.author_id, **ids})
 
 
 class People(NamedTuple):
@@ -156,16 +164,14 @@ def inbox(*, account: Account, window: Window) -> Page[Summary]:
     params = {"me": account.pk, "low": window.low, "high": window.high, "limit": window.limit}
     rows = db.rows(INBOX.format(order=window.order), params)
     found = [Summary(People(account.pk, other_ids), *rest) for other_ids, *rest in rows]
+    seen = visible_posts(viewer=account, ids=[summary.last_id for summary in found])
+    found = [summary for summary in found if summary.last_id in seen]
     return page_of(found, window, lambda summary: summary.place)
 
 
 def messages(*, account: Account, people: People, window: Window) -> Page[Card]:
-    rows = """SELECT tweet_id, tweet_id FROM tweets_message WHERE chat_id = ANY(ARRAY(
-        SELECT id FROM tweets_chat WHERE account_id = viewer.id AND other_ids = %(ids)s::bigint[]))
-    """
-    return shelves.page_of_cards(
-        rows, viewer=account, window=window, ids=db.id_array(people.other_ids)
-    )
+    rows = Message.objects.filter(chat__in=list(people.rows.values_list("pk", flat=True)))
+    return shelves.page_of_cards(rows, viewer=account, window=window, cursor="tweet_id")
 
 
 LATEST = f"""

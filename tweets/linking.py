@@ -90,7 +90,7 @@ def previewed_url(tweet: Tweet) -> str:
 
 
 def share_url(*, account: Account, id: int) -> str:
-    """The account's own short link to a tweet. Rule 1 meets whoever follows it."""
+    """The account's own short link to a tweet. Whoever follows it must be able to see that."""
     tweet = tweet_of(get_card(viewer=account, id=id))
     path = tweet.get_absolute_url() if tweet.is_open else f"/tweets/{tweet.pk}"
     try:

@@ -3,15 +3,6 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-# For the card's statement, whose names it uses. Hidden totals never leave PostgreSQL.
-POLL_STATE = """
-SELECT json_build_array(
-    options, CASE WHEN NOT hide_totals OR ends_at <= statement_timestamp() THEN tallies END,
-    voters_count, multiple, date_part('epoch', ends_at), ends_at <= statement_timestamp(),
-    coalesce(original.author_id, tweet.author_id) = viewer.id,
-    (SELECT choices FROM tweets_vote WHERE poll_id = tweet_id AND account_id = viewer.id))
-FROM tweets_poll WHERE tweet_id = coalesce(original.id, tweet.id)"""
-
 
 class Result(NamedTuple):
     title: str

@@ -1,20 +1,30 @@
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
+"""Reading tweets for a viewer. Every page, API answer and export starts here.
+
+A source, such as a timeline or a search, proposes ids. Their rows are loaded by key, with what
+stands between them and the viewer. Then plain Python decides: `visibility.can_see`, and the
+caller's filter. What passes becomes a `Card`, which `web.cards` and `api.statuses` render.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from django.db.models import Q
 
 from accounts.models import Account
-from accounts.muted_words.queries import VIEWER_WITH_FILTERS
 from accounts.queries import account_page
-from core import db
 from core.errors import NotFound
-from core.ids import LARGEST_ID
 from core.paging import Page, Window
+from tweets import visibility
 from tweets.models import OPEN_VISIBILITIES, Hold, Like, Tweet
-from tweets.polls import POLL_STATE, PollState
-from tweets.visibility import ANONYMOUS, MAY_QUOTE, MAY_SEE, QUOTE_POLICY, TWEETS, mutes
+from tweets.polls import PollState
+from tweets.relations import ANONYMOUS, Viewer, viewers_of
+from tweets.rows import AuthorRow, Post, TweetRow, posts_by_id
+
+# Of the posts that a viewer can see, which belong in some place.
+Filter = Callable[[Viewer, Post], bool]
+
+# Added to the version of a tweet with media on a members-only site, where their URLs differ.
+FOR_MEMBERS = 2**61
 
 
 class Card(NamedTuple):
@@ -25,9 +35,9 @@ class Card(NamedTuple):
     """
 
     id: int
-    author: "Author"
+    author: AuthorRow
     shown_id: int
-    shown_author: "Author"
+    shown_author: AuthorRow
     version: int
     likes: int
     retweets: int
@@ -56,156 +66,98 @@ class Card(NamedTuple):
         return self._replace(id=self.shown_id, author=self.shown_author)
 
 
-class Author(NamedTuple):
-    id: int
-    version: int
-    name: str
-    followers: int
-    following: int
-    tweets: int
-    last_tweet_id: int
+def everything(viewer: Viewer, post: Post) -> bool:
+    return True
 
 
-@dataclass
-class Rider:
-    """One more tweet for a walk to judge, by a condition of its own, which spares a statement."""
-
-    id: int
-    where: str
-    found: dict[int, Card] | None = None  # as `cards` would give it, once a walk has taken it
+def not_muted(viewer: Viewer, post: Post) -> bool:
+    return post.author.id not in viewer.mutes
 
 
-def _author_columns(account: str) -> str:
-    return f"""{account}.id, {account}.profile_version,
-        coalesce(nullif({account}.name, ''), {account}.username), {account}.followers_count,
-        {account}.following_count, {account}.tweets_count, {account}.last_tweet_id"""
+class Batch:
+    """The posts for some ids, loaded for one viewer, of which it gives only those they can see."""
 
+    def __init__(self, viewer: Account | None, ids: Iterable[int]) -> None:
+        viewer_id = viewer.pk if viewer else ANONYMOUS
+        self._posts = posts_by_id(list(ids))
+        self.viewer = viewers_of([viewer_id], self._posts.values())[viewer_id]
 
-# A fragment names the accounts that its tweet mentions and answers, so it ages when they rename.
-_RENAMED = """(
-    SELECT max(username_version) FROM accounts_account WHERE username_version > 0 AND id = ANY(
-        coalesce(original.mentioned_ids, tweet.mentioned_ids)
-        || coalesce(original.reply_to_account_id, tweet.reply_to_account_id)))"""
+    def posts(self, ids: Iterable[int], filter: Filter = everything) -> Iterator[Post]:
+        for id in ids:
+            post = self._posts.get(id)
+            if post and visibility.can_see(self.viewer, post) and filter(self.viewer, post):
+                yield post
 
-# It also holds the URLs of its media, which name their reader on a members-only site.
-_FOR_MEMBERS = f"""CASE WHEN coalesce(original.medium, tweet.medium) = 'text' THEN 0
-    WHEN EXISTS (SELECT FROM core_site WHERE members_only) THEN {2**61} ELSE 0 END"""
-
-# And its links depend on which domains are blocked.
-_BLOCKLIST = "coalesce((SELECT blocklist_version FROM core_site), 0)"
-
-CARD = f"""
-SELECT {_author_columns("author")},
-       coalesce(original.id, tweet.id) AS shown_id, {_author_columns("original_author")},
-       coalesce(original.version, tweet.version) + {_FOR_MEMBERS} + {_BLOCKLIST} + CASE
-           WHEN coalesce(original.mentioned_ids, tweet.mentioned_ids) = '{{}}'
-            AND coalesce(original.reply_to_id, tweet.reply_to_id) IS NULL THEN 0
-           ELSE coalesce({_RENAMED}, 0) END,
-       coalesce(original.likes_count, tweet.likes_count),
-       coalesce(original.retweets_count, tweet.retweets_count),
-       coalesce(original.replies_count, tweet.replies_count),
-       coalesce(original.shares_count, tweet.shares_count),
-       coalesce(original.quotes_count, tweet.quotes_count),
-       EXISTS (SELECT FROM tweets_like
-               WHERE account_id = viewer.id AND tweet_id = coalesce(original.id, tweet.id)),
-       EXISTS (SELECT FROM tweets_tweet mine
-               WHERE mine.retweet_of_id = coalesce(original.id, tweet.id)
-                 AND mine.author_id = viewer.id AND mine.deleted_at IS NULL),
-       EXISTS (SELECT FROM tweets_bookmark
-               WHERE account_id = viewer.id AND tweet_id = coalesce(original.id, tweet.id)),
-       EXISTS (SELECT FROM tweets_conversationmute WHERE account_id = viewer.id
-               AND conversation_id = coalesce(original.conversation_id, tweet.conversation_id)),
-       {QUOTE_POLICY}, {MAY_QUOTE},
-       viewer.id AS viewer_id, {VIEWER_WITH_FILTERS},
-       tweet.reply_to_id, coalesce(original.quote_of_id, tweet.quote_of_id),
-       CASE WHEN coalesce(original.has_poll, tweet.has_poll) THEN ({POLL_STATE}) END
-FROM {TWEETS}
-WHERE tweet.id = wanted.id AND {MAY_SEE}"""
-
-
-ITSELF_AND_QUOTED = """
-SELECT unnest(array_remove(ARRAY[given.id, (
-    SELECT coalesce(quote_of_id, (SELECT quote_of_id FROM tweets_tweet WHERE id = it.retweet_of_id))
-    FROM tweets_tweet it WHERE id = given.id)], NULL))"""
-
-
-@lru_cache(maxsize=256)
-def _walk_sql(ids_sql: str, where: str, rider_where: str = "") -> str:
-    given_id = "given.id"
-    if rider_where:  # it goes first, and with a null for its id it counts towards nothing
-        given_id = "CASE WHEN given.place > 1 THEN given.id END"
-        ids_sql = f"%(rider)s || {ids_sql}"
-        where = f"CASE WHEN given.place > 1 THEN {where} ELSE {rider_where} END"
-    # The SELECT around the ids hides how many they are. Otherwise a plan for a few would always
-    # look cheaper than the prepared one, and be made again on every run.
-    # The inner LIMIT makes PostgreSQL judge one id at a time, so it stops when it has enough.
-    # What a tweet quotes is judged in a row of its own, which has the same place.
-    rule = f"CASE WHEN wanted.id = given.id THEN {where} ELSE NOT {mutes('tweet.author_id')} END"
-    return f"""
-    SELECT * FROM (
-        SELECT {given_id}, card.*, wanted.id, given.place = %(most_ids)s,
-               count(*) FILTER (WHERE card.shown_id = {given_id})
-                   OVER (ORDER BY given.place ROWS UNBOUNDED PRECEDING) AS number
-        FROM (SELECT %(viewer)s AS id) viewer
-        CROSS JOIN unnest((SELECT {ids_sql})) WITH ORDINALITY given(id, place)
-        CROSS JOIN LATERAL ({ITSELF_AND_QUOTED}) wanted(id)
-        LEFT JOIN LATERAL ({CARD} AND {rule} LIMIT 1) card ON true
-        WHERE card.shown_id IS NOT NULL OR given.place = %(most_ids)s
-    ) judged WHERE number <= %(most_cards)s"""
-
-
-def walk_cards(
-    *,
-    viewer: Account | None,
-    ids_sql: str,
-    params: Mapping[str, Any],
-    where: str,
-    most_ids: int,
-    most_cards: int,
-    rider: Rider | None = None,
-) -> tuple[list[Card], int | None]:
-    """Cards, in the order of an SQL array of ids, for those that may be seen and meet a condition.
-
-    Retweets do not count towards `most_cards`, as any number of them may fold into one.
-    If it stopped at either limit, so that there may be more, it also returns the last id looked at.
-    """
-    limits = {"most_ids": most_ids, "most_cards": most_cards}
-    asker = {"viewer": viewer.pk if viewer else ANONYMOUS}
-    if rider and rider.found is None:
-        limits |= {"rider": rider.id, "most_ids": most_ids + 1}
-        rows = db.rows(_walk_sql(ids_sql, where, rider.where), {**params, **asker, **limits})
-        ridden = {row[-3]: row for row in rows if row[0] is None}
-        rows, own = rows[len(ridden) :], ridden.pop(rider.id, None)
-        its_quote = next((_card(row, None) for row in ridden.values()), None)
-        rider.found = {rider.id: _card(own, its_quote)} if own else {}
-    else:
-        rows = db.rows(_walk_sql(ids_sql, where), {**params, **asker, **limits})
-    has_stopped = rows and (rows[-1][-2] or rows[-1][-1] == most_cards)
-    quoted = {row[0]: _card(row, None) for row in rows if row[1] and row[0] != row[-3]}
-    found = [_card(row, quoted.get(row[0])) for row in rows if row[1] and row[0] == row[-3]]
-    return found, rows[-1][0] if has_stopped else None
+    def cards(self, ids: Iterable[int], filter: Filter = everything) -> Iterator[Card]:
+        return (_card(self.viewer, post) for post in self.posts(ids, filter))
 
 
 def cards(
-    *, viewer: Account | None, ids: Iterable[int], where: str = "true", **params: str
+    *, viewer: Account | None, ids: Iterable[int], filter: Filter = everything
 ) -> dict[int, Card]:
-    """Cards for those of the ids that the viewer may see, and that meet an SQL condition."""
-    found, _ = walk_cards(
-        viewer=viewer,
-        ids_sql="%(ids)s::bigint[]",
-        params={"ids": db.id_array(ids), **params},
-        where=where,
-        most_ids=0,
-        most_cards=LARGEST_ID,
+    """Of the tweets that the viewer can see and the filter takes, in the order of the ids."""
+    ids = list(ids)
+    return {card.id: card for card in Batch(viewer, ids).cards(ids, filter)}
+
+
+def first_cards(
+    *, viewer: Account | None, ids: Sequence[int], most: int, filter: Filter = everything
+) -> list[Card]:
+    """The first of `cards`. It loads no more of a long list than it needs."""
+    found: list[Card] = []
+    start, size = 0, most + most // 4 + 1
+    while len(found) < most and (some := ids[start : start + size]):
+        found += cards(viewer=viewer, ids=some, filter=filter).values()
+        start, size = start + size, 2 * size
+    return found[:most]
+
+
+def visible_posts(
+    *, viewer: Account | None, ids: Iterable[int], filter: Filter = everything
+) -> dict[int, Post]:
+    """The same as `cards`, for a caller that renders nothing."""
+    ids = list(ids)
+    return {post.tweet.id: post for post in Batch(viewer, ids).posts(ids, filter)}
+
+
+def _card(viewer: Viewer, post: Post) -> Card:
+    shown = post.shown
+    tweet, quoted = shown.tweet, shown.quoted
+    shows_quote = quoted and visibility.can_see(viewer, quoted) and not_muted(viewer, quoted)
+    # Each part only grows, so their sum changes with anything that a fragment holds.
+    version = tweet.version + tweet.names_version + viewer.blocklist_version
+    is_for_members = viewer.is_members_only and tweet.has_media
+    return Card(
+        id=post.tweet.id,
+        author=post.author,
+        shown_id=tweet.id,
+        shown_author=shown.author,
+        version=version + FOR_MEMBERS * is_for_members,
+        likes=tweet.likes_count,
+        retweets=tweet.retweets_count,
+        replies=tweet.replies_count,
+        shares=tweet.shares_count,
+        quotes=tweet.quotes_count,
+        liked=tweet.id in viewer.liked,
+        retweeted=tweet.id in viewer.retweeted,
+        bookmarked=tweet.id in viewer.bookmarked,
+        is_muted=tweet.conversation_id in viewer.muted_conversations,
+        quote_policy=visibility.quote_policy(shown),
+        may_quote=visibility.can_quote(viewer, shown),
+        viewer_id=viewer.id,
+        filtered_for=viewer.id if viewer.has_muted_words else None,
+        reply_to_id=post.tweet.reply_to_id,
+        quote_of_id=tweet.quote_of_id,
+        poll=_poll(viewer, tweet),
+        quoted=_card(viewer, quoted) if quoted and shows_quote else None,
     )
-    return {card.id: card for card in found}
 
 
-def _card(row: tuple[Any, ...], quoted: Card | None) -> Card:
-    author = Author._make(row[1:8])
-    shown_author = Author._make(row[9:16]) if row[9] else author
-    poll = row[-4] and PollState(*row[-4])
-    return Card._make((row[-3], author, row[8], shown_author, *row[16:-4], poll, quoted))
+def _poll(viewer: Viewer, tweet: TweetRow) -> PollState | None:
+    if tweet.poll is None:
+        return None
+    choices = (viewer.votes or {}).get(str(tweet.id))
+    return PollState(**tweet.poll, is_own=tweet.author_id == viewer.id, choices=choices)
 
 
 def get_card(*, viewer: Account | None, id: int) -> Card:

@@ -1,45 +1,54 @@
 """Lists of tweets that are no timeline: one's bookmarks and likes, pins, and a tweet's quotes."""
 
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import Any
+
+from django.db.models import QuerySet
+
 from accounts.models import Account
 from core import db
-from core.paging import Page, Window
-from tweets.queries import Card, cards
-from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS, mutes
+from core.paging import Page, Window, page_of, take
+from tweets.models import Bookmark, Like, Tweet
+from tweets.queries import Card, Filter, cards, everything, not_muted
 
 
 def page_of_cards(
-    rows_sql: str, *, viewer: Account | None, window: Window, **params: int | str
+    rows: QuerySet[Any],
+    *,
+    viewer: Account | None,
+    window: Window,
+    cursor: str = "pk",
+    tweet: str = "tweet_id",
+    filter: Filter = everything,
 ) -> Page[Card]:
-    """`rows_sql` gives a cursor and a tweet's id for each row. Those that may be seen are paged."""
-    sql = f"""
-        SELECT listed.place, listed.id FROM (SELECT %(viewer)s AS id) viewer,
-        LATERAL ({rows_sql}) listed(place, id),
-        LATERAL (SELECT FROM {TWEETS} WHERE tweet.id = listed.id AND {MAY_SEE} LIMIT 1) seen
-        WHERE listed.place > %(low)s AND listed.place < %(high)s
-        ORDER BY listed.place {window.order} LIMIT %(limit)s"""
-    params |= {"low": window.low, "high": window.high, "limit": window.limit}
-    rows = db.rows(sql, params | {"viewer": viewer.pk if viewer else ANONYMOUS})
-    if not rows:
-        return Page()
-    rows.sort(reverse=True)
-    found = cards(viewer=viewer, ids=[id for _, id in rows])
-    return Page(list(found.values()), rows[0][0], rows[-1][0], len(rows) == window.limit)
+    """Rows that each name a tweet in the field `tweet`, paged by the field `cursor`."""
+
+    def source(window: Window) -> list[tuple[int, int]]:
+        within = rows.filter(**{f"{cursor}__gt": window.low, f"{cursor}__lt": window.high})
+        in_order = within.order_by(cursor if window.ascending else f"-{cursor}")
+        return list(in_order.values_list(cursor, tweet)[: window.limit])
+
+    def with_cards(batch: Sequence[tuple[int, int]]) -> Iterator[tuple[int, Card]]:
+        found = cards(viewer=viewer, ids=[id for _, id in batch], filter=filter)
+        return ((place, found[id]) for place, id in batch if id in found)
+
+    found = take(source, window, lambda row: row[0], with_cards)
+    page = page_of(found, window, itemgetter(0))
+    return Page([card for _, card in page.items], page.newest_id, page.oldest_id, page.is_full)
 
 
 def bookmarks(*, account: Account, window: Window) -> Page[Card]:
-    rows = "SELECT id, tweet_id FROM tweets_bookmark WHERE account_id = viewer.id"
-    return page_of_cards(rows, viewer=account, window=window)
+    return page_of_cards(Bookmark.objects.filter(account=account), viewer=account, window=window)
 
 
 def likes(*, account: Account, window: Window) -> Page[Card]:
-    rows = "SELECT id, tweet_id FROM tweets_like WHERE account_id = viewer.id"
-    return page_of_cards(rows, viewer=account, window=window)
+    return page_of_cards(Like.objects.filter(account=account), viewer=account, window=window)
 
 
 def quotes(*, viewer: Account | None, card: Card, window: Window) -> Page[Card]:
-    rows = f"""SELECT id, id FROM tweets_tweet quote
-               WHERE quote_of_id = %(id)s AND NOT {mutes("quote.author_id")}"""
-    return page_of_cards(rows, viewer=viewer, window=window, id=card.shown_id)
+    rows = Tweet.objects.filter(quote_of=card.shown_id)
+    return page_of_cards(rows, viewer=viewer, window=window, tweet="id", filter=not_muted)
 
 
 PINNED = """SELECT id FROM tweets_tweet WHERE author_id = %(author)s AND pinned_at IS NOT NULL
@@ -47,5 +56,4 @@ PINNED = """SELECT id FROM tweets_tweet WHERE author_id = %(author)s AND pinned_
 
 
 def pinned(*, viewer: Account | None, account: Account) -> list[Card]:
-    ids = db.column(PINNED, {"author": account.pk})
-    return list(cards(viewer=viewer, ids=ids).values()) if ids else []
+    return list(cards(viewer=viewer, ids=db.column(PINNED, {"author": account.pk})).values())

@@ -5,34 +5,22 @@ none of a page's levels or ancestors, so no number of them cuts off what lies be
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from accounts.models import Account
 from core import db
-from tweets.queries import Card, cards
-from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS, mutes
+from core.paging import Window, scan
+from tweets.queries import Card, cards, first_cards, not_muted, visible_posts
 
 LEVELS_ON_A_PAGE = 5
 DIRECT_REPLIES_ON_A_PAGE = 40
 REPLIES_ON_A_PAGE = 300
 # What the API gives at once, of ancestors and of replies each.
 LARGEST_CONTEXT = 4096
-
-NOT_MUTED = f"NOT {mutes('tweet.author_id')}"
-
-
-def _meets(id: str, rule: str) -> str:
-    return f"(SELECT {rule} FROM {TWEETS} WHERE tweet.id = {id}) IS true"
-
-
-def _is_shown(id: str) -> str:
-    return _meets(id, f"{MAY_SEE} AND {NOT_MUTED}")
-
-
-def _asker(viewer: Account | None) -> dict[str, int]:
-    return {"viewer": viewer.pk if viewer else ANONYMOUS}
 
 
 @dataclass
@@ -55,16 +43,10 @@ WITH RECURSIVE chain AS (
 SELECT id FROM chain WHERE id IS NOT NULL LIMIT {LARGEST_CONTEXT}
 """
 
-ANCESTORS = f"""
-SELECT above.id FROM (SELECT %(viewer)s AS id) viewer, ({CHAIN}) above
-WHERE {_meets("above.id", MAY_SEE)} LIMIT %(most)s
-"""
-
 
 def ancestors(*, viewer: Account | None, id: int, most: int) -> list[Card]:
     """The nearest ancestors that the viewer may see, oldest first."""
-    ids = db.column(ANCESTORS, _asker(viewer) | {"id": id, "most": most})
-    return list(cards(viewer=viewer, ids=reversed(ids)).values())
+    return first_cards(viewer=viewer, ids=db.column(CHAIN, {"id": id}), most=most)[::-1]
 
 
 def with_gaps(chain: Sequence[Card]) -> Iterator[Card | None]:
@@ -75,86 +57,77 @@ def with_gaps(chain: Sequence[Card]) -> Iterator[Card | None]:
         yield card
 
 
-# PostgreSQL walks the tree level by level, and stops once it has enough rows. Hidden replies
-# that lead nowhere are left out of the first level, as its ids become cursors.
-def _tree_sql(counts_as_level: Callable[[str], str]) -> str:
-    return f"""
-    WITH RECURSIVE viewer AS NOT MATERIALIZED (SELECT %(viewer)s AS id), tree AS (
-        (SELECT tweet.id, tweet.reply_to_id, ({counts_as_level("direct.id")})::int AS level
-         FROM viewer, {TWEETS}, LATERAL (SELECT tweet.id) direct
-         WHERE tweet.reply_to_id = %(id)s AND tweet.id > %(after)s
-           AND ({MAY_SEE} OR EXISTS (SELECT FROM tweets_tweet WHERE reply_to_id = tweet.id))
-         ORDER BY tweet.id LIMIT %(direct)s)
-        UNION ALL
-        SELECT reply.id, reply.reply_to_id, tree.level + ({counts_as_level("reply.id")})::int
-        FROM viewer, tree, LATERAL (
-            SELECT id, reply_to_id FROM tweets_tweet WHERE reply_to_id = tree.id
-            ORDER BY id LIMIT %(most)s
-        ) reply
-        WHERE tree.level < %(levels)s
-    )
-    SELECT id, reply_to_id, level FROM tree LIMIT %(most)s"""
-
-
-DESCENDANTS = _tree_sql(lambda id: "false")
-PAGE_OF_REPLIES = _tree_sql(_is_shown)
-
-
 class Row(NamedTuple):
     id: int
     parent_id: int
-    level: int
+    is_deleted: bool
 
 
-def _rows(sql: str, viewer: Account | None, **params: int) -> list[Row]:
-    """Each comes after its parent."""
-    return [
-        Row(*row) for row in db.rows(sql, _asker(viewer) | params | {"levels": LEVELS_ON_A_PAGE})
-    ]
+# PostgreSQL goes through the tree level by level, and stops once it has enough rows.
+TREE = f"""
+WITH RECURSIVE tree AS (
+    (SELECT id, reply_to_id, deleted_at FROM tweets_tweet WHERE id = ANY(%(ids)s::bigint[])
+     ORDER BY id)
+    UNION ALL
+    SELECT reply.* FROM tree, LATERAL (
+        SELECT id, reply_to_id, deleted_at FROM tweets_tweet WHERE reply_to_id = tree.id
+        ORDER BY id LIMIT {LARGEST_CONTEXT}
+    ) reply
+)
+SELECT id, reply_to_id AS parent_id, deleted_at IS NOT NULL AS is_deleted
+FROM tree LIMIT {LARGEST_CONTEXT + 1}"""
 
 
-def _depth_first(children: dict[int, list[int]], id: int) -> Iterator[int]:
-    stack = children.get(id, [])[::-1]
-    while stack:
-        yield (reply_id := stack.pop())
-        stack += children.get(reply_id, [])[::-1]
+def _tree(ids: Collection[int]) -> list[Row]:
+    """These tweets and all that is below them. Each comes after its parent."""
+    return db.named_rows(Row, TREE, {"ids": db.id_array(ids)}) if ids else []
 
 
 def descendants(*, viewer: Account | None, id: int) -> list[Card]:
     """Replies at any depth, each followed by its own."""
-    most = LARGEST_CONTEXT
     children = defaultdict(list)
-    for row in _rows(DESCENDANTS, viewer, id=id, after=0, direct=most, most=most):
+    for row in _tree([id]):
         children[row.parent_id].append(row.id)
-    ids = list(_depth_first(children, id))
-    found = cards(viewer=viewer, ids=ids, where=NOT_MUTED)
-    return [found[id] for id in ids if id in found]
+    ids, stack = [], children[id][::-1]
+    while stack:
+        ids.append(stack.pop())
+        stack += children[ids[-1]][::-1]
+    return list(cards(viewer=viewer, ids=ids, filter=not_muted).values())
 
 
-# The walk below each place stops at the first reply that would show.
-CONTINUING = f"""
-SELECT place.id FROM (SELECT %(viewer)s AS id) viewer, unnest(%(places)s::bigint[]) place(id)
-WHERE EXISTS (
-    WITH RECURSIVE below AS (
-        SELECT id FROM tweets_tweet
-        WHERE reply_to_id = place.id AND id <> ALL(%(listed)s::bigint[])
-        UNION ALL
-        SELECT reply.id FROM below, LATERAL (
-            SELECT id FROM tweets_tweet WHERE reply_to_id = below.id LIMIT {LARGEST_CONTEXT}
-        ) reply
-    )
-    SELECT FROM (SELECT id FROM below LIMIT {LARGEST_CONTEXT}) beyond
-    WHERE {_is_shown("beyond.id")}
-)
-"""
+DIRECT_REPLIES = """
+SELECT id, EXISTS (SELECT FROM tweets_tweet WHERE reply_to_id = reply.id) FROM tweets_tweet reply
+WHERE reply_to_id = %(id)s AND id > %(low)s AND id < %(high)s ORDER BY id LIMIT %(limit)s"""
 
 
-def _continuing(viewer: Account | None, rows: Collection[Row]) -> set[int]:
-    """The places below which the viewer has something to read that is not among the rows."""
-    is_full = len(rows) == REPLIES_ON_A_PAGE
-    places = [row.id for row in rows if is_full or row.level == LEVELS_ON_A_PAGE]
-    ids = {"places": db.id_array(places), "listed": db.id_array(row.id for row in rows)}
-    return set(db.column(CONTINUING, {**_asker(viewer), **ids})) if places else set()
+def _direct_replies(viewer: Account | None, parent_id: int, window: Window) -> Iterator[int]:
+    """Their ids become cursors, so a hidden one that leads nowhere is left out."""
+
+    def source(part: Window) -> list[tuple[int, bool]]:
+        return db.rows(DIRECT_REPLIES, part.params | {"id": parent_id})
+
+    for rows in scan(source, window, itemgetter(0)):
+        seen = visible_posts(viewer=viewer, ids=[id for id, is_answered in rows if not is_answered])
+        yield from (id for id, is_answered in rows if is_answered or id in seen)
+
+
+def _continuing(viewer: Account | None, rows: Sequence[Row], listed: Collection[int]) -> set[int]:
+    """The listed places below which the viewer has something to read that is not listed."""
+    place_of = {id: id for id in listed}
+    below = defaultdict(list)
+    for row in rows:
+        if row.id not in place_of:
+            place_of[row.id] = place_of[row.parent_id]
+            if not row.is_deleted:
+                below[place_of[row.id]].append(row.id)
+
+    def places_showing(ids: list[int]) -> set[int]:
+        return {place_of[id] for id in visible_posts(viewer=viewer, ids=ids, filter=not_muted)}
+
+    # The first nearly always settles it.
+    found = places_showing([ids[0] for ids in below.values()])
+    rest = [id for place, ids in below.items() if place not in found for id in ids[1:]]
+    return found | places_showing(rest)
 
 
 def reply_tree(
@@ -168,19 +141,25 @@ def reply_tree(
         return [], None
     start = under or id
     # One more reply than is shown tells whether there is another page.
-    limits = {"direct": DIRECT_REPLIES_ON_A_PAGE + 1, "most": REPLIES_ON_A_PAGE}
-    rows = _rows(PAGE_OF_REPLIES, viewer, id=start, after=after, **limits)
-    direct = [row.id for row in rows if row.parent_id == start]
-    ids = [row.id for row in rows] + ([under] if under else [])
-    found = cards(viewer=viewer, ids=ids, where=NOT_MUTED)
-    continuing = _continuing(viewer, rows)
+    window = Window(DIRECT_REPLIES_ON_A_PAGE + 1, low=after, ascending=True)
+    direct = list(islice(_direct_replies(viewer, start, window), window.limit))
+    rows = _tree(direct[:DIRECT_REPLIES_ON_A_PAGE])
+    nearest = rows[:REPLIES_ON_A_PAGE]
+    found = cards(viewer=viewer, ids=[start, *(row.id for row in nearest)], filter=not_muted)
+
+    levels = {start: 0}
+    for row in nearest:
+        if levels.get(row.parent_id, LEVELS_ON_A_PAGE) < LEVELS_ON_A_PAGE:
+            levels[row.id] = levels[row.parent_id] + (row.id in found)
+    continuing = _continuing(viewer, rows, levels)
+    if len(rows) > LARGEST_CONTEXT:  # the tree was cut off, perhaps above some replies
+        parents = {row.parent_id for row in rows}
+        continuing |= {id for id, card in found.items() if card.replies and id not in parents}
 
     top = Reply(start, found.get(start))
     places = {start: top}
-    for row in rows:
-        parent = places.get(row.parent_id)
-        if parent is None or row.id in direct[DIRECT_REPLIES_ON_A_PAGE:]:
-            continue
+    for row in (row for row in nearest if row.id in levels):
+        parent = places[row.parent_id]
         reply = Reply(row.id, found.get(row.id), continues=row.id in continuing)
         is_in_a_gap = parent.card is None and parent.id != id
         if is_in_a_gap and not (reply.card or reply.continues):

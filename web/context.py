@@ -1,3 +1,4 @@
+from functools import cache
 from typing import Any
 
 from django.http import HttpRequest
@@ -5,6 +6,7 @@ from django.http import HttpRequest
 from accounts import addresses
 from accounts.queries import count_follow_requests
 from core import mail
+from web.badges import badges_of
 from web.visitors import site_of, viewer_of
 
 
@@ -15,6 +17,7 @@ def site_and_viewer(request: HttpRequest) -> dict[str, Any]:
         "community": lambda: site_of(request),
         "viewer": viewer,
         "must_confirm": viewer and addresses.must_confirm(viewer),
+        "badges": cache(lambda: viewer and badges_of(viewer)),
         "can_mail": mail.can_send,
         "count_requests": lambda: count_follow_requests(viewer) if viewer else 0,
     }

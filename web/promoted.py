@@ -27,7 +27,7 @@ def begin(request: HttpRequest, viewer: Account, cap: int, offers: Sequence[Any]
     A page that is asked for by `min_id` may turn out to be a redirect.
     """
     is_whole = request.method == "GET" and not is_scripted(request) and "min_id" not in request.GET
-    return Choice(viewer, (cap, offers if is_whole else ()))
+    return Choice(viewer, cap, offers if is_whole else ())
 
 
 def framed(chosen: Promotion, card: str) -> SafeString:

@@ -11,7 +11,8 @@ from accounts.muted_words.models import Place
 from promotions.serving import Promotion
 from timelines import folding
 from timelines.reading import Entry
-from timelines.top.paging import Ranked, TopPage, likers
+from timelines.top.paging import Ranked, TopPage
+from timelines.top.sources import likers
 from tweets.queries import Card
 from web import cards, promoted
 from web.templatetags.feedsite import icon

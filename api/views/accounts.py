@@ -17,7 +17,6 @@ from core.paging import Page, account_window, tweet_window
 from recommendations.models import Visit
 from recommendations.ranking.choices import note_visit
 from timelines import queries as timelines
-from timelines.media import with_media
 from tweets import shelves
 
 
@@ -78,21 +77,13 @@ class AccountStatuses(Endpoint):
         if filters["pinned"]:
             pinned = shelves.pinned(viewer=self.viewer, account=account)
             return json_response(statuses.many(pinned if window.is_first_page else []))
-        if filters["only_media"]:
-            page = with_media(
-                viewer=self.viewer,
-                window=window,
-                account=account,
-                tag=filters.get("tagged"),
-                replies=not filters["exclude_replies"],
-            )
-            return timeline_response(request, page)
-        if window.is_first_page:
+        if window.is_first_page and not filters["only_media"]:
             note_visit(reader=self.viewer, account_id=account.pk, kind=Visit.Kind.PROFILE)
         page = timelines.profile(
             viewer=self.viewer,
             account=account,
             window=window,
+            only_media=filters["only_media"],
             replies=not filters["exclude_replies"],
             retweets=not filters["exclude_reblogs"],
             tag=filters.get("tagged"),

@@ -63,11 +63,10 @@ def _entry(entry: Entry) -> dict[str, Any]:
 
 class ToShow(Endpoint):
     scopes = {"GET": "read:statuses"}
-    alongside = serving.OFFERS
 
     def get(self, request: Request) -> HttpResponse:
         reader, is_read = self.account, request.method == "GET"  # HEAD shows nothing
-        chosen = serving.Choice(reader, self.found_alongside).settle() if is_read else None
+        chosen = serving.choose(reader) if is_read else None
         if chosen is None:
             return Response([])
         campaign = Campaign.objects.select_related("account").get(pk=chosen.campaign_id)

@@ -6,8 +6,7 @@ from api.endpoint import Endpoint, paged_response
 from api.formats import validated
 from core import replicas
 from core.paging import Page, tweet_window
-from timelines import hashtags, queries
-from timelines.media import with_media
+from timelines import queries
 from timelines.reading import Entry
 
 
@@ -17,16 +16,13 @@ def timeline_response(request: Request, page: Page[Entry]) -> HttpResponse:
 
 class Home(Endpoint):
     scopes = {"GET": "read:statuses"}
-    alongside = queries.UNPUSHED_AT_HOME
     bears_lag = True
 
     def get(self, request: Request) -> HttpResponse:
         return replicas.read_on(self.replica, lambda: self._read(request))
 
     def _read(self, request: Request) -> HttpResponse:
-        window = tweet_window(request.query_params)
-        unpushed = queries.Unpushed(*self.found_alongside)
-        page = queries.home(reader=self.account, window=window, unpushed=unpushed)
+        page = queries.home(reader=self.account, window=tweet_window(request.query_params))
         return timeline_response(request, page)
 
 
@@ -41,19 +37,18 @@ class Open(Endpoint):
         filters = validated(request, forms.HashtagTimeline if tag else forms.OpenTimeline)
         if filters["remote"]:
             page: Page[Entry] = Page()  # no tweet is remote
-        elif tag and filters.keys() & {"any", "all", "none"}:
-            page = hashtags.combined(
+        elif tag:
+            page = queries.hashtag(
                 viewer=self.viewer,
+                tag=tag,
                 window=window,
-                any_of=[tag, *filters.get("any", ())],
+                or_any_of=filters.get("any", ()),
                 all_of=filters.get("all", ()),
                 none_of=filters.get("none", ()),
                 only_media=filters["only_media"],
             )
-        elif filters["only_media"]:
-            page = with_media(viewer=self.viewer, window=window, tag=tag)
-        elif tag:
-            page = queries.hashtag(viewer=self.viewer, tag=tag, window=window)
         else:
-            page = queries.public(viewer=self.viewer, window=window)
+            page = queries.public(
+                viewer=self.viewer, window=window, only_media=filters["only_media"]
+            )
         return timeline_response(request, page)

@@ -14,10 +14,9 @@ from timelines.top.reasons import Reasons, reasons
 
 class Top(Endpoint):
     scopes = {"GET": "read:statuses"}
-    alongside = ranking.STATE
 
     def get(self, request: Request) -> HttpResponse:
-        state = ranking.State.from_row(self.found_alongside)
+        state = ranking.State.of(self.account)
         top = paging.read(reader=self.account, query=request.query_params, state=state)
         cards, rankings = [], []
         explained = reasons(top.feed, [ranked.index for ranked in top.items])

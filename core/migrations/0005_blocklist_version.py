@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('core', '0004_drop_payload_version'),
+        ("core", "0004_drop_payload_version"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='site',
-            name='blocklist_version',
+            model_name="site",
+            name="blocklist_version",
             field=models.IntegerField(db_default=0, default=0, editable=False),
         ),
     ]

@@ -5,9 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 from accounts.models import Account
+from accounts.relation_sql import follows
 from core import db
 from recommendations.suggestions import reasons, wording
-from tweets.visibility import ANONYMOUS, follows
+from recommendations.suggestions.interests import RESPONDED_TO
+from tweets.queries import visible_posts
+from tweets.relations import ANONYMOUS
 
 
 class Suggestion(NamedTuple):
@@ -50,7 +53,12 @@ def offer(
     limit: int,
 ) -> list[Suggestion]:
     """The first of these that the viewer may be offered, each with its first true reason."""
+    asks_of_tweets = "same_tweets" in kinds
+    responded = db.column(RESPONDED_TO, {"account": subject.pk}) if asks_of_tweets else []
+    seen = visible_posts(viewer=viewer, ids=responded)
     params = {
+        "seen_ids": db.id_array(seen),
+        "seen_owners": db.id_array(post.author.id for post in seen.values()),
         "ids": db.id_array(ids),
         "viewer": viewer.pk if viewer else ANONYMOUS,
         "account": subject.pk,

@@ -18,7 +18,7 @@ from recommendations.suggestions.offers import Suggestion, offer
 from recommendations.suggestions.similarity import most_similar
 from recommendations.suggestions.site_graph import SiteGraph
 from recommendations.suggestions.tables import IS_IN_GOOD_STANDING
-from tweets.visibility import ANONYMOUS
+from tweets.relations import ANONYMOUS
 
 KEEP_SECONDS = 600
 
@@ -130,6 +130,6 @@ ORDER BY tweet.id DESC"""
 
 
 def latest_tweet_ids(suggested: list[Suggestion], *, each: int) -> list[int]:
-    """Candidates for a taste of these accounts, newest first. Rule 1 is the caller's to apply."""
+    """Candidates for a taste of these accounts, newest first. The caller asks `can_see`."""
     ids = db.id_array(suggestion.account.pk for suggestion in suggested)
     return db.column(LATEST_TWEETS, {"ids": ids, "each": each})

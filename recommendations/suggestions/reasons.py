@@ -1,7 +1,7 @@
 """Why an account is offered. Each reason is checked in SQL as it is shown, so it is true then.
 
 A reason rests only on what the viewer could find for themselves: follows that are not hidden,
-tweets that Rule 1 lets them see, and accounts that are not suspended, muted or across a block.
+tweets that they can see, and accounts that are not suspended, muted or across a block.
 
 The SQL speaks of `viewer`, of the `offered` account, and of the `subject`, whom that account is
 near to: the viewer, or the owner of a profile.
@@ -9,10 +9,10 @@ near to: the viewer, or the owner of a profile.
 
 from collections.abc import Sequence
 
-from accounts.queries import follows_known_to
-from recommendations.suggestions.interests import RESPONDED_TO, is_open_act
+from accounts.queries import block_between_sql, follows_known_to
+from accounts.relation_sql import mutes
+from recommendations.suggestions.interests import is_open_act
 from recommendations.suggestions.similarity import SAMPLE
-from tweets.visibility import MAY_SEE, TWEETS, blocks, mutes
 
 FOLLOWS = follows_known_to("%(viewer)s")
 
@@ -21,9 +21,8 @@ def is_welcome(account: str) -> str:
     """May the viewer be shown this account? A suspected bot is neither offered nor a witness."""
     return f"""{account}.approved AND {account}.suspended_at IS NULL
         AND {account}.suspected_at IS NULL AND NOT {account}.private
-        AND NOT {mutes(f"{account}.id")} AND NOT {blocks(f"{account}.id")}
-        AND NOT EXISTS (
-            SELECT FROM accounts_block WHERE account_id = {account}.id AND target_id = viewer.id)"""
+        AND NOT {mutes(f"{account}.id")}
+        AND NOT {block_between_sql("viewer.id", f"{account}.id")}"""
 
 
 def _name(account: str) -> str:
@@ -83,10 +82,9 @@ FROM (SELECT witness.id FROM {_witnesses(_latest_followers("offered", 20))}) fan
     SELECT followee_id FROM {FOLLOWS} known WHERE follower_id = fan.id LIMIT 500) theirs
 WHERE {_is_followee("theirs.followee_id")} LIMIT 5"""
 
-# To be defined as `seen` in the statement. It is not run unless a reason gets as far as asking.
-SEEN = f"""
-SELECT tweet_id, owner_id FROM ({RESPONDED_TO}) responded, (SELECT %(viewer)s AS id) viewer
-WHERE (SELECT {MAY_SEE} FROM {TWEETS} WHERE tweet.id = responded.tweet_id)"""
+# To be defined as `seen` in the statement: what the subject responded to, and the viewer can see.
+SEEN = """SELECT * FROM unnest((SELECT %(seen_ids)s::bigint[]), (SELECT %(seen_owners)s::bigint[]))
+                 AS seen(tweet_id, owner_id)"""
 
 _SAME_TWEETS = f"""SELECT FROM seen, LATERAL (
     SELECT FROM tweets_activity act

@@ -6,7 +6,7 @@ from accounts.queries import follows_known_to
 from core import db
 from recommendations.suggestions.graph import NOBODY, Facts, Ids, Links
 from recommendations.suggestions.tables import is_not_suspected
-from tweets.visibility import ANONYMOUS
+from tweets.relations import ANONYMOUS
 
 # Ids come packed, since to parse an array costs more than to find its rows. ANY and the order by
 # owner hold the planner to the owner's index.

@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from accounts.jobs import prune_mutes
 from accounts.models import Mute
+from accounts.relation_sql import mutes_notifications_from
 from core import db
-from tweets.visibility import mutes_notifications_from
 
 
 def end_mutes():

@@ -14,6 +14,7 @@ from tests.people import cards_in
 from tests.real_site import eventually
 from tests.rule_two import pages_of_home
 
+READS_ROWS = "AS names_version"  # in the statement that loads tweets by key
 SIGN_IN = """
 from django.test import Client
 from accounts.models import Account, User
@@ -66,7 +67,7 @@ def lagging(fleet, *readers):
     """The replica stops, at a moment when it serves these readers."""
     for name in readers:
         with statements_on_the_replica(fleet) as seen:
-            eventually(lambda: (newest(fleet, name), "judged" in seen())[1])  # noqa: B023
+            eventually(lambda: (newest(fleet, name), READS_ROWS in seen())[1])  # noqa: B023
     fleet.replica.catch_up_with(fleet.primary)
     fleet.replica.sql("SELECT pg_wal_replay_pause()")
     eventually(lambda: fleet.replica.sql("SELECT pg_get_wal_replay_pause_state()") == [("paused",)])
@@ -110,7 +111,7 @@ def test_the_home_page_is_read_on_the_replica_too(fleet):
 
     before = tweet(fleet, "ana")
     with statements_on_the_replica(fleet) as seen:
-        eventually(lambda: newest_on_page() == before and "judged" in seen())
+        eventually(lambda: newest_on_page() == before and READS_ROWS in seen())
     with lagging(fleet, "dee"):
         tweet(fleet, "ana")
         assert newest_on_page() == before
@@ -180,8 +181,8 @@ def test_rebuilds_deep_pages_and_training_are_read_on_the_replica(fleet):
 
     with statements_on_the_replica(fleet) as seen:
         eventually(rebuilds)
-        assert "judged" not in seen()
-        eventually(lambda: fleet.api(token, f"{profile}?max_id={deep}") and "judged" in seen())
+        assert READS_ROWS not in seen()
+        eventually(lambda: fleet.api(token, f"{profile}?max_id={deep}") and READS_ROWS in seen())
         fleet.manage("run_task", "train_ranker", "rank_accounts")
         assert "recommendations_impression" in seen()
         assert "int8send(follower_id)" in seen()

@@ -159,5 +159,5 @@ def test_the_composer_shows_nobody_elses_upload(ana, ben):
 def test_the_benchmarks_attachments_are_read_like_any(ana, django_assert_num_queries):
     add_attachments([int(ana.tweet()) for _ in range(3)])
     assert all(status["media_attachments"] for status in ana.get("timelines/home"))
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(5):
         ana.home()

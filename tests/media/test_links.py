@@ -1,4 +1,4 @@
-"""Rule 1, for files."""
+"""Visibility, for files."""
 
 import re
 import time

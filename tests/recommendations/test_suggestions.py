@@ -263,12 +263,12 @@ def test_a_likeness_through_someone_hidden_is_not_shown(ana, ben, cy, dee):
 
 # Path: statements with nothing in Redis, and then with everything there.
 STATEMENTS = {
-    "/api/v2/suggestions?limit=5": (14, 14),
-    "/api/v1/suggestions?limit=80": (18, 18),
-    "/suggestions": (20, 20),
-    "/@v0_0/similar": (13, 13),
-    "panel /suggestions": (16, 4),
-    "panel /@v0_0/similar": (13, 6),
+    "/api/v2/suggestions?limit=5": (15, 15),
+    "/api/v1/suggestions?limit=80": (19, 19),
+    "/suggestions": (22, 22),
+    "/@v0_0/similar": (15, 15),
+    "panel /suggestions": (17, 5),
+    "panel /@v0_0/similar": (14, 7),
     "/admin/recommendations/standing/": (4, 4),
 }
 

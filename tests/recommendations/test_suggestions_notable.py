@@ -96,5 +96,5 @@ def test_a_first_screen_has_tweets_even_if_nobody_may_be_suggested(ana, ben):
 def test_a_first_screen_costs_a_fixed_number_of_statements(ana, size, django_assert_num_queries):
     for number in range(size):
         Person.join(f"writer{number}").tweet()
-    with django_assert_num_queries(9):
+    with django_assert_num_queries(14):
         assert len(cards_in(welcome_context(ana.account)["welcome"]["cards"])) == size

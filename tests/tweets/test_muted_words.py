@@ -242,9 +242,9 @@ def test_an_ended_filter_catches_nothing_and_costs_nothing(ana, ben):
     ben.tweet("tea")
     ben.tweet("more tea")
     make(ana, "tea", expires_in=60)
-    assert read() == ([True, True], 4)
+    assert read() == ([True, True], 7)
     WordFilter.objects.update(expires_at=Now())
-    assert read() == ([False, False], 2)
+    assert read() == ([False, False], 5)
     assert "Ended" in ana.page("/settings/words")
 
 

@@ -1,4 +1,4 @@
-"""Rule 1 as a full table: each visibility, by each relationship, on each way of reading."""
+"""Visibility as a full table: each visibility, by each relationship, on each way of reading."""
 
 import pytest
 from django.conf import settings

@@ -1,26 +1,22 @@
 """Reads a page of a ranked feed. The rules are applied again on every read."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from accounts.models import Account
-from core import db
 from core.ids import LARGEST_ID
 from core.paging import Window, number_in, tweet_window
-from timelines import rules
+from timelines import filters
 from timelines.folding import in_reading_order
 from timelines.top import ranking, seen, sources
 from timelines.top.items import Items
 from timelines.top.store import Feed
 from tweets.queries import Card, cards
-
-RULE = f"""CASE
-    WHEN tweet.id = ANY(%(originals)s::bigint[]) THEN {rules.ORIGINAL}
-    WHEN tweet.id = ANY(%(liked)s::bigint[]) THEN {rules.LIKED}
-    ELSE {rules.HOME} END"""
+from tweets.relations import Viewer
+from tweets.rows import Post
 
 SPARE_ROWS = 2  # for those that the rules turn away
 MOST_CARDS_FOLDED = 60  # on one page
@@ -93,7 +89,7 @@ def _take(
     most = MOST_CARDS_FOLDED if fold else window.limit
     step = window.limit + SPARE_ROWS
     for start in range(0, len(indexes), step):
-        for ranked in _judge(reader, items, indexes[start : start + step], fold):
+        for ranked in _filter(reader, items, indexes[start : start + step], fold):
             size += len(ranked.cards) + bool(ranked.original)
             if taken and size > most:
                 return taken
@@ -103,18 +99,22 @@ def _take(
     return taken
 
 
-def _judge(reader: Account, items: Items, indexes: list[int], fold: bool) -> Iterator[Ranked]:
+def _filter(reader: Account, items: Items, indexes: list[int], fold: bool) -> Iterator[Ranked]:
     wanted = items[np.isin(items["fold"], items["id"][indexes])] if fold else items[indexes]
     ids = wanted["id"].tolist()
     answered = (wanted if fold else wanted[wanted["brings_original"]])["reply_to_id"].tolist()
     originals = set(answered) - {0, *ids}
-    found = cards(
-        viewer=reader,
-        ids=[*ids, *originals],
-        where=RULE,
-        originals=db.id_array(originals),
-        liked=db.id_array(wanted["id"][wanted["is_liked"]].tolist()),
-    )
+    liked = set(wanted["id"][wanted["is_liked"]].tolist())
+    still_liked = sources.likers(reader, liked)
+
+    def belongs(viewer: Viewer, post: Post) -> bool:
+        if post.tweet.id in originals:
+            return filters.is_wanted(viewer, post)
+        if post.tweet.id in liked:
+            return post.tweet.id in still_liked and filters.strangers(viewer, post)
+        return filters.home(viewer, post)
+
+    found = cards(viewer=reader, ids=[*ids, *originals], filter=belongs)
     if lost := [
         (id, shown) for id, shown in wanted[["id", "shown_id"]].tolist() if id not in found
     ]:
@@ -135,15 +135,3 @@ def _judge(reader: Account, items: Items, indexes: list[int], fold: bool) -> Ite
 
 def _answers(reply: Card, card: Card) -> bool:
     return reply.reply_to_id == card.shown_id and reply.author.id != card.shown_author.id
-
-
-LIKERS = f"""
-SELECT tweet.id, (SELECT coalesce(nullif(liker.name, ''), liker.username)
-                  FROM {rules.FOLLOWEES_WHO_LIKED} LIMIT 1)
-FROM (SELECT %(viewer)s AS id) viewer, tweets_tweet tweet WHERE tweet.id = ANY(%(ids)s::bigint[])
-"""
-
-
-def likers(reader: Account, ids: Collection[int]) -> dict[int, str]:
-    """For each tweet, the name of a followee who liked it."""
-    return dict(db.rows(LIKERS, {"viewer": reader.pk, "ids": db.id_array(ids)}))

@@ -1,8 +1,7 @@
 """Makes a reader's Top feed, and decides when a stored one will do."""
 
-from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,9 +32,8 @@ def _choice(value: str, default: str) -> str:
 
 TAB = _choice("tab", "'top'")
 
-# Columns for a row named `account`, so that the statement that finds who is asking can get them.
 STATE = f"""
-(next_id() >> {SEQUENCE_BITS}) + 1 << {SEQUENCE_BITS},
+SELECT (next_id() >> {SEQUENCE_BITS}) + 1 << {SEQUENCE_BITS},
 {_choice(f"opened_top_at > statement_timestamp() - interval '{RANK_EVERY.seconds}s'", "false")},
 {_choice("shows_liked", "true")},
 coalesce((SELECT id FROM recommendations_impression WHERE reader_id = ANY(ARRAY[account.id])
@@ -45,7 +43,8 @@ coalesce((SELECT id FROM recommendations_impression WHERE reader_id = ANY(ARRAY[
  FROM tweets_activity WHERE actor_id = account.id),
 {_choice("version", "0")},
 {versions.LIVE},
-{queries.UNPUSHED_AT_HOME}"""
+{queries.UNPUSHED_AT_HOME}
+FROM accounts_account account WHERE id = %(id)s"""
 
 
 class State(NamedTuple):
@@ -57,13 +56,11 @@ class State(NamedTuple):
     unpushed: queries.Unpushed
 
     @classmethod
-    def from_row(cls, row: Sequence[Any]) -> "State":
-        return cls(row[0], row[1], row[2], row[3], Basis(*row[4:9]), queries.Unpushed(*row[9:]))
-
-    @classmethod
     def of(cls, reader: Account) -> "State":
-        sql = f"SELECT {STATE} FROM accounts_account account WHERE id = %(id)s"
-        return cls.from_row(db.rows(sql, {"id": reader.pk})[0])
+        [row] = db.rows(STATE, {"id": reader.pk})
+        now, is_active, shows_liked, last_impression_id, *basis, version, waiting, celebrities = row
+        unpushed = queries.Unpushed(version, waiting, celebrities)
+        return cls(now, is_active, shows_liked, last_impression_id, Basis(*basis), unpushed)
 
 
 def current_feed(reader: Account, state: State) -> Feed:

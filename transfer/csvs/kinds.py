@@ -4,8 +4,9 @@ What its columns cannot say (the end of a mute, a list's rule for replies) goes 
 Mastodon passes over. That one is written only when it is needed.
 """
 
+from collections.abc import Iterator
 from datetime import UTC
-from itertools import chain
+from itertools import chain, islice
 from math import ceil
 from operator import attrgetter
 from typing import Any
@@ -19,8 +20,8 @@ from django.utils.translation import gettext as _
 from accounts.actions import relations
 from accounts.endings import IN_FORCE
 from accounts.models import Account, Block, Follow, FollowRequest, Mute
-from core import db
 from core.errors import Refused
+from core.paging import MOST_CANDIDATES_AT_ONCE
 from syndication.models import Feed
 from transfer.csvs.format import ADDRESS, Format, Lines, address_of
 from transfer.csvs.lists import Lists
@@ -28,7 +29,7 @@ from transfer.models import Import, Kind, Outcome, Row
 from transfer.report import BadRow
 from tweets.actions import reactions
 from tweets.models import Bookmark
-from tweets.visibility import MAY_SEE, TWEETS
+from tweets.queries import visible_posts
 
 TRUTHS = dict.fromkeys(("true", "t", "1", "yes", "on"), True) | dict.fromkeys(
     ("false", "f", "0", "no", "off"), False
@@ -163,21 +164,19 @@ class Blocks(Format):
         relations.unblock(account=account, target=Account(pk=thing))
 
 
-SEEN_BOOKMARKS = f"""
-SELECT seen.* FROM (SELECT %(viewer)s AS id) viewer
-JOIN tweets_bookmark bookmark ON bookmark.account_id = viewer.id, LATERAL (
-    SELECT tweet.id, author.username FROM {TWEETS}
-    WHERE tweet.id = bookmark.tweet_id AND {MAY_SEE} LIMIT 1) seen
-ORDER BY bookmark.id DESC
-"""
-
-
 class Bookmarks(Format):
     file_name = "bookmarks.csv"
     columns = required = ("#uri",)
 
+    def _seen(self, account: Account) -> Iterator[tuple[int, str]]:
+        """Each tweet's id and its author's name, for those that the account can see."""
+        saved = Bookmark.objects.filter(account=account).order_by("-pk")
+        rows = saved.values_list("tweet", "tweet__author__username").iterator()
+        while names := dict(islice(rows, MOST_CANDIDATES_AT_ONCE)):
+            yield from ((id, names[id]) for id in visible_posts(viewer=account, ids=names))
+
     def lines(self, account: Account) -> Lines:
-        for id, username in db.rows(SEEN_BOOKMARKS, {"viewer": account.pk}):
+        for id, username in self._seen(account):
             yield (f"{settings.SITE_URL}/@{username}/{id}",)
 
     def apply(self, account: Account, row: Row) -> Outcome:
@@ -188,7 +187,7 @@ class Bookmarks(Format):
 
     def unlisted(self, job: Import) -> list[Any]:
         """One that is hidden for now is in no exported file, and stays."""
-        seen = db.column(SEEN_BOOKMARKS, {"viewer": job.account_id})
+        seen = [id for id, _username in self._seen(job.account)]
         return _not_in(job, Bookmark.objects.filter(account=job.account, tweet__in=seen), "tweet")
 
     def remove(self, account: Account, thing: Any) -> None:

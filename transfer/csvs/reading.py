@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy
 from accounts.models import Account
 from accounts.queries import ids_by_name
 from accounts.usernames import USERNAME
-from core import db, file_kinds
+from core import file_kinds
 from core.errors import Refused
 from core.file_limits import MB
 from core.ids import parse_id
@@ -24,7 +24,7 @@ from transfer.csvs.format import ADDRESS, Format, domain
 from transfer.csvs.kinds import FORMATS
 from transfer.models import Kind, NewRow, Outcome
 from transfer.report import BadRow
-from tweets.visibility import MAY_SEE, TWEETS
+from tweets.queries import visible_posts
 
 LARGEST = 20 * MB
 TOO_LARGE = gettext_lazy("A CSV file can be at most 20 MB.")
@@ -46,11 +46,6 @@ NAMES_OF = {
 _PROFILE_PATH = re.compile(r"/@(\w+)/?")
 _TWEET_PATH = re.compile(r"/(?:@\w+|tweets)/(\d+)/?")
 
-SEEN = f"""
-SELECT wanted.id FROM (SELECT %(viewer)s AS id) viewer, unnest(%(ids)s::bigint[]) wanted(id),
-LATERAL (SELECT FROM {TWEETS} WHERE tweet.id = wanted.id AND {MAY_SEE} LIMIT 1) seen
-"""
-
 
 class Elsewhere(BadRow):
     """This site does not federate, so it knows nothing on any other."""
@@ -67,8 +62,8 @@ def read(account: Account, kind: str, file: File[Any]) -> list[NewRow]:
     parsed = [_parse(format, row) for row in _table(kind, file)]
     names = {name for _row, name in parsed if name}
     if kind == Kind.BOOKMARKS:
-        wanted = db.id_array(filter(None, map(parse_id, names)))
-        ids = {str(id): id for id in db.column(SEEN, {"viewer": account.pk, "ids": wanted})}
+        wanted = filter(None, map(parse_id, names))
+        ids = {str(id): id for id in visible_posts(viewer=account, ids=wanted)}
     else:
         ids = ids_by_name(names, viewer=account)
 

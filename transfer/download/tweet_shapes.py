@@ -22,7 +22,7 @@ def media_path(tweet_id: int | None, attachment_id: int, kind: str) -> str:
 
 
 def seen_by(account: Account, ids: Collection[int]) -> defaultdict[int | None, Shape]:
-    """Tweets that may be someone else's, under Rule 1. Of one that is hidden it gives nothing."""
+    """Tweets that may be someone else's. Of one that the account cannot see, it gives nothing."""
     shapes: defaultdict[int | None, Shape] = defaultdict(lambda: {"unavailable": True})
     for tweet in load(cards(viewer=account, ids=ids)).values():
         shapes[tweet.pk] = {

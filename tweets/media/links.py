@@ -1,9 +1,9 @@
-"""Rule 1 for files. Apps fetch them without a token, so the URL says whom it was given to.
+"""Visibility for files. Apps fetch them without a token, so the URL says whom it was given to.
 
     /media/ID/EXPIRES/SIGNATURE/NAME          for anyone, as someone who is not signed in
     /media/ID/EXPIRES/READER-SIGNATURE/NAME   for an account's id, `OWNER` or `STAFF`
 
-It is signed with its attachment's own key, and each fetch asks Rule 1 for its reader.
+It is signed with its attachment's own key, and each fetch asks `can_see` for its reader.
 
 A rendered tweet is cached for all of its readers. So where a URL needs a reader, `links_to` leaves
 a blank, which holds a secret to sign with. `for_reader` must fill it in before it is sent.
@@ -20,7 +20,9 @@ from core.errors import NotFound
 from core.ids import parse_id
 from tweets.media.models import Attachment, Item
 from tweets.models import OPEN_VISIBILITIES, Tweet
-from tweets.visibility import ANONYMOUS, MAY_SEE, TWEETS
+from tweets.relations import ANONYMOUS, viewers_of
+from tweets.rows import posts_by_id
+from tweets.visibility import can_see
 
 NEVER = 0
 # A URL in a fragment is handed out until the fragment expires, and must work for a while after.
@@ -33,7 +35,7 @@ PHOTO = "photo.webp"
 VIDEO = "video.mp4"
 
 OWNER = "own"
-STAFF = "staff"  # Rule 1 does not bind them, so such a URL also needs their sign-in
+STAFF = "staff"  # they see everything, so such a URL also needs their sign-in
 
 # No stored text holds a NUL, so nothing that a person wrote can pass for a blank.
 BLANK = "/\0"
@@ -99,22 +101,17 @@ def _sign(key: str, message: str) -> str:
     return hmac.digest(key.encode(), message.encode(), "sha256")[:16].hex()
 
 
-# Rule 1 takes it that its viewer is signed in, and nobody signs in here. An imported account has
-# no user, but may have a token.
-MAY_SIGN_IN = f"""(viewer.id = {ANONYMOUS} OR EXISTS (
-    SELECT FROM accounts_account reader
-    LEFT JOIN accounts_user person ON person.id = reader.user_id
-    WHERE reader.id = viewer.id AND reader.approved AND reader.suspended_at IS NULL
-      AND person.is_active IS NOT false))"""
-
+# Nobody signs in here, so the reader's standing is asked too. An imported account has no user,
+# but may have a token.
 FIND = f"""
-SELECT key, kind, state, file, preview
-FROM tweets_attachment attachment
-JOIN accounts_account owner ON owner.id = attachment.owner_id, (SELECT %(reader)s AS id) viewer
-WHERE attachment.id = %(id)s AND owner.suspended_at IS NULL AND CASE WHEN %(is_exempt)s
-    THEN NOT EXISTS (SELECT FROM tweets_tweet
-                     WHERE id = attachment.tweet_id AND deleted_at IS NOT NULL)
-    ELSE {MAY_SIGN_IN} AND (SELECT {MAY_SEE} FROM {TWEETS} WHERE tweet.id = attachment.tweet_id) END
+SELECT key, kind, state, file, preview, tweet_id
+FROM tweets_attachment attachment JOIN accounts_account owner ON owner.id = attachment.owner_id
+WHERE attachment.id = %(id)s AND owner.suspended_at IS NULL
+  AND NOT EXISTS (SELECT FROM tweets_tweet WHERE id = tweet_id AND deleted_at IS NOT NULL)
+  AND (%(reader)s = {ANONYMOUS} OR EXISTS (
+    SELECT FROM accounts_account reader LEFT JOIN accounts_user person ON person.id = reader.user_id
+    WHERE reader.id = %(reader)s AND reader.approved AND reader.suspended_at IS NULL
+      AND person.is_active IS NOT false))
 """
 
 
@@ -129,11 +126,20 @@ def stored_name(
     reader = reader_in(signature)
     if (expires != NEVER and expires < time.time()) or (reader == STAFF and not is_staff()):
         raise NotFound
-    asker = {"reader": parse_id(reader) or ANONYMOUS, "is_exempt": reader in (OWNER, STAFF)}
-    for key, kind, state, file, preview in db.rows(FIND, {"id": id, **asker}):
-        if hmac.compare_digest(_signature(key, expires, reader).encode(), signature.encode()):
+    reader_id = parse_id(reader) or ANONYMOUS
+    for key, kind, state, file, preview, tweet_id in db.rows(FIND, {"id": id, "reader": reader_id}):
+        is_signed = hmac.compare_digest(
+            _signature(key, expires, reader).encode(), signature.encode()
+        )
+        if is_signed and (reader in (OWNER, STAFF) or _can_see(reader_id, tweet_id)):
             if name == PREVIEW:
                 return str(preview)
             if name == _file_name(kind) and state == Attachment.State.READY:
                 return str(file)
     raise NotFound
+
+
+def _can_see(reader_id: int, tweet_id: int | None) -> bool:
+    posts = posts_by_id([tweet_id] if tweet_id else []).values()
+    viewer = viewers_of([reader_id], posts)[reader_id]
+    return any(can_see(viewer, post) for post in posts)

@@ -133,6 +133,12 @@ class Tweet(models.Model):
         return self.visibility in OPEN_VISIBILITIES and not self.restriction
 
 
+def is_open_sql(id: str) -> str:
+    """`Tweet.is_open`, for the tweet with this id."""
+    return f"""(SELECT visibility IN ('public', 'unlisted') AND restriction = ''
+                FROM tweets_tweet WHERE id = {id})"""
+
+
 class Tagging(models.Model):
     tag = models.TextField()  # folded
     tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="+")

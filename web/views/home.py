@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -25,8 +25,21 @@ from web.visitors import for_members, is_scripted
 
 Tab = Reader.Tab
 
-TAB_AND_UNPUSHED = f"""
-SELECT {ranking.TAB}, {position.MARKER}, {OFFERS}, {queries.UNPUSHED_AT_HOME}
+
+class State(NamedTuple):
+    """What home needs to know of its reader before it reads any tweet."""
+
+    tab: str
+    marker: int | None
+    cap: int
+    offers: list[list[int]]
+    version: int
+    waiting_ids: list[int]
+    celebrities: list[list[int]]
+
+
+STATE = f"""
+SELECT {ranking.TAB} AS tab, {position.MARKER} AS marker, {OFFERS}, {queries.UNPUSHED_AT_HOME}
 FROM accounts_account account WHERE id = %(id)s"""
 
 
@@ -35,24 +48,25 @@ FROM accounts_account account WHERE id = %(id)s"""
 def home(request: HttpRequest, viewer: Account, tab: str | None = None) -> HttpResponse:
     """Opening a tab by its own address makes it the one that `/home` shows."""
     replica = replicas.for_reader(viewer.pk) if settings.REPLICA_TIMELINES else None
-    [(chosen, marker, cap, offers, *unpushed)] = replicas.read_on(
-        replica, lambda: db.rows(TAB_AND_UNPUSHED, {"id": viewer.pk})
-    )
-    if tab and tab != chosen and not request.GET and not is_scripted(request):
+    [state] = replicas.read_on(replica, lambda: db.named_rows(State, STATE, {"id": viewer.pk}))
+    begin_choice = partial(promoted.begin, request, viewer, state.cap, state.offers)
+    if tab and tab != state.tab and not request.GET and not is_scripted(request):
         choices.choose_tab(reader=viewer, tab=tab)
         replicas.note_write(viewer.pk)
-    if (tab or chosen) == Tab.TOP:
-        return _top(request, viewer, partial(promoted.begin, request, viewer, cap, offers))
+    if (tab or state.tab) == Tab.TOP:
+        return _top(request, viewer, begin_choice)
     window = tweet_window(request.GET)
-    choice = promoted.begin(request, viewer, cap, offers)
-    waiting = queries.Unpushed(*unpushed)
-    read = partial(queries.home, reader=viewer, window=window, unpushed=waiting, rider=choice.rider)
+    choice = begin_choice()
+    waiting = queries.Unpushed(state.version, state.waiting_ids, state.celebrities)
+    read = partial(
+        queries.home, reader=viewer, window=window, unpushed=waiting, also=choice.tweet_ids
+    )
     page = replicas.read_on(replica, read)
     if position.has_reached_the_top(request, page):
         return HttpResponseRedirect("/home/latest")
-    promotion = choice.settle(beside=(entry.card for entry in page.items))
+    promotion = choice.settle(beside=(entry.card for entry in page.items), batch=page.first_batch)
     cards = stacks.render_latest(page.items, viewer, promotion)
-    links = position.links(request, page, marker)
+    links = position.links(request, page, state.marker)
     return _render(
         request, viewer, page, "/home/latest?", promotion, tab=Tab.LATEST, cards=cards, **links
     )

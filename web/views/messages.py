@@ -33,8 +33,8 @@ def inbox(request: HttpRequest, viewer: Account) -> HttpResponse:
         (summary, [members[id] for id in summary.people.other_ids], last[summary.last_id])
         for summary in page.items
     ]
-    if getattr(viewer, "has_messages", False) and not any(one.is_unread for one in page.items):
-        viewer.has_messages = bool(chats.count_unread(account=viewer))  # type: ignore[attr-defined]
+    if not any(summary.is_unread for summary in page.items):
+        chats.count_unread(account=viewer)  # so that no badge stays for a message that has gone
     context = {"chats": rows}
     return render_list(
         request, "messages/inbox.html", items="messages/chats.html", page=page, context=context
@@ -80,7 +80,9 @@ def chat(request: HttpRequest, viewer: Account, key: str) -> HttpResponse:
     html = cards.render_by_id(page.items, viewer)
     # A message may answer a tweet outside the chat, which its bubble then links to.
     answered_ids = {card.reply_to_id for card in page.items if card.reply_to_id} - set(html)
-    outside = cards_of(viewer=viewer, ids=answered_ids, where="tweet.visibility <> 'direct'")
+    outside = cards_of(
+        viewer=viewer, ids=answered_ids, filter=lambda _, post: not post.tweet.is_direct
+    )
     recipients = Recipients(people)
     context = {
         "recipients": recipients,

@@ -52,8 +52,6 @@ def notifications(request: HttpRequest, viewer: Account, tab: str) -> HttpRespon
     shows_the_newest = tab == "all" and not request.GET and request.method == "GET"
     if shows_the_newest and position.newest_id not in (0, position.read_id):
         actions.mark_read(account=viewer, up_to_id=position.newest_id)
-    if shows_the_newest:
-        viewer.has_news = False  # type: ignore[attr-defined]
     actions.note_seen(account=viewer)
     return render_list(
         request,

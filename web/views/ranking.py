@@ -15,7 +15,7 @@ from core.paging import account_window, number_in
 from core.shown import Shown
 from recommendations.models import Visit
 from recommendations.ranking import choices
-from timelines.top import paging, ranking, reasons, seen, store
+from timelines.top import ranking, reasons, seen, sources, store
 from tweets.queries import get_card, tweet_of
 from web import cards
 from web.answers import chosen_change, say_done
@@ -45,7 +45,7 @@ def why(request: HttpRequest, viewer: Account, id: int) -> HttpResponse:
         "reasons": found,
         "parts": [(found.words(part), factor) for part, factor in parts if abs(factor - 1) > 0.05],
         "author": author,
-        "liker": found.is_liked and paging.likers(viewer, [card.shown_id]).get(card.shown_id),
+        "liker": found.is_liked and sources.likers(viewer, [card.shown_id]).get(card.shown_id),
     }
     if is_scripted(request):
         return render_piece(request, "timelines/reasons.html", context)

@@ -13,8 +13,8 @@ from accounts.queries import get_account_named, get_target
 from core.paging import ACCOUNTS_PER_PAGE, Window
 from recommendations.suggestions import actions, queries
 from recommendations.suggestions.offers import Suggestion
+from timelines import filters
 from timelines import queries as timelines
-from timelines import rules
 from timelines.reading import Entry
 from tweets import queries as tweet_queries
 from web import cards
@@ -72,7 +72,7 @@ def welcome_context(viewer: Account) -> dict[str, Any]:
     """For `suggestions/welcome.html`: accounts to start with, and tweets to read meanwhile."""
     found = queries.notable(viewer=viewer, limit=ACCOUNTS_IN_WELCOME)
     ids = queries.latest_tweet_ids(found, each=2)
-    theirs = tweet_queries.cards(viewer=viewer, ids=ids, where=rules.PUBLIC)
+    theirs = tweet_queries.cards(viewer=viewer, ids=ids, filter=filters.public)
     entries = [Entry(card) for card in theirs.values()]
     if len(entries) < TWEETS_IN_WELCOME:
         everyone = timelines.public(viewer=viewer, window=Window(2 * TWEETS_IN_WELCOME))

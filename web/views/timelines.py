@@ -13,7 +13,6 @@ from recommendations.models import Visit
 from recommendations.ranking.choices import note_visit
 from syndication.queries import error_for
 from timelines import queries
-from timelines.media import with_media
 from timelines.reading import Entry
 from tweets import shelves
 from tweets.text import fold_tag
@@ -54,9 +53,12 @@ def profile(request: HttpRequest, viewer: Account | None, username: str, tab: st
     account = get_account_named(viewer=viewer, username=username)
     if moved := redirect_from_old_name(request, account, username):
         return moved
-    read = with_media if tab == "media" else queries.profile
-    page = read(
-        viewer=viewer, account=account, window=tweet_window(request.GET), replies=tab != "tweets"
+    page = queries.profile(
+        viewer=viewer,
+        account=account,
+        window=tweet_window(request.GET),
+        replies=tab != "tweets",
+        only_media=tab == "media",
     )
     if not request.GET:
         note_visit(reader=viewer, account_id=account.pk, kind=Visit.Kind.PROFILE)

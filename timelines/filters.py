@@ -1,0 +1,87 @@
+"""Which of the tweets that a viewer can see belong in each timeline.
+
+These are pure functions, applied on every read to whatever a source proposes. So a cache may hold
+too much, and an unfollow or a mute needs no clean-up to count at once.
+"""
+
+from collections.abc import Collection
+
+from accounts.lists import RepliesPolicy
+from tweets.queries import Filter, not_muted
+from tweets.relations import Viewer
+from tweets.rows import Post
+from tweets.visibility import is_listed
+
+
+def home(viewer: Viewer, post: Post) -> bool:
+    tweet = post.tweet
+    is_own = tweet.author_id == viewer.id
+    if not (is_own or tweet.author_id in viewer.follows) or not is_wanted(viewer, post):
+        return False
+    if is_own or not _answers_a_third_person(viewer, post):
+        return True
+    answered = tweet.reply_to_account_id
+    return answered in viewer.follows and answered not in viewer.mutes
+
+
+def in_list(members: Collection[int], replies_policy: str) -> Filter:
+    """The viewer must be the list's owner."""
+
+    def belongs(viewer: Viewer, post: Post) -> bool:
+        if post.author.id not in members or not is_wanted(viewer, post):
+            return False
+        if not _answers_a_third_person(viewer, post):
+            return True
+        answered = post.tweet.reply_to_account_id
+        if _is_shut_out(viewer, answered) or replies_policy == RepliesPolicy.NONE:
+            return False
+        takes_followed = replies_policy == RepliesPolicy.FOLLOWED
+        return answered in members or (takes_followed and answered in viewer.follows)
+
+    return belongs
+
+
+def is_wanted(viewer: Viewer, post: Post) -> bool:
+    """Asked of all that comes to a reader: in home, a list, Top or a promotion."""
+    if post.tweet.is_direct or not (not_muted(viewer, post) and not_muted(viewer, post.shown)):
+        return False
+    if post.original and post.author.id in viewer.hides_retweets_of:
+        return False
+    mentioned = post.shown.tweet.mentioned_ids
+    return post.author.id == viewer.id or not any(_is_shut_out(viewer, id) for id in mentioned)
+
+
+def _is_shut_out(viewer: Viewer, account_id: int | None) -> bool:
+    return account_id in viewer.mutes or account_id in viewer.blocks
+
+
+def _answers_a_third_person(viewer: Viewer, post: Post) -> bool:
+    return is_reply(post) and post.tweet.reply_to_account_id != viewer.id
+
+
+def is_reply(post: Post) -> bool:
+    """A thread of one's own is no conversation, and stays where replies are left out."""
+    return bool(post.tweet.reply_to_id) and post.tweet.reply_to_account_id != post.author.id
+
+
+def profile(*, replies: bool, retweets: bool) -> Filter:
+    return lambda viewer, post: (replies or not is_reply(post)) and (retweets or not post.original)
+
+
+def hashtag(viewer: Viewer, post: Post) -> bool:
+    return is_listed(post) and not_muted(viewer, post)
+
+
+def public(viewer: Viewer, post: Post) -> bool:
+    return hashtag(viewer, post) and not post.original and not is_reply(post)
+
+
+def with_media(filter: Filter) -> Filter:
+    return lambda viewer, post: post.tweet.has_media and filter(viewer, post)
+
+
+def strangers(viewer: Viewer, post: Post) -> bool:
+    """For a tweet that Top brings in because a followee liked it."""
+    is_known = post.author.id == viewer.id or post.author.id in viewer.follows
+    is_plain = not (post.original or post.tweet.reply_to_id)
+    return is_listed(post) and is_plain and not is_known and is_wanted(viewer, post)

@@ -1,0 +1,25 @@
+"""What the navigation marks as waiting for a member. Every page asks, so it is one statement."""
+
+from typing import NamedTuple
+
+from accounts.models import Account
+from core import db
+from moderation.alerts import WAITING
+from notifications.queries import HAS_NEWS
+from tweets.chats import HAS_UNREAD
+
+
+class Badges(NamedTuple):
+    has_news: bool
+    has_messages: bool
+    waiting_cases: int | None  # for a moderator
+
+
+BADGES = f"""
+SELECT {HAS_NEWS} AS has_news, {HAS_UNREAD} AS has_messages, {WAITING} AS waiting_cases
+FROM accounts_account account JOIN accounts_user person ON person.id = account.user_id
+WHERE account.id = %(id)s"""
+
+
+def badges_of(account: Account) -> Badges:
+    return db.named_rows(Badges, BADGES, {"id": account.pk})[0]
