@@ -100,9 +100,11 @@ def of_list(*, owner: Account, list: List, window: Window) -> Page[Entry]:
         for unpushed in db.named_rows(Unpushed, UNPUSHED_IN_LIST, {"id": list.pk}):
             key = lists.home_key(reader_of_list(list.pk))
             cached = _cached(key, unpushed, partial(_rebuild_list, list.pk))
-    members = set(ListMember.objects.filter(list=list).values_list("account", flat=True))
+    # The policy is read with the members, as the caller's `list` may be older than a change to it.
+    rows = ListMember.objects.filter(list=list).values_list("account", "list__replies_policy")
+    members, policy = {id for id, _ in rows}, rows[0][1] if rows else list.replies_policy
     ranges = _ranges(cached, sources.of_list(list.pk))
-    filter = filters.in_list(members, list.replies_policy)
+    filter = filters.in_list(members, policy)
     return read_page(viewer=owner, window=window, ranges=ranges, filter=filter, fold=True)
 
 
