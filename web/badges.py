@@ -2,11 +2,15 @@
 
 from typing import NamedTuple
 
+from django.http import JsonResponse
+
 from accounts.models import Account
 from core import db
 from moderation.alerts import WAITING
 from notifications.queries import HAS_NEWS
 from tweets.chats import HAS_UNREAD
+
+MOST_ON_THE_BADGE = 99
 
 
 class Badges(NamedTuple):
@@ -23,3 +27,9 @@ WHERE account.id = %(id)s"""
 
 def badges_of(account: Account) -> Badges:
     return db.named_rows(Badges, BADGES, {"id": account.pk})[0]
+
+
+def count_response(count: int) -> JsonResponse:
+    """For `badge.js`, which puts a number in the place of the mark."""
+    label = f"{MOST_ON_THE_BADGE}+" if count > MOST_ON_THE_BADGE else str(count)
+    return JsonResponse({"count": count, "label": label})

@@ -10,7 +10,6 @@ const MOST_AT_ONCE = 100;
 const NEAR_IN_SCREENS = 5;
 const PAUSE_MS = 500;
 const RETRY_MS = 4000;
-const PATIENCE_MS = 20_000;
 
 let stale = new Set();
 /** For each request that is under way, the news that its answer may lack. */
@@ -30,7 +29,7 @@ export async function askForCards(url, use) {
   const missed = [];
   underWay.add(missed);
   try {
-    use(await askForHtml(url, undefined, AbortSignal.timeout(PATIENCE_MS)));
+    use(await askForHtml(url));
   } finally {
     underWay.delete(missed);
   }

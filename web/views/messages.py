@@ -2,7 +2,7 @@
 
 import re
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -15,12 +15,11 @@ from tweets import chats, conversations
 from tweets.queries import cards as cards_of
 from tweets.queries import load
 from web import cards
+from web.badges import count_response
 from web.chats import Recipients, ids_in, people_at
 from web.composer import Composer
 from web.paging import render_list
 from web.visitors import for_members
-
-MOST_ON_THE_BADGE = 99
 
 
 @require_safe
@@ -45,8 +44,7 @@ def inbox(request: HttpRequest, viewer: Account) -> HttpResponse:
 @for_members
 def unread(request: HttpRequest, viewer: Account) -> HttpResponse:
     count = chats.count_unread(account=viewer)
-    label = f"{MOST_ON_THE_BADGE}+" if count > MOST_ON_THE_BADGE else str(count)
-    return JsonResponse({"count": count, "label": label})
+    return count_response(count)
 
 
 @require_safe

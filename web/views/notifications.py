@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
@@ -20,10 +20,10 @@ from notifications.queries import Group, Selection
 from timelines.reading import Entry
 from tweets import queries as tweet_queries
 from web import cards
+from web.badges import MOST_ON_THE_BADGE, count_response
 from web.paging import render_list
 from web.visitors import for_members
 
-MOST_ON_THE_BADGE = 99
 ON_THE_BELL = Selection([kind for kind in Kind if kind != Kind.MESSAGE])  # they have their own
 ICONS: dict[str, str] = {
     Kind.MENTION: "at-sign",
@@ -95,8 +95,7 @@ def _rows(groups: list[Group], viewer: Account, read_id: int) -> list[dict[str, 
 def unread(request: HttpRequest, viewer: Account) -> HttpResponse:
     actions.note_seen(account=viewer)
     count = queries.count_unread(account=viewer, most=MOST_ON_THE_BADGE + 1, selection=ON_THE_BELL)
-    label = f"{MOST_ON_THE_BADGE}+" if count > MOST_ON_THE_BADGE else str(count)
-    return JsonResponse({"count": count, "label": label})
+    return count_response(count)
 
 
 @require_POST
